@@ -35,17 +35,17 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "3.7": Recipe([installed, conda_forge], COMPILERS),
+    "3.7": Recipe([installed, conda_forge], (*COMPILERS, "pandas")),
     "3.8": Recipe([installed, conda_forge]),
     "3.9": Recipe([installed, conda_forge]),
     "3.10": Recipe([installed, conda_forge]),
     "3.11": Recipe([installed, conda_forge]),
-    "3.12": Recipe([installed, conda_forge]),
+    "3.12": Recipe([installed, conda_forge], ("numpy", "pandas")),
     "3.13": Recipe([installed, conda_forge]),
     "3.14": Recipe([conda_forge, installed], COMPILERS),
     "3.15": Recipe([installed, conda_forge_relinked], COMPILERS),
     "3.13t": Recipe([conda_forge, installed]),
-    "3.14t": Recipe([conda_forge, installed]),
+    "3.14t": Recipe([conda_forge, installed], ("numpy", "pandas")),
     "debian": Recipe([debian]),
     "debug": Recipe([debian_debug]),
 }
