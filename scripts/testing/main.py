@@ -9,12 +9,13 @@ from . import binaries
 from .binaries import WHOLE_WORKSPACE
 from .install import NATIVE, RECIPES, Installer, Python, tool
 from .jobs import Job, Tally
-from .shell import ROOT, Unavailable
+from .shell import ROOT, Unavailable, drop_python_variables
 
 
 def main() -> int:
     """Do what the command line asks, and return the exit status."""
     options = _parse_arguments()
+    drop_python_variables()
     everything = not (options.pythons or options.test or options.filter or options.lint)
     names = [] if options.lint else options.pythons or list(RECIPES)
     installer, tally = Installer(), Tally()

@@ -28,6 +28,16 @@ class Outcome(NamedTuple):
     output: str
 
 
+def drop_python_variables() -> None:
+    """Keep the caller's `PYTHON*` variables from every job, but for this project's own switches.
+
+    They change what the tests can see: `PYTHONUNBUFFERED` hides every fault of flushing.
+    """
+    for name in list(os.environ):
+        if name.startswith("PYTHON") and not name.startswith("PYTHON_CAPI_"):
+            del os.environ[name]
+
+
 def run(
     command: Sequence[str | Path],
     *,

@@ -56,8 +56,10 @@ fn made_with_copies() {
 
 #[test]
 fn made_by_virtualenv() {
-    // virtualenv has dropped the older versions.
-    if let (Some(tool), 10..) = (support::tool("virtualenv"), python().minor) {
+    if python().minor < 10 {
+        return support::skip("virtualenv needs Python 3.10 or later");
+    }
+    if let Some(tool) = support::tool("virtualenv") {
         virtual_env_alone_is_enough(
             Command::new(tool)
                 .args(["--no-seed", "-p"])
@@ -68,8 +70,10 @@ fn made_by_virtualenv() {
 
 #[test]
 fn made_by_uv() {
-    // uv has dropped 3.7.
-    if let (Some(tool), 8..) = (support::tool("uv"), python().minor) {
+    if python().minor < 8 {
+        return support::skip("uv needs Python 3.8 or later");
+    }
+    if let Some(tool) = support::tool("uv") {
         virtual_env_alone_is_enough(
             Command::new(tool)
                 .args(["venv", "--offline", "--no-project", "-p"])
@@ -80,13 +84,14 @@ fn made_by_uv() {
 
 #[test]
 fn numpy_computes() {
-    if python().has("numpy") {
-        let code = "import numpy; print(int((numpy.eye(3) @ numpy.arange(3)).sum()))";
-        assert_eq!(
-            printed(host(code).env("VIRTUAL_ENV", prefix_of(&python().executable))),
-            "3"
-        );
+    if !python().has("numpy") {
+        return support::skip("it needs numpy");
     }
+    let code = "import numpy; print(int((numpy.eye(3) @ numpy.arange(3)).sum()))";
+    assert_eq!(
+        printed(host(code).env("VIRTUAL_ENV", prefix_of(&python().executable))),
+        "3"
+    );
 }
 
 #[test]

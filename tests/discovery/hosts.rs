@@ -113,7 +113,7 @@ mod once {
             std::env::consts::ARCH
         );
         if minor(system.as_ref()) != Some(0) || !lib.join("libcrypto.so.3").exists() {
-            return eprintln!("left out: needs conda's Python, and OpenSSL 3.0 on the system");
+            return support::skip("it needs conda's Python, and OpenSSL 3.0 on the system");
         }
         let mut command = host("import ssl; print('ok')");
         command

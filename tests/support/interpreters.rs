@@ -169,5 +169,6 @@ fn installed(path: &str, name: &str) -> Option<PathBuf> {
     // Not `eprintln!`, which the harness would swallow.
     let note = format!("left out: the tests that need {name}\n");
     std::io::stderr().write_all(note.as_bytes()).unwrap();
+    skip(&format!("it needs {name}"));
     None
 }

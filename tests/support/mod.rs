@@ -26,10 +26,11 @@
 //! - `scripts/test` runs each binary once for each interpreter; [`python`] is the current one.
 //!   Tests inside a module named `once` run a single time: put there whatever needs no
 //!   interpreter, or picks its own with [`pythons`], [`python_named`] or [`unusable`].
-//! - Never probe for a package. `if !support::python().has("numba") { return; }` skips only where
-//!   numba is not meant to be, so a broken install fails.
+//! - Never probe for a package. Ask [`Interpreter::has`] whether it is meant to be there, so that a
+//!   broken install fails. Where it is not, `return support::skip("it needs numba")`: a bare
+//!   `return` would count as a pass.
 //! - [`python_named`], [`unusable`] and [`tool`] give `None` for what this machine lacks. Just
-//!   return: they have reported it, and with `CI=true` they panic instead.
+//!   return: they have reported the skip, and with `CI=true` they panic instead.
 //! - `scripts/test-platforms` runs the same binaries under Wine and qemu. A test that cannot run
 //!   there says why, with `#[cfg_attr(windows, ignore = "why")]` or with [`skip`].
 

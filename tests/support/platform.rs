@@ -16,7 +16,9 @@ pub const EMULATOR: Option<&str> = match option_env!("PYTHON_CAPI_TEST_EMULATED"
     Some(_) => Some("qemu"),
 };
 
-/// Reports that the calling test, or the rest of it, cannot run on this platform. Return after it.
+/// Reports that the calling test, or the rest of it, cannot run here. Return after it.
+///
+/// The runner prints one line for each distinct `why`, so keep the test's own name out of it.
 pub fn skip(why: &str) {
     let note = format!("skipped: {}: {why}\n", thread::current().name().unwrap());
     // Not `eprintln!`, which the harness would swallow.

@@ -184,6 +184,15 @@ impl Fresh {
             panic!("the new process did not reach the test's body\n{output}");
         };
         output.stdout = printed.to_owned();
+        // The runner sees only this process's output, and must learn of a skip in the child.
+        for note in output
+            .stderr
+            .lines()
+            .filter(|it| it.starts_with("skipped: "))
+        {
+            let note = format!("{note}\n");
+            std::io::stderr().write_all(note.as_bytes()).unwrap();
+        }
         Some(output)
     }
 }

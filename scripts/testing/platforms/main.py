@@ -10,7 +10,7 @@ from .. import binaries, targets
 from ..binaries import Binary
 from ..install import Installer, Python
 from ..jobs import Job, Tally
-from ..shell import Unavailable, locked, stop_all
+from ..shell import Unavailable, drop_python_variables, locked, stop_all
 from . import toolchain
 from .arm import Arm
 from .emulated import Emulated
@@ -33,6 +33,7 @@ Choice = Dict[Emulated, List[str]]
 def main() -> int:
     """Do what the command line asks, and return the exit status."""
     options, tally = _parse_arguments(), Tally()
+    drop_python_variables()
     everything = not (options.what or options.test or options.filter)
     chosen = _choose(options.what, brief=options.brief)
     compiles = everything or TARGETS in options.what
@@ -41,7 +42,7 @@ def main() -> int:
     except Unavailable as reason:
         tally.fail(f"setting up: {reason}")
     if everything and not options.install:
-        tally.skipped += [f"{name}: {why}" for name, why in NATIVE_ONLY.items()]
+        tally.skipped.update(f"all of {name}: {why}" for name, why in NATIVE_ONLY.items())
     return tally.finish()
 
 
