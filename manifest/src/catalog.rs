@@ -73,10 +73,7 @@ impl<'a> Catalog<'a> {
 
     /// Parses one entry. Its spans count from the start of its [`section`](Self::section).
     pub fn get(&self, name: &str) -> Option<Entry> {
-        let mut report = Report::default();
-        let draft = parse::document(self.section(name)?, None, &mut report)
-            .drafts
-            .pop()?;
+        let (draft, mut report) = (self.draft(name)?, Report::default());
         let entry = check::standalone(
             &draft,
             crate::Origin::Catalog,
@@ -84,9 +81,17 @@ impl<'a> Catalog<'a> {
                 catalog: Some(self),
                 ..Default::default()
             },
+            self,
             &mut report,
         );
         report.finish(entry).ok().flatten()
+    }
+
+    /// One entry's keys, unchecked.
+    pub(crate) fn draft(&self, name: &str) -> Option<parse::Draft> {
+        parse::document(self.section(name)?, None, &mut Report::default())
+            .drafts
+            .pop()
     }
 
     /// The entries that may bind the C name `symbol`.

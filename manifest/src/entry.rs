@@ -30,7 +30,7 @@ impl Manifest {
     fn checked(text: &str, catalog: Option<&Catalog<'_>>) -> Result<Self, Vec<Diagnostic>> {
         let mut report = Report::default();
         let document = parse::document(text, catalog, &mut report);
-        let entries = check::entries(&document.drafts, catalog, &mut report);
+        let entries = check::entries(text, &document.drafts, catalog, &mut report);
         report.finish(Self {
             entries,
             layouts: document.layouts,
@@ -51,6 +51,8 @@ pub struct Entry {
     pub availability: Availability,
     /// Plain text that describes it.
     pub doc: Option<String>,
+    /// Why its wrapper should not be used, and what to use instead.
+    pub deprecated: Option<String>,
     /// Whose word the contract rests on.
     pub origin: Origin,
     /// The function or datum.
@@ -135,16 +137,17 @@ impl Entry {
             .unwrap_or(&self.name)
     }
 
+    /// The contract of a function that has one.
+    pub fn wrapper(&self) -> Option<&Wrapper> {
+        match &self.item {
+            Item::Function(function) => function.wrapper.as_ref(),
+            Item::Data(_) => None,
+        }
+    }
+
     /// The error to report if this entry is used without `unsafe(vouch)`.
     pub fn unvouched(&self) -> Option<Diagnostic> {
-        let Item::Function(Function {
-            wrapper: Some(wrapper),
-            ..
-        }) = &self.item
-        else {
-            return None;
-        };
-        let (Origin::User, Safety::Safe(span)) = (self.origin, &wrapper.safety) else {
+        let (Origin::User, Safety::Safe(span)) = (self.origin, &self.wrapper()?.safety) else {
             return None;
         };
         let mut diagnostic = Diagnostic::new(

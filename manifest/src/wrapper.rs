@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Entry, Parameter, Signature, Span, Type};
+use crate::{Entry, Parameter, Precautions, Preferred, Signature, Span, Type};
 
 /// A function's checked contract.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub struct Wrapper {
     pub returns: Returns,
     /// How failure shows.
     pub failure: Failure,
+    /// What it calls instead, where Python has that.
+    pub preferred: Option<Preferred>,
 }
 
 /// `safe = true` or `unsafe = "…"`.
@@ -37,6 +39,8 @@ pub struct Argument {
     pub parameter: Parameter,
     /// Where its value comes from.
     pub passing: Passing,
+    /// What else is done with it.
+    pub precautions: Precautions,
 }
 
 /// How the wrapper supplies one C parameter.
@@ -77,6 +81,11 @@ pub enum Passing {
     },
     /// A local that C writes to.
     Out(Out),
+    /// A local that starts as the caller's value, and that C may change.
+    InOut {
+        /// Inclusive bounds to check first.
+        range: Option<(i64, i64)>,
+    },
 }
 
 /// One alternative of `is`.
@@ -153,52 +162,76 @@ impl Returns {
     }
 }
 
+fn option(wrap: bool, ty: &str) -> String {
+    if wrap {
+        format!("Option<{ty}>")
+    } else {
+        ty.to_owned()
+    }
+}
+
 impl Wrapper {
-    /// The Rust signature, without lifetimes and paths.
-    pub fn rust_signature(&self, name: &str) -> String {
-        let option = |wrap: bool, ty: &str| {
-            if wrap {
-                format!("Option<{ty}>")
-            } else {
-                ty.to_owned()
-            }
+    /// The position and the Rust type of each argument that the caller gives.
+    pub fn inputs(&self) -> Vec<(usize, String)> {
+        let input = |Argument {
+                         parameter, passing, ..
+                     }: &Argument| match passing {
+            Passing::Value { .. } => Some(parameter.ty.to_string()),
+            Passing::InOut { .. } => parameter.ty.pointee().map(Type::to_string),
+            Passing::Object {
+                steals, nullable, ..
+            } => Some(option(
+                *nullable,
+                if *steals { "Object" } else { "&Object" },
+            )),
+            Passing::CStr { nullable } => Some(option(*nullable, "&CStr")),
+            Passing::Slice { mutable, element } => Some(format!(
+                "&{}[{}]",
+                if *mutable { "mut " } else { "" },
+                element
+                    .as_ref()
+                    .map_or("Object".to_owned(), Type::to_string),
+            )),
+            Passing::Out(_) | Passing::Length { .. } => None,
         };
-        let mut inputs = Vec::from_iter(self.attached.then(|| "py: Python".to_owned()));
-        let mut outputs = Vec::from_iter(match self.returns {
+        let arguments = self.arguments.iter().enumerate();
+        arguments
+            .filter_map(|(index, argument)| Some((index, input(argument)?)))
+            .collect()
+    }
+
+    /// The Rust types of its results.
+    pub(crate) fn outputs(&self) -> Vec<String> {
+        let returned = match self.returns {
             Returns::Unit => None,
             Returns::Value => Some(self.signature.output.to_string()),
             Returns::Bool => Some("bool".to_owned()),
             Returns::Object { optional, .. } => Some(option(optional, "Object")),
             Returns::Str { optional } => Some(option(optional, "String")),
-        });
-        for Argument { parameter, passing } in &self.arguments {
-            let mut input = |ty: String| inputs.push(format!("{}: {ty}", parameter.rust_name()));
-            match passing {
-                Passing::Value { .. } => input(parameter.ty.to_string()),
-                Passing::Object {
-                    steals, nullable, ..
-                } => {
-                    input(option(
-                        *nullable,
-                        if *steals { "Object" } else { "&Object" },
-                    ));
+        };
+        let written = self
+            .arguments
+            .iter()
+            .filter_map(|argument| match argument.passing {
+                Passing::Out(Out::New { optional }) => Some(option(optional, "Object")),
+                Passing::Out(Out::Value) | Passing::InOut { .. } => {
+                    argument.parameter.ty.pointee().map(Type::to_string)
                 }
-                Passing::CStr { nullable } => input(option(*nullable, "&CStr")),
-                Passing::Slice { mutable, element } => input(format!(
-                    "&{}[{}]",
-                    if *mutable { "mut " } else { "" },
-                    element
-                        .as_ref()
-                        .map_or("Object".to_owned(), Type::to_string),
-                )),
-                Passing::Out(Out::New { optional }) => outputs.push(option(*optional, "Object")),
-                Passing::Out(Out::Value) => {
-                    outputs.extend(parameter.ty.pointee().map(Type::to_string))
-                }
-                Passing::Out(Out::Len) | Passing::Length { .. } => {}
-            }
+                _ => None,
+            });
+        returned.into_iter().chain(written).collect()
+    }
+
+    /// The Rust signature, without lifetimes and paths.
+    pub fn rust_signature(&self, name: &str) -> String {
+        let mut inputs = Vec::from_iter(self.attached.then(|| "py: Python".to_owned()));
+        for (index, ty) in self.inputs() {
+            inputs.push(format!(
+                "{}: {ty}",
+                self.arguments[index].parameter.rust_name()
+            ));
         }
-        let output = match outputs.as_slice() {
+        let output = match self.outputs().as_slice() {
             [only] => only.clone(),
             several => format!("({})", several.join(", ")),
         };

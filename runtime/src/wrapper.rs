@@ -1,8 +1,13 @@
 //! The steps that generated wrappers are made of.
 
+pub mod ensure;
+mod precautions;
+
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
+
+pub use precautions::*;
 
 use crate::catalog::layouts;
 use crate::ffi::{PyObject, PyTypeObject};

@@ -9,6 +9,7 @@ mod examples;
 mod fields;
 mod hygiene;
 mod once;
+mod precautions;
 mod results;
 mod usage;
 

@@ -1,8 +1,6 @@
 //! The documentation of generated items.
 
-use python_capi_manifest::{
-    Argument, Entry, Expected, Function, Item, Passing, Returns, Safety, Wrapper,
-};
+use python_capi_manifest::{Entry, Item, Safety};
 
 pub fn slot(entry: &Entry) -> String {
     let declaration = match &entry.item {
@@ -19,12 +17,8 @@ pub fn slot(entry: &Entry) -> String {
 pub fn wrapper(entry: &Entry) -> String {
     let mut paragraphs = vec![summary(entry)];
     let mut safety = None;
-    if let Item::Function(Function {
-        wrapper: Some(wrapper),
-        ..
-    }) = &entry.item
-    {
-        paragraphs.extend(Some(contract(wrapper).join(" ")).filter(|text| !text.is_empty()));
+    if let Some(wrapper) = entry.wrapper() {
+        paragraphs.extend(Some(wrapper.sentences().join(" ")).filter(|text| !text.is_empty()));
         if let Safety::Unsafe(text) = &wrapper.safety {
             safety = Some(format!("# Safety\n\n{}", as_text(text)));
         }
@@ -49,47 +43,20 @@ fn versions(entry: &Entry) -> String {
     )
 }
 
-fn contract(wrapper: &Wrapper) -> Vec<String> {
-    let mut sentences = Vec::new();
-    for Argument { parameter, passing } in &wrapper.arguments {
-        let name = parameter.rust_name();
-        match passing {
-            Passing::Value {
-                range: Some((low, i64::MAX)),
-            } => sentences.push(format!("Checks that `{name}` is at least {low}.")),
-            Passing::Value {
-                range: Some((low, high)),
-            } => sentences.push(format!("Checks that `{name}` is from {low} to {high}.")),
-            Passing::Object { steals, is, .. } => {
-                let kinds = is.iter().map(|expected| match expected {
-                    Expected::Iterator => "an iterator".to_owned(),
-                    Expected::Instance(entry) => format!("an instance of `{}`", entry.c_name()),
-                });
-                if !is.is_empty() {
-                    sentences.push(format!(
-                        "Checks that `{name}` is {}.",
-                        Vec::from_iter(kinds).join(" or ")
-                    ));
-                }
-                if *steals {
-                    sentences.push(format!("Consumes `{name}`, even on failure."));
-                }
-            }
-            _ => {}
-        }
-    }
-    if let Returns::Object { borrowed: true, .. } = wrapper.returns {
-        sentences.push("Adds a reference to the borrowed result.".to_owned());
-    }
-    if wrapper.returns.is_optional() {
-        sentences.push("NULL with no exception is `None`.".to_owned());
-    }
-    sentences
+/// The note of `#[deprecated]`. rustdoc reads it as Markdown and rustc prints it as it is, so the
+/// punctuation of an ordinary sentence is not escaped.
+pub fn deprecation(note: &str) -> String {
+    let may_be_a_list = note.starts_with(|first: char| first.is_ascii_digit());
+    escaped(note, if may_be_a_list { "" } else { ".,;:'\"()?/" })
 }
 
 /// Escapes one line of the user's so that it cannot become a link, HTML or a doctest.
 /// Only `inline code` keeps its meaning.
 fn as_text(line: &str) -> String {
+    escaped(line, "")
+}
+
+fn escaped(line: &str, harmless: &str) -> String {
     let pieces: Vec<_> = line.split('`').collect();
     let paired = pieces.len() % 2 == 1 && !line.contains("``");
     let mut text = String::new();
@@ -106,7 +73,7 @@ fn as_text(line: &str) -> String {
                 text.extend(character.escape_unicode());
                 continue;
             }
-            if !is_code && character.is_ascii_punctuation() {
+            if !is_code && character.is_ascii_punctuation() && !harmless.contains(character) {
                 text.push('\\');
             }
             text.push(character);

@@ -3,6 +3,7 @@
 mod bind;
 mod catalog;
 mod docs;
+mod precautions;
 mod slot;
 mod types;
 mod wrapper;

@@ -11,7 +11,7 @@ use python_capi_manifest::{
 use quote::{format_ident, quote};
 
 use super::types::optional;
-use super::{Context, docs, slot};
+use super::{Context, docs, precautions, slot};
 use crate::check::Member;
 
 pub fn expand(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStream> {
@@ -27,7 +27,12 @@ pub fn expand(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStream>
     };
     let conditions = member.field.into_iter().flat_map(|field| &field.conditions);
     let doc = docs::wrapper(entry);
-    Some(quote!(#(#conditions)* #[doc = #doc] #[inline] #function))
+    let note = entry
+        .deprecated
+        .as_deref()
+        .map(docs::deprecation)
+        .into_iter();
+    Some(quote!(#(#conditions)* #[doc = #doc] #(#[deprecated = #note])* #[inline] #function))
 }
 
 fn data_wrapper(context: &Context<'_>, name: &Ident, kind: DataKind) -> TokenStream {
@@ -62,12 +67,12 @@ struct Parts {
 }
 
 /// A local that no parameter's name can collide with.
-fn local(name: &str) -> Ident {
+pub fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
 /// `result?`, where both errors are the runtime's.
-fn or_return(result: TokenStream) -> TokenStream {
+pub fn or_return(result: TokenStream) -> TokenStream {
     let (value, error) = (local("__value"), local("__error"));
     quote! {
         match #result {
@@ -78,12 +83,12 @@ fn or_return(result: TokenStream) -> TokenStream {
 }
 
 /// The statement `result?;`.
-fn require(result: TokenStream) -> TokenStream {
+pub fn require(result: TokenStream) -> TokenStream {
     let error = local("__error");
     quote!(if let ::core::result::Result::Err(#error) = #result { return ::core::result::Result::Err(#error); })
 }
 
-fn parameter_name(argument: &Argument) -> Ident {
+pub fn parameter_name(argument: &Argument) -> Ident {
     Ident::new(&argument.parameter.rust_name(), Span::call_site())
 }
 
@@ -102,6 +107,7 @@ fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrappe
     for argument in &wrapper.arguments {
         add_argument(context, c_name, wrapper, argument, &mut parts);
     }
+    let precautions = precautions::expand(context, c_name, wrapper);
     let failure = failure(context, c_name, wrapper, &value);
     add_return(context, c_name, wrapper, &value, &mut parts);
 
@@ -134,6 +140,7 @@ fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrappe
             unsafe {
                 let #function = #symbol;
                 #(#checks)*
+                #precautions
                 let #guard = #private::Guard;
                 let #value = #function(#(#c_arguments),*);
                 #guard.dismiss();
@@ -155,7 +162,8 @@ fn shortcut(
         borrowed: false,
         optional: false,
     };
-    let is_out = |argument: &Argument| matches!(argument.passing, Passing::Out(_));
+    let is_out =
+        |argument: &Argument| matches!(argument.passing, Passing::Out(_) | Passing::InOut { .. });
     (wrapper.returns == new_object
         && matches!(wrapper.failure, Failure::Null)
         && !wrapper.arguments.iter().any(is_out))
@@ -175,6 +183,13 @@ fn add_argument(
     let name = parameter_name(argument);
     let label = &argument.parameter.name;
     let c_type = || context.ty(&argument.parameter.ty);
+    let target = || {
+        argument
+            .parameter
+            .ty
+            .pointee()
+            .map(|target| context.ty(target))
+    };
     let check_range = |range: &Option<(i64, i64)>| {
         range.map(|(low, high)| require(quote!(#private::require_range(#name as ::core::primitive::i128, #low, #high, #c_name, #label))))
     };
@@ -235,12 +250,15 @@ fn add_argument(
             parts.checks.extend(check_range(range));
             (None, quote!(#name))
         }
+        Passing::InOut { range } => {
+            parts.checks.extend(check_range(range));
+            parts.checks.push(quote!(let mut #name = #name;));
+            parts.output_types.extend(target());
+            parts.outputs.push(quote!(#name));
+            (target(), quote!(&raw mut #name))
+        }
         Passing::Out(out) => {
-            let target = argument
-                .parameter
-                .ty
-                .pointee()
-                .map(|target| context.ty(target));
+            let target = target();
             parts
                 .checks
                 .push(quote!(let mut #name: #target = ::core::mem::zeroed();));
@@ -253,9 +271,11 @@ fn add_argument(
                 Out::New {
                     optional: is_optional,
                 } => {
-                    parts
-                        .adoptions
-                        .push(quote!(let #name = #private::owned(py, #name.cast());));
+                    let mut object = quote!(#private::owned(py, #name.cast()));
+                    if argument.precautions.omit_none {
+                        object = quote!(#private::omit_none(#object));
+                    }
+                    parts.adoptions.push(quote!(let #name = #object;));
                     parts
                         .output_types
                         .push(optional(*is_optional, quote!(#runtime::Object<'py>)));

@@ -87,3 +87,21 @@ fn invisible_characters_are_spelt_out() {
     let seen = paragraphs(&documentation(&file, "a\0b\u{202e}c"));
     assert_eq!(seen[0].as_deref(), Some("a\\u{0}b\\u{202e}c"));
 }
+
+#[test]
+fn a_deprecation_is_text_and_reads_well_in_a_warning() {
+    let file = NamedTempFile::new().unwrap();
+    let note = |text: &str| {
+        let manifest =
+            format!("[functions.f]\nsignature = 'fn()'\nsafe = true\ndeprecated = '{text}'");
+        let expansion = expand(&file, &manifest).to_string();
+        let (_, rest) = expansion.split_once("[deprecated = ").unwrap();
+        let (literal, _) = rest.split_once("] # [inline]").unwrap();
+        syn::parse_str::<syn::LitStr>(literal).unwrap().value()
+    };
+    let ordinary = "Use `Py_Other`, which takes the order (or 0).";
+    assert_eq!(note(ordinary), ordinary);
+    for text in [ordinary, "1. <b>[a](b)</b> *c*", "- &amp; ![d](e)"] {
+        assert_eq!(paragraphs(&note(text)), [Some(text.to_owned())]);
+    }
+}

@@ -40,6 +40,13 @@ const ARGUMENT_KEYS: &[&str] = &[
     "out = 'new?'",
     "out = 'value'",
     "out = 'len'",
+    "out = 'in-out'",
+    "copy = true",
+    "lock = true",
+    "ensure = ['mapping', 'module-dict', 'mapping']",
+    "indexes = 'a'",
+    "initial = 'a'",
+    "omit_none = true",
 ];
 const KEYS: &[&[&str]] = &[
     &["safe = true", "unsafe = '`a` < [b]'", "unsafe = 'Careful.'"],
@@ -73,6 +80,14 @@ const KEYS: &[&[&str]] = &[
         "since = '3.99'",
         "until = '3.8'",
         "except = ['3.9', '3.9']",
+        "",
+        "",
+    ],
+    &[
+        "deprecated = '1. Use `g` <b>'",
+        "deprecated = 'Use `g`.'",
+        "",
+        "",
         "",
         "",
     ],
@@ -190,6 +205,43 @@ fn plausible_entries() {
     assert!(
         (200..2800).contains(&accepted),
         "{accepted} of 3000 accepted: too one-sided"
+    );
+}
+
+/// Entries whose parameters suit their keys, which `plausible` seldom makes of the keys that need a partner.
+#[test]
+fn precautions_in_any_combination() {
+    const OPTIONAL: &[&str] = &[
+        "args.object.copy = true",
+        "args.object.lock = true",
+        "args.object.nullable = true",
+        "args.object.steals = true",
+        "args.object.ensure = ['callable', 'builtins']",
+        "args.text.ensure = 'module-dict'",
+        "args.text.nullable = true",
+        "args.index.indexes = 'object'",
+        "args.count.initial = 'index'",
+        "args.count.range = [0, 1]",
+        "args.result.omit_none = true",
+        "prefer = 'PyLong_FromLong'",
+    ];
+    let mut random = Rng::with_seed(3);
+    let texts = iter::repeat_with(|| {
+        let mut text = format!(
+            "[functions.f]\nsafe = true\nargs.count.out = '{}'\nargs.result.out = '{}'\nsignature = \
+             'fn(object: *mut PyObject, text: *const c_char, index: isize, count: *mut isize, result: *mut *mut PyObject)'",
+            pick(&mut random, &["value", "in-out"]),
+            pick(&mut random, &["new", "new?"]),
+        );
+        for line in OPTIONAL.iter().filter(|_| random.u8(..4) == 0) {
+            text.extend(["\n", line]);
+        }
+        text
+    });
+    let accepted = accepted(texts.take(500));
+    assert!(
+        (100..400).contains(&accepted),
+        "{accepted} of 500 accepted: too one-sided"
     );
 }
 

@@ -1,10 +1,11 @@
 //! The rules for `args`.
 
-use super::DataEntries;
+use super::{DataEntries, precautions};
 use crate::diagnostic::Report;
-use crate::parse::{ArgumentKeys, At, Draft};
+use crate::parse::{ArgumentKeys, At, Draft, OutKey};
 use crate::{
-    Argument, Class, Expected, Item, Out, Parameter, Passing, Returns, Signature, Span, Type,
+    Argument, Class, Expected, Item, Out, Parameter, Passing, Precautions, Returns, Signature,
+    Span, Type,
 };
 
 pub(super) fn check(
@@ -56,15 +57,17 @@ pub(super) fn check(
             "only one parameter can have `out = \"len\"`",
         );
     }
-    parameters
-        .iter()
-        .cloned()
-        .zip(passings)
-        .map(|(parameter, passing)| Argument { parameter, passing })
-        .collect()
+    let argument = |(parameter, passing)| Argument {
+        parameter,
+        passing,
+        precautions: Precautions::default(),
+    };
+    let mut arguments = Vec::from_iter(parameters.iter().cloned().zip(passings).map(argument));
+    precautions::check(&draft.arguments, parameters, &mut arguments, report);
+    arguments
 }
 
-fn position(
+pub(super) fn position(
     parameters: &[Parameter],
     name: &str,
     span: &Span,
@@ -104,12 +107,23 @@ fn passing(
     report: &mut Report,
 ) -> Passing {
     let nullable = keys.nullable.is_some();
+    let range = |applies: bool| {
+        keys.range
+            .as_ref()
+            .filter(|_| applies)
+            .map(|range| range.value)
+    };
     if keys.raw.is_some() {
         return Passing::Value { range: None };
     }
     if let Some(out) = &keys.out {
         check_out(out, ty, returns, report);
-        return Passing::Out(out.value);
+        return match out.value {
+            OutKey::Out(out) => Passing::Out(out),
+            OutKey::InOut => Passing::InOut {
+                range: range(ty.pointee().is_some_and(Type::is_integer)),
+            },
+        };
     }
     if let Some(length) = &keys.len {
         return slice(ty, &length.span, report);
@@ -126,11 +140,7 @@ fn passing(
         },
         Passing::CStr { .. } => Passing::CStr { nullable },
         _ => Passing::Value {
-            range: keys
-                .range
-                .as_ref()
-                .filter(|_| ty.is_integer())
-                .map(|range| range.value),
+            range: range(ty.is_integer()),
         },
     }
 }
@@ -152,15 +162,21 @@ fn may_be_zero(ty: &Type) -> bool {
     }
 }
 
-fn check_out(out: &At<Out>, ty: &Type, returns: Returns, report: &mut Report) {
+fn check_out(out: &At<OutKey>, ty: &Type, returns: Returns, report: &mut Report) {
     let target = ty.pointee().filter(|_| ty.is_mut_pointer());
     let (fits, needed) = match out.value {
-        Out::New { .. } => (target.is_some_and(Type::is_object), "`*mut *mut PyObject`"),
-        Out::Len => (
+        OutKey::Out(Out::New { .. }) => {
+            (target.is_some_and(Type::is_object), "`*mut *mut PyObject`")
+        }
+        OutKey::Out(Out::Len) => (
             target.is_some_and(Type::is_integer),
             "a `*mut` pointer to an integer",
         ),
-        Out::Value => (
+        OutKey::InOut => (
+            target.is_some_and(Type::is_plain),
+            "a `*mut` pointer to a number or to a struct of numbers",
+        ),
+        OutKey::Out(Out::Value) => (
             target.is_some_and(may_be_zero),
             "a `*mut` pointer to a number, a pointer or a struct of `ffi`",
         ),
@@ -170,7 +186,7 @@ fn check_out(out: &At<Out>, ty: &Type, returns: Returns, report: &mut Report) {
             &out.span,
             format!("this `out` needs {needed}, but the parameter is `{ty}`"),
         );
-    } else if out.value == Out::Len && !matches!(returns, Returns::Str { .. }) {
+    } else if out.value == OutKey::Out(Out::Len) && !matches!(returns, Returns::Str { .. }) {
         report
             .error(
                 &out.span,
@@ -228,7 +244,6 @@ fn expected(name: &At<String>, data: &DataEntries<'_>, report: &mut Report) -> O
     None
 }
 
-/// A key that had no effect would leave the user believing in a check that is not made.
 fn refuse_unused_keys(keys: &ArgumentKeys, ty: &Type, passing: &Passing, report: &mut Report) {
     let is_object = matches!(passing, Passing::Object { .. });
     let uses = [
@@ -248,7 +263,10 @@ fn refuse_unused_keys(keys: &ArgumentKeys, ty: &Type, passing: &Passing, report:
         (
             "range",
             keys.range.as_ref().map(|range| &range.span),
-            matches!(passing, Passing::Value { range: Some(_) }),
+            matches!(
+                passing,
+                Passing::Value { range: Some(_) } | Passing::InOut { range: Some(_) }
+            ),
             "an integer",
         ),
         (
@@ -260,12 +278,20 @@ fn refuse_unused_keys(keys: &ArgumentKeys, ty: &Type, passing: &Passing, report:
         (
             "out",
             keys.out.as_ref().map(|out| &out.span),
-            matches!(passing, Passing::Out(_)),
+            matches!(passing, Passing::Out(_) | Passing::InOut { .. }),
             "a pointer without `raw`",
         ),
         ("raw", keys.raw.as_ref(), ty.is_pointer(), "a pointer"),
     ];
-    for (key, span, used, applies_to) in uses {
+    refuse_unused(&uses, keys, ty, report);
+}
+
+/// A key, where it is written, whether it has an effect, and what it would have one on.
+type Use<'a> = (&'a str, Option<&'a Span>, bool, &'a str);
+
+/// A key that had no effect would leave the user believing in a check that is not made.
+pub(super) fn refuse_unused(uses: &[Use<'_>], keys: &ArgumentKeys, ty: &Type, report: &mut Report) {
+    for &(key, span, used, applies_to) in uses {
         if let (Some(span), false) = (span, used) {
             report
                 .error(

@@ -1,16 +1,18 @@
 //! The rules for `safe`, `unsafe`, `returns`, `error` and `attached`.
 
-use super::{DataEntries, arguments};
+use super::{DataEntries, arguments, prefer};
 use crate::diagnostic::Report;
 use crate::parse::{At, Draft};
 use crate::{
-    Argument, Class, Failure, Out, Passing, Returns, Safety, Signature, Span, Type, Width, Wrapper,
+    Argument, Catalog, Class, Failure, Out, Passing, Returns, Safety, Signature, Span, Type, Width,
+    Wrapper,
 };
 
 pub(super) fn wrapper(
     draft: &Draft,
     signature: &Signature,
     data: &DataEntries<'_>,
+    catalog: &Catalog<'_>,
     report: &mut Report,
 ) -> Option<Wrapper> {
     let faults = report.count();
@@ -23,13 +25,14 @@ pub(super) fn wrapper(
             .error(span, "a variadic function cannot have a wrapper")
             .help("remove `safe` or `unsafe`, and call it through `symbols()`");
     }
-    let wrapper = Wrapper {
+    let mut wrapper = Wrapper {
         signature: signature.clone(),
         safety,
         attached: draft.detached.is_none(),
         arguments,
         returns,
         failure,
+        preferred: None,
     };
     // A refused key leaves its pointer without a meaning, which is not worth a second message.
     if report.count() == faults {
@@ -38,6 +41,9 @@ pub(super) fn wrapper(
         }
         if let Safety::Safe(span) = &wrapper.safety {
             pointers_have_meanings(&wrapper, span, report);
+        }
+        if let Some(name) = &draft.prefer {
+            wrapper.preferred = prefer::check(name, &wrapper, catalog, report);
         }
     }
     Some(wrapper)
@@ -125,7 +131,7 @@ fn needs_no_token(wrapper: &Wrapper, span: &Span, report: &mut Report) {
             Passing::Object { .. }
                 | Passing::Slice { element: None, .. }
                 | Passing::Out(Out::New { .. })
-        )
+        ) || !argument.precautions.ensure.is_empty()
     };
     if wrapper.arguments.iter().any(is_object) || matches!(wrapper.returns, Returns::Object { .. })
     {
@@ -146,7 +152,10 @@ fn pointers_have_meanings(wrapper: &Wrapper, span: &Span, report: &mut Report) {
                 "{fix}, or write `unsafe = \"what callers must ensure\"`"
             ));
     };
-    for Argument { parameter, passing } in &wrapper.arguments {
+    for Argument {
+        parameter, passing, ..
+    } in &wrapper.arguments
+    {
         let (name, ty) = (&parameter.name, &parameter.ty);
         let fix = match passing {
             Passing::Value { .. } if !ty.is_plain() => {

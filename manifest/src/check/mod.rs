@@ -3,6 +3,8 @@
 mod arguments;
 mod compare;
 mod contract;
+mod precautions;
+mod prefer;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -33,13 +35,15 @@ impl DataEntries<'_> {
 
 /// Checks a user's drafts if `catalog` is given, and otherwise the catalog's own.
 pub(crate) fn entries(
+    text: &str,
     drafts: &[Draft],
     catalog: Option<&Catalog<'_>>,
     report: &mut Report,
 ) -> Vec<Entry> {
+    let itself = Catalog::new(if catalog.is_none() { text } else { "" });
     let check = |draft: &Draft, data: &DataEntries<'_>, report: &mut Report| match catalog {
         _ if !names_are_usable(draft, report) => None,
-        None => standalone(draft, Origin::Catalog, data, report),
+        None => standalone(draft, Origin::Catalog, data, &itself, report),
         Some(catalog) => users(draft, catalog, data, report),
     };
     let of_kind = |kind| drafts.iter().filter(move |draft| draft.kind == kind);
@@ -100,6 +104,7 @@ pub(crate) fn standalone(
     draft: &Draft,
     origin: Origin,
     data: &DataEntries<'_>,
+    catalog: &Catalog<'_>,
     report: &mut Report,
 ) -> Option<Entry> {
     let name = &draft.name;
@@ -128,10 +133,11 @@ pub(crate) fn standalone(
     let item = match &declared.value {
         Declared::Type(ty) => Item::Data(Data::new(ty.clone())),
         Declared::Signature(signature) => Item::Function(Function {
-            wrapper: contract::wrapper(draft, signature, data, report),
+            wrapper: contract::wrapper(draft, signature, data, catalog, report),
             signature: signature.clone(),
         }),
     };
+    refuse_keys_without_a_wrapper(draft, &item, report);
     let symbols = if draft.symbols.is_empty() {
         std::slice::from_ref(name)
     } else {
@@ -143,10 +149,31 @@ pub(crate) fn standalone(
         symbols: symbols.iter().map(|symbol| symbol.value.clone()).collect(),
         availability: draft.availability.clone(),
         doc: draft.doc.clone(),
+        deprecated: draft.deprecated.as_ref().map(|note| note.value.clone()),
         origin,
         item,
         size_checks: Vec::new(),
     })
+}
+
+fn refuse_keys_without_a_wrapper(draft: &Draft, item: &Item, report: &mut Report) {
+    let fix = match item {
+        Item::Function(_) if draft.safe.is_none() && draft.contract.is_none() => {
+            "add `safe` or `unsafe`, or remove it"
+        }
+        Item::Data(Data { kind: None, .. }) => "only data that is an object has one; remove it",
+        _ => return,
+    };
+    for (key, value) in [("deprecated", &draft.deprecated), ("prefer", &draft.prefer)] {
+        if let Some(value) = value {
+            report
+                .error(
+                    &value.span,
+                    format!("`{key}` has no effect on an entry with no wrapper"),
+                )
+                .help(fix);
+        }
+    }
 }
 
 fn users(
@@ -177,7 +204,7 @@ fn users(
             return None;
         }
     }
-    let mut entry = standalone(draft, Origin::User, data, report)?;
+    let mut entry = standalone(draft, Origin::User, data, catalog, report)?;
     let span = &draft.declared.as_ref()?.span;
     for known in entry
         .symbols

@@ -2,7 +2,9 @@
 
 use super::signature;
 use super::table::{At, Key, Reader};
-use crate::{Availability, Catalog, Failure, Item, Only, Out, Returns, Signature, Span, Type};
+use crate::{
+    Availability, Catalog, Condition, Failure, Item, Only, Out, Returns, Signature, Span, Type,
+};
 
 const FUNCTION_KEYS: &[&str] = &[
     "signature",
@@ -17,10 +19,35 @@ const FUNCTION_KEYS: &[&str] = &[
     "error",
     "args",
     "attached",
+    "prefer",
     "doc",
+    "deprecated",
 ];
-const DATA_KEYS: &[&str] = &["type", "symbol", "since", "until", "except", "only", "doc"];
-const ARGUMENT_KEYS: &[&str] = &["steals", "nullable", "is", "range", "len", "out", "raw"];
+const DATA_KEYS: &[&str] = &[
+    "type",
+    "symbol",
+    "since",
+    "until",
+    "except",
+    "only",
+    "doc",
+    "deprecated",
+];
+const ARGUMENT_KEYS: &[&str] = &[
+    "steals",
+    "nullable",
+    "is",
+    "range",
+    "len",
+    "out",
+    "raw",
+    "copy",
+    "lock",
+    "ensure",
+    "indexes",
+    "initial",
+    "omit_none",
+];
 
 const RETURNS: &[(&str, Returns)] = &[
     (
@@ -61,12 +88,20 @@ const FAILURES: &[(&str, Failure)] = &[
     ("ask", Failure::Ask),
     ("never", Failure::Never),
 ];
-const OUTS: &[(&str, Out)] = &[
-    ("new", Out::New { optional: false }),
-    ("new?", Out::New { optional: true }),
-    ("value", Out::Value),
-    ("len", Out::Len),
+const OUTS: &[(&str, OutKey)] = &[
+    ("new", OutKey::Out(Out::New { optional: false })),
+    ("new?", OutKey::Out(Out::New { optional: true })),
+    ("value", OutKey::Out(Out::Value)),
+    ("len", OutKey::Out(Out::Len)),
+    ("in-out", OutKey::InOut),
 ];
+
+/// The value of `out`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum OutKey {
+    Out(Out),
+    InOut,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -92,6 +127,8 @@ pub(crate) struct Draft {
     pub symbols: Vec<At<String>>,
     pub availability: Availability,
     pub doc: Option<String>,
+    pub deprecated: Option<At<String>>,
+    pub prefer: Option<At<String>>,
     pub safe: Option<Span>,
     pub contract: Option<At<String>>,
     pub detached: Option<Span>,
@@ -110,7 +147,13 @@ pub(crate) struct ArgumentKeys {
     pub is: Vec<At<String>>,
     pub range: Option<At<(i64, i64)>>,
     pub len: Option<At<String>>,
-    pub out: Option<At<Out>>,
+    pub out: Option<At<OutKey>>,
+    pub copy: Option<Span>,
+    pub lock: Option<Span>,
+    pub ensure: Vec<At<Condition>>,
+    pub indexes: Option<At<String>>,
+    pub initial: Option<At<String>>,
+    pub omit_none: Option<Span>,
 }
 
 pub(super) fn parse(
@@ -132,6 +175,8 @@ pub(super) fn parse(
         symbols: Vec::new(),
         availability: Availability::default(),
         doc: None,
+        deprecated: None,
+        prefer: None,
         safe: None,
         contract: None,
         detached: None,
@@ -164,6 +209,8 @@ pub(super) fn parse(
                 availability.only.extend(kinds.map(|only| only.value));
             }
             "doc" => draft.doc = reader.prose(key).map(|doc| doc.value),
+            "deprecated" => draft.deprecated = deprecation(reader, key),
+            "prefer" => draft.prefer = reader.string(key),
             "safe" => draft.safe = reader.flag(key, true),
             "unsafe" => draft.contract = reader.prose(key),
             "attached" => draft.detached = reader.flag(key, false),
@@ -268,10 +315,54 @@ fn argument(reader: &mut Reader<'_>, argument: &Key<'_>) -> ArgumentKeys {
             "range" => keys.range = range(reader, key),
             "len" => keys.len = reader.string(key),
             "out" => keys.out = reader.choice(key, OUTS),
+            "copy" => keys.copy = reader.flag(key, true),
+            "lock" => keys.lock = reader.flag(key, true),
+            "ensure" => keys.ensure = conditions(reader, key),
+            "indexes" => keys.indexes = reader.string(key),
+            "initial" => keys.initial = reader.string(key),
+            "omit_none" => keys.omit_none = reader.flag(key, true),
             _ => reader.unknown_key(key, ARGUMENT_KEYS),
         }
     }
     keys
+}
+
+/// Each condition once, in the order written.
+fn conditions(reader: &mut Reader<'_>, key: &Key<'_>) -> Vec<At<Condition>> {
+    let (words, elements) = (
+        Condition::ALL.map(|condition| (condition.word, condition)),
+        key.elements(),
+    );
+    if elements.is_empty() {
+        reader
+            .report
+            .error(&key.span, "`ensure` is empty")
+            .help("give a condition, or remove the key");
+    }
+    let mut conditions: Vec<At<Condition>> = Vec::new();
+    for condition in elements
+        .iter()
+        .filter_map(|element| reader.choice(element, &words))
+    {
+        if conditions
+            .iter()
+            .all(|known| known.value != condition.value)
+        {
+            conditions.push(condition);
+        }
+    }
+    conditions
+}
+
+fn deprecation(reader: &mut Reader<'_>, key: &Key<'_>) -> Option<At<String>> {
+    let note = reader.prose(key)?;
+    if note.value.is_empty() {
+        reader
+            .report
+            .error(&note.span, "`deprecated` is empty")
+            .help("say what to use instead");
+    }
+    Some(note)
 }
 
 fn range(reader: &mut Reader<'_>, key: &Key<'_>) -> Option<At<(i64, i64)>> {

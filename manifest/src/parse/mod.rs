@@ -7,7 +7,7 @@ mod table;
 
 use toml::de::DeTable;
 
-pub(crate) use draft::{ArgumentKeys, Declared, Draft, Kind};
+pub(crate) use draft::{ArgumentKeys, Declared, Draft, Kind, OutKey};
 pub(crate) use table::At;
 
 use crate::diagnostic::Report;

@@ -1,0 +1,69 @@
+//! The rules for `prefer`.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Report;
+use crate::parse::At;
+use crate::{Catalog, Preferred, Safety, Wrapper};
+
+pub(super) fn check(
+    At { value: name, span }: &At<String>,
+    own: &Wrapper,
+    catalog: &Catalog<'_>,
+    report: &mut Report,
+) -> Option<Preferred> {
+    let Some(draft) = catalog.draft(name) else {
+        let message = format!("the catalog has no `{}`", name.escape_debug());
+        let fix = "`prefer` names a safe function of the catalog";
+        report.unknown(span, message, name, catalog.names(), fix);
+        return None;
+    };
+    // This also rules out a cycle, which `Catalog::get` would follow for ever.
+    if let Some(further) = draft.prefer {
+        report
+            .error(span, format!("`{name}` has a `prefer` of its own"))
+            .help(format!("name `{}`", further.value));
+        return None;
+    }
+    let entry = catalog.get(name).map(Arc::new);
+    let other = entry.as_deref().and_then(|entry| entry.wrapper());
+    let Some(other) = other.filter(|other| matches!(other.safety, Safety::Safe(_))) else {
+        report
+            .error(
+                span,
+                format!("`{name}` is not a function with a safe wrapper"),
+            )
+            .help("name one that is, or remove `prefer`");
+        return None;
+    };
+
+    let (own_inputs, other_inputs) = (own.inputs(), other.inputs());
+    let mut fits = own.attached == other.attached && own_inputs.len() == other_inputs.len();
+    let mut decoded = Vec::new();
+    for ((index, given), (_, taken)) in own_inputs.iter().zip(&other_inputs) {
+        match (given.as_str(), taken.as_str()) {
+            ("&CStr", "&Object") => decoded.push(*index),
+            (given, taken) => fits &= given == taken,
+        }
+    }
+    let (own_outputs, other_outputs) = (own.outputs(), other.outputs());
+    let second_of_pair = other_outputs.len() == 2 && own_outputs == other_outputs[1..];
+    if !fits || (own_outputs != other_outputs && !second_of_pair) {
+        report
+            .error(
+                span,
+                format!("`{name}` takes or returns other types than this wrapper"),
+            )
+            .help(format!(
+                "this is `{}`, and that is `{}`",
+                own.rust_signature("_"),
+                other.rust_signature(name)
+            ));
+        return None;
+    }
+    Some(Preferred {
+        entry: entry?,
+        decoded,
+        second_of_pair,
+    })
+}

@@ -1,0 +1,80 @@
+//! A wrapper's contract in sentences, for rustdoc and for `python-capi show`.
+
+use crate::{Argument, Expected, Passing, Returns, Wrapper};
+
+impl Wrapper {
+    /// What the wrapper does that its signature does not show.
+    pub fn sentences(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for argument in &self.arguments {
+            let name = format!("`{}`", argument.parameter.rust_name());
+            describe_passing(&name, &argument.passing, &mut sentences);
+            self.describe_precautions(&name, argument, &mut sentences);
+        }
+        if let Some(preferred) = &self.preferred {
+            let name = &preferred.entry.name;
+            sentences.push(format!("Calls `{name}` instead where Python has it."));
+        }
+        if let Returns::Object { borrowed: true, .. } = self.returns {
+            sentences.push("Adds a reference to the borrowed result.".to_owned());
+        }
+        if self.returns.is_optional() {
+            sentences.push("NULL with no exception is `None`.".to_owned());
+        }
+        sentences
+    }
+
+    fn describe_precautions(&self, name: &str, argument: &Argument, sentences: &mut Vec<String>) {
+        let precautions = &argument.precautions;
+        let other = |index: usize| self.arguments[index].parameter.rust_name();
+        if precautions.copy {
+            sentences.push(format!(
+                "Passes a copy of {name} if it is a `dict` or a `list`."
+            ));
+        }
+        for condition in &precautions.ensure {
+            sentences.push(condition.sentence.replace("{}", name));
+        }
+        if precautions.lock {
+            sentences.push(format!("Locks {name} on free-threaded builds."));
+        }
+        if let Some(sequence) = precautions.indexes.map(other) {
+            sentences.push(format!(
+                "Checks that {name} is not before the start of `{sequence}`."
+            ));
+        }
+        if let Some(initial) = precautions.initial.map(other) {
+            sentences.push(format!("{name} is `{initial}` unless C sets it."));
+        }
+        if precautions.omit_none {
+            sentences.push(format!("Python's `None` in {name} is Rust's."));
+        }
+    }
+}
+
+fn describe_passing(name: &str, passing: &Passing, sentences: &mut Vec<String>) {
+    match passing {
+        Passing::Value { range } | Passing::InOut { range } => {
+            sentences.extend(range.map(|range| match range {
+                (low, i64::MAX) => format!("Checks that {name} is at least {low}."),
+                (low, high) => format!("Checks that {name} is from {low} to {high}."),
+            }));
+            if matches!(passing, Passing::InOut { .. }) {
+                sentences.push(format!("Returns {name} as C leaves it."));
+            }
+        }
+        Passing::Object { steals, is, .. } => {
+            let kinds = Vec::from_iter(is.iter().map(|expected| match expected {
+                Expected::Iterator => "an iterator".to_owned(),
+                Expected::Instance(entry) => format!("an instance of `{}`", entry.c_name()),
+            }));
+            if !kinds.is_empty() {
+                sentences.push(format!("Checks that {name} is {}.", kinds.join(" or ")));
+            }
+            if *steals {
+                sentences.push(format!("Consumes {name}, even on failure."));
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,77 @@
+//! What a wrapper does because a C function trusts its caller more than Python code may.
+
+use std::sync::Arc;
+
+use crate::Entry;
+
+/// The keys of an argument that leave its Rust type as it is.
+#[derive(Clone, Debug, Default)]
+pub struct Precautions {
+    /// Whether C gets a shallow copy of a `dict` or `list`.
+    pub copy: bool,
+    /// Whether the call is made inside a critical section on the object.
+    pub lock: bool,
+    /// What must hold of the object before the call.
+    pub ensure: Vec<Condition>,
+    /// The position of the sequence that this integer is an index into.
+    pub indexes: Option<usize>,
+    /// The position of the parameter whose value this out-parameter starts with.
+    pub initial: Option<usize>,
+    /// Whether Python's `None` in this out-parameter becomes Rust's.
+    pub omit_none: bool,
+}
+
+/// One word of `ensure`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Condition {
+    /// The word. With `_` for `-`, it names a function of the runtime's `__private::ensure`.
+    pub word: &'static str,
+    /// What the wrapper does, as a sentence with `{}` for the parameter.
+    pub sentence: &'static str,
+}
+
+impl Condition {
+    pub(crate) const ALL: [Self; 8] = [
+        Self::new(
+            "builtins",
+            "Gives {} a `__builtins__` if it has none, as `exec` does.",
+        ),
+        Self::new("callable", "Checks that {} is callable."),
+        Self::new(
+            "exact-str",
+            "Checks that {} is a `str` and not of a subclass.",
+        ),
+        Self::new("mapping", "Checks that {} is a mapping."),
+        Self::new(
+            "module-dict",
+            "Gives the module {} a `__dict__` if it has none.",
+        ),
+        Self::new(
+            "no-free-variables",
+            "Checks that {} is code with no free variables.",
+        ),
+        Self::new(
+            "shallow-tuples",
+            "Checks that tuples in {} are nested at most 100 deep.",
+        ),
+        Self::new(
+            "warning-class",
+            "Checks that {} is a subclass of `Warning`.",
+        ),
+    ];
+
+    const fn new(word: &'static str, sentence: &'static str) -> Self {
+        Self { word, sentence }
+    }
+}
+
+/// The function of the catalog that a wrapper calls in place of its own, where Python has it.
+#[derive(Clone, Debug)]
+pub struct Preferred {
+    /// Its entry, which has a safe wrapper.
+    pub entry: Arc<Entry>,
+    /// The positions of the `&CStr` arguments that it takes as `str` objects.
+    pub decoded: Vec<usize>,
+    /// Whether it returns a pair, of which only the second is wanted.
+    pub second_of_pair: bool,
+}
