@@ -55,6 +55,7 @@ mod protocol;
 mod interpreter;
 
 mod buffer;
+mod export;
 mod function;
 mod module;
 

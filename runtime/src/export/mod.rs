@@ -1,0 +1,3 @@
+//! What Python calls.
+
+pub(crate) mod heap_type;
