@@ -4,7 +4,10 @@ use std::ptr::NonNull;
 
 use super::element::{Element, exported_format};
 use super::exporter::{self, Loan};
-use crate::{CApi, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::error::Result;
+use crate::object::Object;
+use crate::token::Python;
 
 impl<'py> Python<'py> {
     /// Shows the items of `owner` to Python as a read-only `memoryview`, without copying them.

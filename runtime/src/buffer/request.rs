@@ -3,9 +3,11 @@
 use std::ffi::{CStr, c_char};
 use std::ptr::null;
 
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
 use crate::ffi::{Py_buffer, PyBUF_FULL_RO, PyObject};
+use crate::object::{Handle, Object};
 use crate::trampoline::unraisable;
-use crate::{CApi, Error, Handle, Object, Result};
 
 /// A granted request. The exporter keeps the memory in place until this is dropped.
 pub(super) struct Request {
@@ -20,7 +22,7 @@ unsafe impl Send for Request {}
 unsafe impl Sync for Request {}
 
 impl Request {
-    /// Accepts any layout, so that the caller can say what is wrong with it.
+    /// Accepts any strides and format, so that the caller can say what is wrong with them.
     pub fn new(object: &Object<'_>) -> Result<Self> {
         let py = object.py();
         // SAFETY: a zeroed view has no exporter, so releasing it does nothing. The capsule owns the

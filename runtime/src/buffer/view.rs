@@ -6,7 +6,10 @@ use std::ptr::NonNull;
 
 use super::element::{Element, holds};
 use super::request::{Request, buffer_error};
-use crate::{CApi, Error, FromPython, Object, Result};
+use crate::catalog::CApi;
+use crate::convert::FromPython;
+use crate::error::{Error, Result};
+use crate::object::Object;
 
 /// The memory of a numpy array, `bytes`, `array.array` or other buffer, as items of type `T`.
 ///

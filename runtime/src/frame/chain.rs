@@ -8,13 +8,14 @@ use std::mem::transmute;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering::SeqCst};
 
+use crate::catalog::CApi;
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
 use crate::symbol::guard::guarded;
-use crate::{CApi, Python};
+use crate::token::Python;
 
 pub(super) type Evaluator =
     unsafe extern "C" fn(*mut PyThreadState, *mut _PyInterpreterFrame, c_int) -> *mut PyObject;
-/// Finalisation may end the thread inside an evaluator.
+/// An [`Evaluator`] as we call it: finalisation may end the thread inside, which unwinds.
 type Unwinding = unsafe extern "C-unwind" fn(
     *mut PyThreadState,
     *mut _PyInterpreterFrame,
@@ -23,6 +24,7 @@ type Unwinding = unsafe extern "C-unwind" fn(
 
 /// The evaluator that ours replaced. It is never unset, since a frame may be on its way there.
 static NEXT: AtomicPtr<()> = AtomicPtr::new(null_mut());
+/// Whether ours is in the chain, on top or not.
 static LINKED: AtomicBool = AtomicBool::new(false);
 /// The id of the process while a thread is relinking, so that a forked child finds it free.
 static RELINKING: AtomicU32 = AtomicU32::new(0);
@@ -47,7 +49,7 @@ pub(super) fn is_on_top(py: Python<'_>, ours: Evaluator) -> bool {
 }
 
 /// Joins the chain or leaves it, as `is_wanted` says once no other thread is doing so.
-pub(super) fn relink(py: Python<'_>, ours: Evaluator, is_wanted: fn() -> bool) {
+pub(super) fn relink(py: Python<'_>, ours: Evaluator, is_wanted: fn(Python<'_>) -> bool) {
     // Not a mutex: setting the evaluator may wait for every attached thread to pause.
     let process = std::process::id();
     while RELINKING.swap(process, SeqCst) == process {
@@ -59,13 +61,13 @@ pub(super) fn relink(py: Python<'_>, ours: Evaluator, is_wanted: fn() -> bool) {
         LINKED.store(false, SeqCst);
     }
     if top == ours as *mut () {
-        let stays = is_wanted();
+        let stays = is_wanted(py);
         LINKED.store(stays, SeqCst);
         if !stays {
             // SAFETY: ours was installed, so `NEXT` is the evaluator that it replaced.
             unsafe { set_top(py, transmute::<*mut (), Evaluator>(NEXT.load(SeqCst))) };
         }
-    } else if !top.is_null() && is_wanted() && !LINKED.swap(true, SeqCst) {
+    } else if !top.is_null() && is_wanted(py) && !LINKED.swap(true, SeqCst) {
         NEXT.store(top, SeqCst);
         // SAFETY: ours passes every frame on to `NEXT`, and this code is never unloaded.
         unsafe { set_top(py, ours) };

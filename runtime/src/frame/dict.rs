@@ -4,10 +4,12 @@ use std::ffi::{c_int, c_void};
 use std::ptr::{self, null_mut};
 
 use super::locals::{Locals, Source};
-use super::slot_names;
+use super::slot_names::slot_names;
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
 use crate::ffi::PyObject;
+use crate::object::Object;
 use crate::trampoline::trampoline;
-use crate::{CApi, Error, Object, Result};
 
 /// The flag of code that keeps its variables in slots, as every function does.
 const CO_OPTIMIZED: c_int = 1;
@@ -25,7 +27,7 @@ impl<'py> Locals<'py> {
             Source::Fallback(fallback) => fallback.mapping().map(Some),
             // SAFETY: reading the field is all that is done.
             Source::Exclusive(reader) | Source::Shared(reader) => unsafe {
-                self.undisturbed(|| reader.namespace(self.code().py()))
+                self.with_exclusive_access(|| reader.namespace(self.code().py()))
             },
         }
     }
@@ -78,12 +80,12 @@ impl<'py> Locals<'py> {
         let mut slots = Vec::with_capacity(reader.len);
         // SAFETY: the slots exist, and reading them into the room made above is all that is done.
         unsafe {
-            self.undisturbed(|| {
+            self.with_exclusive_access(|| {
                 slots.extend(shown.map(|(index, name)| (name, reader.read(py, index))))
             })
         }?;
         for (name, content) in slots {
-            if let Some(value) = content.open()?
+            if let Some(value) = content.value()?
                 && !dict.contains(name)?
             {
                 dict.set_item(name, value)?;

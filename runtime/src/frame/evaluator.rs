@@ -3,22 +3,52 @@
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
+use super::callbacks::{self, Callback};
 use super::chain::{self, Evaluator};
-use super::hook::notify;
 use super::locals::{Locals, Source};
-use super::offsets::{Era, Offsets};
+use super::native_stack;
+use super::offsets::{Offsets, Representation};
 use super::reader::{GENERATOR, Reader, field};
-use super::stack;
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
+use crate::token::Python;
 use crate::trampoline::{trampoline, unraisable};
-use crate::{CApi, Error, Python};
 
-/// A function's address is not unique, but the value of a static is.
-pub(super) static EVALUATOR: Evaluator = evaluate;
+/// What `chain` compares with. One function may have several addresses, but a static has one value.
+static EVALUATOR: Evaluator = evaluate;
 
 thread_local! {
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Adds a callback, unlists the removed ones, and installs or removes our evaluator to match.
+#[cold]
+pub(super) fn update(py: Python<'_>, added: Option<Arc<Callback>>) {
+    callbacks::update(py, added);
+    chain::relink(py, EVALUATOR, callbacks::any);
+}
+
+/// Calls the callbacks, newest first, until one fails.
+fn notify(locals: &Locals<'_>) -> Result<()> {
+    let py = locals.code().py();
+    let Some(callbacks) = callbacks::current(py) else {
+        if chain::is_on_top(py, EVALUATOR) {
+            update(py, None);
+        }
+        return Ok(());
+    };
+    for callback in callbacks.iter().rev() {
+        if callback.removed.load(SeqCst) {
+            update(py, None);
+        } else {
+            (callback.function)(py, locals)?;
+        }
+    }
+    Ok(())
 }
 
 unsafe extern "C" fn evaluate(
@@ -30,7 +60,7 @@ unsafe extern "C" fn evaluate(
     // only an evaluator can dispose of that frame, so one that must fail is thrown into. On 3.11 a
     // new frame is its caller's to dispose of, and a tracer must not see it before its prologue.
     unsafe {
-        if admit(frame.cast(), throw != 0) {
+        if show_to_callbacks(frame.cast(), throw != 0) {
             return chain::pass_on(state, frame, throw);
         }
         let py = Python::assume_attached();
@@ -51,15 +81,15 @@ unsafe extern "C" fn evaluate(
 /// # Safety
 /// The arguments are an evaluator's, and the frame has not been passed on.
 #[inline(never)]
-unsafe fn admit(frame: *mut c_void, is_thrown_into: bool) -> bool {
+unsafe fn show_to_callbacks(frame: *mut c_void, is_thrown_into: bool) -> bool {
     // SAFETY: the caller's promise. The frame waits for this call, and the view ends within it.
     unsafe {
         let py = Python::assume_attached();
-        if stack::is_nearly_full() {
+        if native_stack::is_nearly_full() {
             return is_thrown_into || trampoline(false, |_| Err(stack_overflow()));
         }
-        let is_idle = IN_CALLBACK.get() || CApi::Py_IsFinalizing().unwrap_or(false);
-        let Some(offsets) = Offsets::get(py).filter(|_| !is_idle) else {
+        let is_skipped = IN_CALLBACK.get() || CApi::Py_IsFinalizing().unwrap_or(false);
+        let Some(offsets) = Offsets::get(py).filter(|_| !is_skipped) else {
             return true;
         };
         let show = |py| {
@@ -71,7 +101,7 @@ unsafe fn admit(frame: *mut c_void, is_thrown_into: bool) -> bool {
             )?)
         };
         IN_CALLBACK.set(true);
-        let is_admitted = shielded(offsets, frame, || {
+        let may_run = protecting_generator(offsets, frame, || {
             if is_thrown_into {
                 // The exception on its way in goes first.
                 unraisable(show);
@@ -80,7 +110,7 @@ unsafe fn admit(frame: *mut c_void, is_thrown_into: bool) -> bool {
             trampoline(false, |py| show(py).map(|()| true))
         });
         IN_CALLBACK.set(false);
-        is_admitted
+        may_run
     }
 }
 
@@ -88,32 +118,32 @@ unsafe fn admit(frame: *mut c_void, is_thrown_into: bool) -> bool {
 /// expects no code to run at this point, and does not always refuse what would ruin the frame.
 ///
 /// # Safety
-/// As for [`admit`].
-unsafe fn shielded(
+/// As for [`show_to_callbacks`].
+unsafe fn protecting_generator(
     offsets: &'static Offsets,
     frame: *mut c_void,
     callbacks: impl FnOnce() -> bool,
 ) -> bool {
     // SAFETY: the offsets are verified, and the frame's caller keeps it alive.
     unsafe {
-        match &offsets.era {
+        match &offsets.representation {
             // Until it is marked as running, the frame can be cleared or resumed again.
-            Era::Whole(whole) => {
+            Representation::Whole(whole) => {
                 let Some((offset, running)) = whole.running_mark else {
                     return callbacks();
                 };
                 let mark = frame.byte_add(offset).cast::<u8>();
                 let before = mark.replace(running);
-                let is_admitted = callbacks();
+                let may_run = callbacks();
                 mark.write(before);
-                is_admitted
+                may_run
             }
             // `close()` may clear a generator that is at a `yield`, even though it is marked.
-            Era::Split(split) if field::<u8>(frame, split.owner) == GENERATOR => {
+            Representation::Split(split) if field::<u8>(frame, split.owner) == GENERATOR => {
                 let reader = Reader::of_hooked(offsets, frame);
-                let is_admitted = callbacks();
+                let may_run = callbacks();
                 if !reader.is_cleared() {
-                    return is_admitted;
+                    return may_run;
                 }
                 reader.reset();
                 raw!(PyErr_Clear());
@@ -123,7 +153,7 @@ unsafe fn shielded(
                     ))
                 })
             }
-            Era::Split(_) => callbacks(),
+            Representation::Split(_) => callbacks(),
         }
     }
 }

@@ -1,7 +1,10 @@
 //! Reading through `f_locals`, on a Python whose layout is not known.
 
-use super::{slot_names, threads};
-use crate::{CApi, Object, Result};
+use super::slot_names::slot_names;
+use super::threads;
+use crate::catalog::CApi;
+use crate::error::Result;
+use crate::object::Object;
 
 pub(super) struct Fallback<'py> {
     pub frame: Object<'py>,
@@ -9,7 +12,7 @@ pub(super) struct Fallback<'py> {
 }
 
 impl<'py> Fallback<'py> {
-    /// Also gives the frame's code.
+    /// The fallback for `frame`, and the frame's code object.
     #[cold]
     pub fn new(frame: &Object<'py>) -> Result<(Self, Object<'py>)> {
         if frame.py().library().is_free_threaded() && !is_on_this_thread(frame)? {

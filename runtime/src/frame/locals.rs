@@ -7,9 +7,12 @@ use super::fallback::Fallback;
 use super::offsets::Offsets;
 use super::reader::Reader;
 use super::threads;
-use crate::{CApi, Error, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
+use crate::object::Object;
+use crate::token::Python;
 
-/// A live view of a frame's locals, cells and free variables, in the order of [`slot_names`](super::slot_names).
+/// A live view of a frame's locals, cells and free variables, in the order of [`slot_names`](super::slot_names()).
 ///
 /// Every read shows the frame as it is then, even if its call has returned or its generator has
 /// ended since the view was made. The view keeps the frame alive, and changes nothing in it.
@@ -21,7 +24,7 @@ pub struct Locals<'py> {
     pub(super) source: Source<'py>,
     code: Object<'py>,
     pub(super) dict: OnceCell<Object<'py>>,
-    /// Absent in a hook, which only lends the view.
+    /// Keeps the frame alive. A hook has no frame object, and its view ends before the frame does.
     _frame: Option<Object<'py>>,
 }
 
@@ -141,7 +144,7 @@ impl<'py> Locals<'py> {
         match &self.source {
             Source::Exclusive(reader) if index < reader.len => {
                 // SAFETY: the slot exists, and no other thread can change the frame.
-                let value = unsafe { reader.read(self.code.py(), index) }.open()?;
+                let value = unsafe { reader.read(self.code.py(), index) }.value()?;
                 Ok(value.map_or(Slot::Unbound, Slot::Value))
             }
             _ => self.get_slowly(index),
@@ -157,8 +160,8 @@ impl<'py> Locals<'py> {
             Source::Fallback(fallback) => fallback.read(index)?,
             // SAFETY: the slot exists, and reading it is all that is done.
             Source::Exclusive(reader) | Source::Shared(reader) => unsafe {
-                self.undisturbed(|| reader.read(self.code.py(), index))?
-                    .open()?
+                self.with_exclusive_access(|| reader.read(self.code.py(), index))?
+                    .value()?
             },
         };
         Ok(value.map_or(Slot::Unbound, Slot::Value))
@@ -168,7 +171,7 @@ impl<'py> Locals<'py> {
     ///
     /// # Safety
     /// As for [`threads::paused`].
-    pub(super) unsafe fn undisturbed<T>(&self, read: impl FnOnce() -> T) -> Result<T> {
+    pub(super) unsafe fn with_exclusive_access<T>(&self, read: impl FnOnce() -> T) -> Result<T> {
         match &self.source {
             // SAFETY: the caller's promise, and the check is made during the pause.
             Source::Shared(reader) => unsafe {

@@ -15,19 +15,20 @@
 //! # Ok(()) }).unwrap();
 //! ```
 
+mod callbacks;
 mod chain;
 mod dict;
 mod evaluator;
 mod fallback;
 mod hook;
 mod locals;
-mod names;
+mod native_stack;
 pub(crate) mod offsets;
 mod reader;
-mod stack;
+mod slot_names;
 mod threads;
 
 pub use dict::locals_to_dict;
 pub use hook::Hook;
 pub use locals::{Locals, Slot};
-pub use names::{slot_index, slot_names};
+pub use slot_names::{slot_index, slot_names};

@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use crate::catalog::layouts;
-use crate::{CApi, Library, Python};
+use crate::catalog::{CApi, layouts};
+use crate::library::Library;
+use crate::token::Python;
 
 pub(super) struct Offsets {
     // In a frame's data: the frame object itself up to 3.10, and then an interpreter frame.
@@ -14,13 +15,14 @@ pub(super) struct Offsets {
     pub object_type: usize,
     pub tuple_length: usize,
     pub tuple_items: usize,
-    /// Absent without the GIL, where a cell has a lock.
+    /// Where a cell keeps its value. `None` without the GIL, where reading it takes the cell's lock.
     pub cell_contents: Option<usize>,
-    pub era: Era,
+    pub representation: Representation,
 }
 
-pub(super) enum Era {
-    /// Up to 3.10.
+/// How this version represents a frame.
+pub(super) enum Representation {
+    /// Up to 3.10, a frame object holds all its data.
     Whole(Whole),
     /// From 3.11, a frame object points at its data.
     Split(Split),
@@ -72,29 +74,29 @@ impl Offsets {
 
     #[inline]
     pub fn split(&self) -> Option<&Split> {
-        match &self.era {
-            Era::Whole(_) => None,
-            Era::Split(split) => Some(split),
+        match &self.representation {
+            Representation::Whole(_) => None,
+            Representation::Split(split) => Some(split),
         }
     }
 
     fn gather(library: &Library) -> Option<Self> {
         let minor = library.version().minor();
-        let (code, namespace, slots, era) = if minor < 11 {
-            let era = Era::Whole(Whole::gather(minor)?);
+        let (code, namespace, slots, representation) = if minor < 11 {
+            let representation = Representation::Whole(Whole::gather(minor)?);
             (
                 layouts::FRAME_CODE,
                 layouts::FRAME_LOCALS,
                 layouts::FRAME_SLOTS,
-                era,
+                representation,
             )
         } else {
-            let era = Era::Split(Split::gather()?);
+            let representation = Representation::Split(Split::gather()?);
             (
                 layouts::IFRAME_CODE,
                 layouts::IFRAME_LOCALS,
                 layouts::IFRAME_SLOTS,
-                era,
+                representation,
             )
         };
         let offsets = Self {
@@ -107,7 +109,7 @@ impl Offsets {
             cell_contents: layouts::CELL_CONTENTS
                 .get()
                 .filter(|_| !library.is_free_threaded()),
-            era,
+            representation,
         };
         (minor < 13 || agrees_with_debug_offsets()).then_some(offsets)
     }

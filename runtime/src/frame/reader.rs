@@ -3,10 +3,13 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
-use super::offsets::{Era, Offsets, Split, Top, Whole};
+use super::offsets::{Offsets, Representation, Split, Top, Whole};
+use crate::catalog::CApi;
+use crate::error::Result;
 use crate::ffi::PyObject;
+use crate::object::Object;
+use crate::token::Python;
 use crate::wrapper::borrowed;
-use crate::{CApi, Object, Python, Result};
 
 // The kinds of slot, from 3.11.
 const HIDDEN: u8 = 0x10;
@@ -64,13 +67,13 @@ enum Kinds {
 pub(super) enum Content<'py> {
     Empty,
     Value(Object<'py>),
-    /// A cell that only a call can open, because other threads may be writing it.
+    /// A cell, to be read with `PyCell_Get` because other threads may be writing it.
     Cell(Object<'py>),
 }
 
 impl<'py> Content<'py> {
     #[inline]
-    pub fn open(self) -> Result<Option<Object<'py>>> {
+    pub fn value(self) -> Result<Option<Object<'py>>> {
         match self {
             Self::Empty => Ok(None),
             Self::Value(value) => Ok(Some(value)),
@@ -118,8 +121,8 @@ impl Reader {
         unsafe {
             let data = indirection.map_or(frame, |offset| field(frame, offset));
             let code = reference(data, offsets.code);
-            let (len, kinds) = match &offsets.era {
-                Era::Whole(whole) => {
+            let (len, kinds) = match &offsets.representation {
+                Representation::Whole(whole) => {
                     let locals = field::<c_int>(code, whole.local_count) as usize;
                     let count = |names| items(offsets, field(code, names)).len();
                     let (cells, free) = (count(whole.cell_names), count(whole.free_names));
@@ -127,7 +130,7 @@ impl Reader {
                     let first = if cells == 0 { locals } else { 0 };
                     (locals + cells + free, Kinds::CapturedFrom(first))
                 }
-                Era::Split(split) => (
+                Representation::Split(split) => (
                     field::<c_int>(code, split.slot_count) as usize,
                     Kinds::Listed(
                         field::<*const u8>(code, split.slot_kinds).add(split.bytes_contents),
@@ -172,7 +175,7 @@ impl Reader {
         self.kind(index) & HIDDEN != 0
     }
 
-    /// Clearing may leave the slots pointing at freed objects.
+    /// Whether the frame was cleared, which may leave its slots pointing at freed objects.
     #[inline]
     pub unsafe fn is_cleared(&self) -> bool {
         // SAFETY: the offsets are verified, and the frame is alive.
@@ -216,7 +219,7 @@ impl Reader {
         unsafe { borrowed(py, field(self.data(), self.offsets.namespace)) }
     }
 
-    /// `index` must also be below `len`.
+    /// Reads one slot. `index` must be below `len`.
     #[inline]
     pub unsafe fn read<'py>(&self, py: Python<'py>, index: usize) -> Content<'py> {
         // SAFETY: the slot exists, and in a frame that is not cleared it is empty or alive.
@@ -247,13 +250,15 @@ impl Reader {
     ) -> Content<'py> {
         // SAFETY: as in `read`. A cell's contents are read only under the GIL.
         unsafe {
-            let cell = match (&self.offsets.era, held) {
-                (Era::Split(split), _) if self.before_prologue && self.kind(index) & FREE != 0 => {
+            let cell = match (&self.offsets.representation, held) {
+                (Representation::Split(split), _)
+                    if self.before_prologue && self.kind(index) & FREE != 0 =>
+                {
                     borrowed(py, self.closure_cell(split, index))
                 }
                 // An argument that is not boxed yet may itself be a cell.
                 (_, Some(argument)) if self.before_prologue => return Content::Value(argument),
-                (Era::Whole(whole), held) => match self.cell_slot(whole, index) {
+                (Representation::Whole(whole), held) => match self.cell_slot(whole, index) {
                     Some(cell) => borrowed(py, self.slot(cell)),
                     None => return held.map_or(Content::Empty, Content::Value),
                 },

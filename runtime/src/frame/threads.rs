@@ -9,8 +9,11 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use super::offsets::Split;
 use super::reader::{GENERATOR, Reader, THREAD, field};
+use crate::catalog::CApi;
+use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyObject;
-use crate::{CApi, Error, ErrorKind, Object, Python, Result};
+use crate::object::Object;
+use crate::token::Python;
 
 pub(super) fn refusal() -> Error {
     Error::with_kind(

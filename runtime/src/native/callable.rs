@@ -2,9 +2,14 @@
 
 use std::fmt;
 
-use super::source::{Source, is_dispatcher};
-use super::{NativeFn, PointerFree};
-use crate::{CApi, Error, FromPython, Handle, IntoPython, Object, Python, Result};
+use super::function::NativeFn;
+use super::signature::PointerFree;
+use super::source::{self, numba::is_dispatcher};
+use crate::catalog::CApi;
+use crate::convert::{FromPython, IntoPython};
+use crate::error::{Error, Result};
+use crate::object::{Handle, Object};
+use crate::token::Python;
 
 /// A function of type `S` that is called natively if it can be, and through Python if not.
 ///
@@ -29,7 +34,7 @@ enum Route<S> {
 impl<S: PointerFree> FromPython<'_> for Callable<S> {
     fn from_python(object: &Object<'_>) -> Result<Self> {
         let wanted = S::prototype();
-        match Source::find(object, &wanted)? {
+        match source::find(object, &wanted)? {
             // A dispatcher converts its arguments and result itself, so Python can always call it.
             Some(source) if !is_dispatcher(object)? || source.code.is_ok() => {
                 NativeFn::checked(object, source).map(Self::from)

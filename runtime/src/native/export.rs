@@ -2,9 +2,13 @@
 
 use std::sync::OnceLock;
 
+use super::function::NativeFn;
 use super::prototype::Type;
-use super::{NativeFn, Signature};
-use crate::{Error, Handle, IntoPython, Object, Python, Result};
+use super::signature::Signature;
+use crate::convert::IntoPython;
+use crate::error::{Error, Result};
+use crate::object::{Handle, Object};
+use crate::token::Python;
 
 /// Gives the object that the value came from. A Rust function has none, and becomes a new object
 /// that Python can call and that `njit` code accepts as a first-class function.

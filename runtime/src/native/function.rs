@@ -1,15 +1,19 @@
-//! The function value.
+//! A native function as a Rust value.
 
 use std::ffi::{c_int, c_void};
 use std::fmt;
 use std::marker::PhantomData;
 
 use super::signature::{PointerFree, Signature};
-use super::source::{self, Source, Trailing};
+use super::source;
+use super::source::description::{self, Source, Trailing};
 use super::value::Output;
+use crate::convert::FromPython;
+use crate::error::{Error, Result};
 use crate::library::os::keep_loaded;
+use crate::object::{Handle, Object};
+use crate::token::Python;
 use crate::trampoline::unraisable;
-use crate::{Error, FromPython, Handle, Object, Python, Result};
 
 /// A native function of type `S`, such as `fn(f64) -> f64`, and the Python object that owns it.
 ///
@@ -53,7 +57,7 @@ impl<S: Signature> FromPython<'_> for NativeFn<S> {
 
 fn required_source<S: Signature>(object: &Object<'_>) -> Result<Source> {
     let wanted = S::prototype();
-    Source::find(object, &wanted)?.ok_or_else(|| {
+    source::find(object, &wanted)?.ok_or_else(|| {
         let what = format!("a native {wanted} from numba, ctypes, cffi, Cython or SciPy");
         Error::expected(&what, object)
     })
@@ -86,7 +90,7 @@ impl<S: Signature> NativeFn<S> {
     /// It is a C function of type `S` that any thread may call, for as long as this value or
     /// anything made from it is used.
     pub unsafe fn from_address(address: *const c_void) -> Result<Self> {
-        source::checked(address).map(Self::at)
+        description::checked(address).map(Self::at)
     }
 
     fn at(code: *const c_void) -> Self {
@@ -182,7 +186,6 @@ impl<S: Signature> NativeFn<S> {
     }
 
     #[cold]
-    #[inline(never)]
     unsafe fn call_indirectly(&self, args: S::Args) -> S::Output {
         // SAFETY: the caller's promise, and `unraisable` runs attached.
         unsafe {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What a type is, or finally points at. Sizes are in bytes.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,8 +5,10 @@ use std::mem::transmute;
 
 use super::prototype::Prototype;
 use super::value::{Argument, Output, Plain};
+use crate::convert::IntoPython;
+use crate::error::Result;
+use crate::object::Object;
 use crate::symbol::guard::guarded;
-use crate::{IntoPython, Object, Result};
 
 /// A `fn` type that describes a native function, such as `fn(f64, i32) -> f64`.
 ///

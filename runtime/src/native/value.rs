@@ -3,7 +3,11 @@
 use std::ffi::c_void;
 
 use super::prototype::{Base, Type};
-use crate::{CApi, FromPython, IntoPython, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::convert::{FromPython, IntoPython};
+use crate::error::Result;
+use crate::object::Object;
+use crate::token::Python;
 
 /// C's `double _Complex`, numba's `complex128` and Python's `complex`.
 ///

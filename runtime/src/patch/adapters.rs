@@ -4,10 +4,15 @@ use std::cell::Cell;
 
 use super::class::Class;
 use super::original::call;
-use crate::{CApi, Error, Object, Result};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
+use crate::object::Object;
 
 /// Returns `NotImplemented` in place of raising `NotImplementedError`.
-pub(super) fn declining<'py>(function: Object<'py>, name: &str) -> Result<Object<'py>> {
+pub(super) fn mapping_not_implemented<'py>(
+    function: Object<'py>,
+    name: &str,
+) -> Result<Object<'py>> {
     let (py, function) = (function.py(), function.unbind());
     py.function(name).build_variadic(move |py, args, keywords| {
         match call(function.bind(py), args, keywords) {
@@ -19,8 +24,9 @@ pub(super) fn declining<'py>(function: Object<'py>, name: &str) -> Result<Object
     })
 }
 
-/// A Python class can return anything from its own `__new__`, so only C types are held to this.
-pub(super) fn making_instances(new: Object<'_>) -> Result<Object<'_>> {
+/// Raises `TypeError` if `new`, asked for an instance of a C type, returns anything else. A Python
+/// class may return any object from its own `__new__`, so it is not checked.
+pub(super) fn requiring_instances(new: Object<'_>) -> Result<Object<'_>> {
     let (py, new) = (new.py(), new.unbind());
     py.function("__new__").build_variadic(move |py, args, keywords| {
         let made = call(new.bind(py), args, keywords)?;
@@ -38,9 +44,9 @@ pub(super) fn making_instances(new: Object<'_>) -> Result<Object<'_>> {
     })
 }
 
-/// For the constructors of built-in exceptions. A faulty one raises, which may construct the same
-/// exception again; and there, before 3.12, Python aborts instead of raising `RecursionError`.
-pub(super) fn shallow<'py>(function: Object<'py>, name: &str) -> Result<Object<'py>> {
+/// Raises `RecursionError` if the constructor of a built-in exception nests deeply. A faulty one
+/// raises, which may construct the same exception again, and before 3.12 Python then aborts.
+pub(super) fn limiting_depth<'py>(function: Object<'py>, name: &str) -> Result<Object<'py>> {
     const DEEPEST: u32 = 32;
     thread_local! {
         static DEPTH: Cell<u32> = const { Cell::new(0) };

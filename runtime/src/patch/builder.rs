@@ -1,12 +1,17 @@
 //! Describing a patch, and turning its replacement into an entry of the type's dict.
 
-use super::adapters::{declining, making_instances, shallow};
+use super::adapters::{limiting_depth, mapping_not_implemented, requiring_instances};
 use super::class::Class;
 use super::closure::Closure;
-use super::guard::Undo;
-use super::registry::Layer;
-use super::{Original, Patch, method, names, registry, rules};
-use crate::{CApi, Error, IntoPython, Object, Python, Result};
+use super::original::Original;
+use super::revert::{Patch, Undo};
+use super::stack::AppliedPatch;
+use super::{method, registry, rules, special_methods};
+use crate::catalog::CApi;
+use crate::convert::IntoPython;
+use crate::error::{Error, Result};
+use crate::object::Object;
+use crate::token::Python;
 
 /// Describes a patch, and applies it. See [`Patch::builder`].
 #[derive(Clone, Debug)]
@@ -27,9 +32,10 @@ enum Receiver {
     Nothing,
 }
 
-impl<'py> PatchBuilder<'py> {
-    pub(super) fn new(class: &Object<'py>, name: &str) -> Self {
-        Self {
+impl Patch {
+    /// Starts describing a patch of the attribute `name` of the type `class`.
+    pub fn builder<'py>(class: &Object<'py>, name: &str) -> PatchBuilder<'py> {
+        PatchBuilder {
             class: class.clone(),
             name: name.to_owned(),
             map_not_implemented: false,
@@ -37,7 +43,9 @@ impl<'py> PatchBuilder<'py> {
             allow_any_instance: false,
         }
     }
+}
 
+impl<'py> PatchBuilder<'py> {
     /// Returns `NotImplemented` when the replacement raises `NotImplementedError`, so that an
     /// operator goes on to try its other operand.
     pub fn map_not_implemented(mut self) -> Self {
@@ -81,7 +89,7 @@ impl<'py> PatchBuilder<'py> {
         let (py, symbols) = (class.py(), CApi::symbols());
         let value = replacement.into_python(py)?;
         let kind = Class::of(&value)?;
-        // In some versions these two have a `__get__` that binds nothing.
+        // In some versions, bound methods and partials have a `__get__` that binds nothing.
         let is_descriptor = kind.read(kind.offsets.get) != 0
             && !value.is_exactly(symbols.PyMethod_Type())
             && value.type_name() != "functools.partial";
@@ -98,7 +106,7 @@ impl<'py> PatchBuilder<'py> {
             }
         } else if self.map_not_implemented
             || self.name == "__new__"
-            || names::group(&self.name).is_some()
+            || special_methods::group(&self.name).is_some()
                 && !(is_callable || is_descriptor || value.is_none())
         {
             return Err(Error::expected(
@@ -133,7 +141,7 @@ impl<'py> PatchBuilder<'py> {
         let symbols = CApi::symbols();
         let receiver = match (
             self.implied_receiver(),
-            class.find(&names::key(class.py(), &self.name)?)?,
+            class.find(&special_methods::key(class.py(), &self.name)?)?,
         ) {
             (Some(implied), _) => implied,
             (_, Some((_, old))) if old.is_a(symbols.PyStaticMethod_Type()) => Receiver::Nothing,
@@ -150,7 +158,7 @@ impl<'py> PatchBuilder<'py> {
         } else {
             self.entry(closure.function.clone(), receiver)?
         };
-        self.apply(&class, &entry, |layer| closure.announce(layer))
+        self.apply(&class, &entry, |applied| closure.set_original(applied))
     }
 
     fn checked_class(&self) -> Result<Class<'py>> {
@@ -169,9 +177,11 @@ impl<'py> PatchBuilder<'py> {
     }
 
     fn constructs_exceptions(&self) -> Result<bool> {
-        Ok(names::group(&self.name) == Some(names::Group::Constructor)
-            && Class::new(&self.class)?.is_immutable()
-            && CApi::PyExceptionClass_Check(self.class.py(), &self.class)?)
+        Ok(
+            special_methods::group(&self.name) == Some(special_methods::Group::Constructor)
+                && Class::new(&self.class)?.is_immutable()
+                && CApi::PyExceptionClass_Check(self.class.py(), &self.class)?,
+        )
     }
 
     /// Whether [`entry`](Self::entry) wraps a replacement that gets the instance.
@@ -179,13 +189,14 @@ impl<'py> PatchBuilder<'py> {
         Ok(self.map_not_implemented || self.constructs_exceptions()?)
     }
 
+    /// What to put in the type's dict: `function`, with its adapters and its way of binding.
     fn entry(&self, mut function: Object<'py>, receiver: Receiver) -> Result<Object<'py>> {
         let py = function.py();
         if self.map_not_implemented {
-            function = declining(function, &self.name)?;
+            function = mapping_not_implemented(function, &self.name)?;
         }
         if self.constructs_exceptions()? {
-            function = shallow(function, &self.name)?;
+            function = limiting_depth(function, &self.name)?;
         }
         if self.name == "__new__" && !self.allow_any_instance {
             if receiver != Receiver::Nothing {
@@ -193,7 +204,7 @@ impl<'py> PatchBuilder<'py> {
                     "__new__ already gets the class, so it cannot be a classmethod",
                 ));
             }
-            function = making_instances(function)?;
+            function = requiring_instances(function)?;
         }
         match receiver {
             Receiver::Instance => method::new(&function, None),
@@ -206,11 +217,12 @@ impl<'py> PatchBuilder<'py> {
         &self,
         class: &Class<'py>,
         entry: &Object<'py>,
-        announce: impl FnOnce(&Layer),
+        set_original: impl FnOnce(&AppliedPatch),
     ) -> Result<Patch> {
         let py = class.py();
-        // These two share a slot, and the built-in wrapper of each fails once that has changed.
-        let sibling = match self.name.as_str() {
+        // `__setattr__` and `__delattr__` share a slot, and the built-in wrapper of each fails once
+        // that slot has changed. So the other name gets a patch that only calls its original.
+        let paired = match self.name.as_str() {
             "__setattr__" => Some("__delattr__"),
             "__delattr__" => Some("__setattr__"),
             _ => None,
@@ -222,17 +234,17 @@ impl<'py> PatchBuilder<'py> {
             let entry = method::new(&closure.function, None)?;
             Undo::new(
                 py,
-                registry::push(class, name, &entry, |layer| closure.announce(layer))?,
+                registry::push(class, name, &entry, |applied| closure.set_original(applied))?,
             )
         };
-        let hidden = class.find(&names::key(py, &self.name)?)?;
+        let hidden = class.find(&special_methods::key(py, &self.name)?)?;
         Ok(Patch {
             has_original: hidden.is_some_and(|(_, hidden)| !hidden.is_none()),
-            sibling: sibling
+            paired: paired
                 .filter(|_| class.is_immutable())
                 .map(pass_on)
                 .transpose()?,
-            own: Undo::new(py, registry::push(class, &self.name, entry, announce)?)?,
+            own: Undo::new(py, registry::push(class, &self.name, entry, set_original)?)?,
         })
     }
 }

@@ -5,10 +5,12 @@ use std::ptr::{null_mut, with_exposed_provenance_mut};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
-use crate::catalog::layouts;
+use crate::catalog::{CApi, layouts};
+use crate::error::{Error, Result};
 use crate::ffi::{Py_TPFLAGS_HEAPTYPE, Py_TPFLAGS_IMMUTABLETYPE, PyObject};
 use crate::layout::Layout;
-use crate::{CApi, Error, Object, Python, Result};
+use crate::object::Object;
+use crate::token::Python;
 
 pub(super) const WORD: usize = size_of::<usize>();
 

@@ -8,11 +8,14 @@ use std::mem::transmute_copy;
 use std::ptr::null_mut;
 
 use super::class::{Class, Place};
-use super::front;
+use super::forwarder;
 use super::slots::{Role, Slots};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
 use crate::ffi::PyObject;
+use crate::object::Object;
 use crate::symbol::guard::guarded;
-use crate::{CApi, Error, Object, Result, wrapper};
+use crate::wrapper;
 
 type Pointer = *mut PyObject;
 type Binary = unsafe extern "C-unwind" fn(Pointer, Pointer) -> Pointer;
@@ -27,10 +30,10 @@ unsafe fn function<F>(address: usize) -> F {
     unsafe { transmute_copy(&std::ptr::with_exposed_provenance::<()>(address)) }
 }
 
-/// What a slot held before any front.
-fn native(class: &Class<'_>, place: Place) -> usize {
+/// The function in a slot or, if that is a forwarder, the one that it replaced.
+fn c_function(class: &Class<'_>, place: Place) -> usize {
     let value = class.read(place);
-    front::behind(value).unwrap_or(value)
+    forwarder::replaced_by(value).unwrap_or(value)
 }
 
 #[derive(Clone, Copy)]
@@ -60,9 +63,9 @@ impl Direct {
             matches!((slot.role, slot.place), (Role::Dispatch(_), Place::Table(own, _)) if own == table)
                 && slot.serves(name)
         })?;
-        let address = native(class, slot.place);
+        let address = c_function(class, slot.place);
         // If this slot is inherited, the wrapper is that of the name's other slot.
-        if [0, slot.dispatcher(), native(&class.base()?, slot.place)].contains(&address) {
+        if [0, slot.dispatcher(), c_function(&class.base()?, slot.place)].contains(&address) {
             return None;
         }
         // SAFETY: each arm has the signature of the slots that it matches.
@@ -77,10 +80,10 @@ impl Direct {
         }
     }
 
-    /// `None` if the arguments do not fit, which the wrapper can explain.
+    /// `None` if the arguments do not fit. The caller then calls the wrapper, which raises.
     ///
     /// # Safety
-    /// This was found for `class`.
+    /// `self` came from [`find`](Self::find) for `class`.
     #[inline]
     pub unsafe fn call<'py>(
         self,
@@ -125,7 +128,7 @@ unsafe fn store<'py>(
 /// The C function in `place` of the nearest base, or the class itself, that has one.
 fn nearest(slots: &Slots, class: &Class<'_>, place: Place) -> Option<usize> {
     let bases = std::iter::successors(Some(class.clone()), Class::base);
-    let mut functions = bases.map(|base| native(&base, place));
+    let mut functions = bases.map(|base| c_function(&base, place));
     functions.find(|&function| function != slots.dispatcher(place))
 }
 
@@ -140,7 +143,7 @@ pub(super) fn new<'py>(
     let [class, args @ ..] = args else {
         return Err(Error::type_error("__new__() needs the class to make"));
     };
-    let (class, address) = (Class::new(class)?, native(holder, offsets.new));
+    let (class, address) = (Class::new(class)?, c_function(holder, offsets.new));
     let is_its_own = address != 0 && nearest(slots, &class, offsets.new) == Some(address);
     if !is_its_own || !class.derives_from(holder)? {
         return Err(Error::type_error(format!(
@@ -166,7 +169,7 @@ pub(super) fn new<'py>(
 }
 
 /// `holder.__setattr__(receiver, name, value)`, or with no value `__delattr__`, where that is the
-/// built-in one. `None` if the receiver's type has another, which the wrapper can explain.
+/// built-in one. `None` if the receiver's type has another C function: the wrapper then raises.
 pub(super) fn set_attribute<'py>(
     holder: &Class<'py>,
     receiver: &Object<'py>,

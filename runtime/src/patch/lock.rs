@@ -7,7 +7,9 @@
 use std::cell::Cell;
 use std::sync::{Mutex, TryLockError};
 
-use crate::{CApi, Error, ErrorKind, Python, Result};
+use crate::catalog::CApi;
+use crate::error::{Error, ErrorKind, Result};
+use crate::token::Python;
 
 thread_local! {
     static HELD: Cell<bool> = const { Cell::new(false) };

@@ -3,12 +3,12 @@
 //! `instancemethod` does that, at the cost of a bound method for each call. So a built-in
 //! function is wrapped in a type that, from 3.8, the interpreter calls without binding.
 
+use std::cell::Cell;
 use std::mem::transmute;
-use std::ptr::{null_mut, with_exposed_provenance};
+use std::ptr::{null_mut, with_exposed_provenance, with_exposed_provenance_mut};
 use std::sync::OnceLock;
 
 use super::class::{Class, Place, WORD, load, store};
-use super::closure::Shortcut;
 use crate::catalog::{CApi, layouts};
 use crate::error::{Error, Result};
 use crate::export::heap_type::{HeapType, value_of};
@@ -17,10 +17,18 @@ use crate::object::{Handle, Object};
 use crate::symbol::guard::guarded;
 use crate::token::Python;
 use crate::trampoline::trampoline;
-use crate::wrapper::borrowed;
+use crate::wrapper::{borrowed, owned};
 
 type Pointer = *mut PyObject;
 type Vectorcall = unsafe extern "C-unwind" fn(Pointer, *const Pointer, usize, Pointer) -> Pointer;
+
+/// Calls a Rust closure with two arguments, as `x[key]` does, without going through its function
+/// object. It is valid while that object lives.
+#[derive(Clone, Copy)]
+pub(super) struct Shortcut {
+    pub call: unsafe fn(*const (), &[Pointer; 2]) -> Pointer,
+    pub body: *const (),
+}
 
 /// What an instance holds.
 #[repr(C)]
@@ -37,7 +45,7 @@ unsafe impl Send for Method {}
 
 static CLASS: OnceLock<HeapType<Method>> = OnceLock::new();
 
-/// `shortcut`, if any, belongs to `callable`.
+/// Wraps `callable` as a method. A `shortcut` must lead to the same closure.
 pub(super) fn new<'py>(callable: &Object<'py>, shortcut: Option<Shortcut>) -> Result<Object<'py>> {
     let (py, kind) = (callable.py(), Class::of(callable)?);
     if !callable.is_exactly(CApi::symbols().PyCFunction_Type()) {
@@ -73,10 +81,37 @@ fn downcast<'a>(entry: &'a Object<'_>) -> Option<&'a Method> {
     is_instance.then(|| unsafe { value_of(entry.as_ptr()) })?
 }
 
-/// It is valid while `entry` lives.
+thread_local! {
+    /// A [`Shortcut`] skips Python's check on recursion, so nested calls go through the dispatcher.
+    static IS_INSIDE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Calls the Rust closure that `name` finds in `class`, without CPython's dispatcher. `None` if
+/// `name` finds anything else.
+///
+/// # Safety
+/// The thread is attached, and these are the exposed addresses of a live type and live objects.
 #[inline]
-pub(super) fn shortcut(entry: &Object<'_>) -> Option<Shortcut> {
-    downcast(entry)?.shortcut
+pub(super) unsafe fn call_closure(class: usize, name: &Handle, args: [usize; 2]) -> Option<usize> {
+    // SAFETY: the caller's promise. The builds whose lookup gives a borrowed reference have the
+    // GIL. `entry` keeps the closure alive even if it reverts itself.
+    unsafe {
+        let py = Python::assume_attached();
+        let (class, name) = (with_exposed_provenance_mut(class), name.bind(py).as_ptr());
+        let entry = if py.library().is_free_threaded() {
+            owned(py, raw!(_PyType_LookupRef(class, name))?)
+        } else {
+            borrowed(py, raw!(_PyType_Lookup(class, name))?)
+        }?;
+        let Shortcut { call, body } = downcast(&entry)?.shortcut?;
+        IS_INSIDE.with(|is_inside| {
+            (!is_inside.replace(true)).then(|| {
+                let result = call(body, &args.map(with_exposed_provenance_mut));
+                is_inside.set(false);
+                result.expose_provenance()
+            })
+        })
+    }
 }
 
 fn make_type(py: Python<'_>) -> Result<HeapType<Method>> {

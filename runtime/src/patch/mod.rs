@@ -17,29 +17,51 @@
 //! # Ok::<(), python_capi::Error>(())
 //! ```
 //!
-//! The replacement goes into the type's dict, and the slots of the type and of its descendants are
-//! pointed at the functions with which CPython calls the methods of Python classes. So operators,
-//! methods and subclasses all agree. `docs/patching.md` lists what is refused, and the limits.
+//! Operators, methods and subclasses all see a patch. `docs/patching.md` lists what is refused,
+//! and the limits.
 
-mod adapters;
-mod builder;
+// Python finds `x.__len__()` in the type's dict, but `len(x)` in a *slot*: a C function pointer in
+// the type. In a Python class the slot holds a *dispatcher*, CPython's function that looks the name
+// up in the dict. A patch makes any type work that way.
+//
+// To apply a patch:
+// 1. `builder` checks it against `rules`, and wraps the replacement into an entry for the dict
+//    (`closure`, `adapters`, `method`).
+// 2. `registry` takes its lock, and asks `plan` what the name's `slots` must hold in the type and
+//    its `descendants`: a dispatcher or, where C code calls a base's slot, a `forwarder`.
+// 3. It pushes the entry on the attribute's `stack`, stores it in the dict, and writes the slots
+//    (`tables`), saving their old values. `original` calls what lies beneath, by way of `direct`.
+//
+// To revert one, `revert` has `registry` take it out of its stack. If it was on top, the dict gets
+// the entry beneath, and a new plan restores each slot that no other patch needs.
+//
+// Each group of modules uses only the groups before it.
 mod class;
-mod closure;
-mod direct;
-mod family;
-mod front;
-mod guard;
 mod lock;
+mod special_methods;
+
 mod method;
-mod names;
-mod original;
-mod plan;
-mod registry;
-mod rules;
 mod slots;
-mod stack;
 mod tables;
 
+mod descendants;
+mod forwarder;
+
+mod direct;
+mod plan;
+mod rules;
+
+mod stack;
+
+mod original;
+mod registry;
+
+mod adapters;
+mod closure;
+mod revert;
+
+mod builder;
+
 pub use builder::PatchBuilder;
-pub use guard::Patch;
 pub use original::Original;
+pub use revert::Patch;

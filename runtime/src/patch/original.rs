@@ -5,20 +5,24 @@ use std::mem::transmute;
 use std::ptr::with_exposed_provenance;
 
 use super::class::{Class, first_entry};
-use super::registry::Layer;
 use super::slots::Slots;
+use super::stack::AppliedPatch;
 use super::{direct, method};
 use crate::call::names::with_name;
+use crate::catalog::CApi;
+use crate::convert::IntoPython;
+use crate::error::{Error, Result};
 use crate::ffi::PyObject;
+use crate::object::Object;
 use crate::symbol::guard::guarded;
-use crate::{CApi, Error, IntoPython, Object, Python, Result};
+use crate::token::Python;
 
 /// What a call would reach without a patch and those made after it: an earlier patch that is still
 /// live, the type's own attribute, or a base's.
 ///
 /// It still works once the patch is reverted. Converted to Python, it is a function.
 #[derive(Clone)]
-pub struct Original(pub(super) Layer);
+pub struct Original(pub(super) AppliedPatch);
 
 impl Original {
     /// Calls it with what the replacement got: the instance or the class first, then the other
@@ -35,7 +39,7 @@ impl Original {
         args: &[Object<'py>],
         keywords: Option<&Object<'py>>,
     ) -> Result<Object<'py>> {
-        let Layer { stack, id } = &self.0;
+        let AppliedPatch { stack, id } = &self.0;
         if let (Some(direct), None) = (stack.direct, keywords)
             && !stack.has_patch_beneath(*id)
             // SAFETY: it was found for the stack's class.
@@ -52,7 +56,7 @@ impl Original {
         py: Python<'py>,
         receiver: Option<&Object<'py>>,
     ) -> Result<Option<(Class<'py>, Object<'py>)>> {
-        let Layer { stack, id } = &self.0;
+        let AppliedPatch { stack, id } = &self.0;
         let class = Class::new(stack.class.bind(py))?;
         if let Some(entry) = stack.beneath(py, *id) {
             return Ok(Some((class, entry)));
@@ -94,8 +98,9 @@ impl Original {
         let is_wrapper = holder.is_immutable() && entry.is_exactly(symbols.PyWrapperDescr_Type());
         let done = match (stack.name.as_str(), args, keywords) {
             ("__new__", ..) if entry.is_exactly(symbols.PyCFunction_Type()) => {
-                let is_native = holder.read(offsets.new) != Slots::get(py)?.dispatcher(offsets.new);
-                let made = is_native.then(|| direct::new(&holder, args, keywords));
+                let is_c_function =
+                    holder.read(offsets.new) != Slots::get(py)?.dispatcher(offsets.new);
+                let made = is_c_function.then(|| direct::new(&holder, args, keywords));
                 Some(made.unwrap_or_else(|| call(&entry, args, keywords))?)
             }
             ("__setattr__", [receiver, name, value], None) if is_wrapper => {

@@ -1,13 +1,14 @@
-//! Working out what each slot of a family must hold once one dict entry has changed.
+//! Working out what each slot of a type and its descendants must hold once one dict entry has changed.
 
 use std::collections::HashMap;
 
 use super::class::{Class, Place};
-use super::family::Member;
-use super::front;
+use super::descendants::Descendant;
+use super::forwarder;
 use super::slots::{Role, Slot, Slots};
+use crate::error::Result;
 use crate::ffi::Py_TPFLAGS_BASETYPE;
-use crate::{Handle, Object, Result};
+use crate::object::{Handle, Object};
 
 /// The addresses of a class and of an entry in its dict.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,12 +24,13 @@ pub(super) struct Saved {
     /// What its names found then. If they find something else by the end, `value` is out of date.
     found: Vec<Option<Found>>,
     /// What it holds while patched.
-    hook: usize,
+    patched: usize,
 }
 
-/// By the address of the class's weak reference.
+/// Keyed by the address of the class's weak reference, and the slot.
 pub(super) type SavedSlots = HashMap<(usize, Place), Saved>;
 
+/// What to do with the slot's [`Saved`] value.
 pub(super) enum Record {
     Keep,
     Save(Saved),
@@ -36,7 +38,7 @@ pub(super) enum Record {
 }
 
 pub(super) struct Write<'a, 'py> {
-    pub member: &'a Member<'py>,
+    pub descendant: &'a Descendant<'py>,
     pub place: Place,
     pub value: usize,
     pub record: Record,
@@ -62,17 +64,17 @@ enum When {
 }
 
 impl<'py> Change<'_, 'py> {
-    /// `family` has bases first.
-    pub fn plan<'m>(&self, family: &'m [Member<'py>]) -> Result<Vec<Write<'m, 'py>>> {
+    /// The writes that the change calls for. `classes` has each class after its bases.
+    pub fn plan<'m>(&self, classes: &'m [Descendant<'py>]) -> Result<Vec<Write<'m, 'py>>> {
         let mut writes = Vec::new();
         for slot in self.slots.of(self.name) {
             let mut planned = HashMap::new();
-            for member in family {
-                if let Some((value, record)) = self.decide(member, slot, &planned)? {
-                    planned.insert(member.class.address(), value);
+            for descendant in classes {
+                if let Some((value, record)) = self.decide(descendant, slot, &planned)? {
+                    planned.insert(descendant.class.address(), value);
                     let place = slot.place;
                     writes.push(Write {
-                        member,
+                        descendant,
                         place,
                         value,
                         record,
@@ -83,43 +85,46 @@ impl<'py> Change<'_, 'py> {
         Ok(writes)
     }
 
+    /// The new value of one slot of one class, or `None` to leave it. `planned` has those of its bases.
     fn decide(
         &self,
-        member: &Member<'py>,
+        descendant: &Descendant<'py>,
         slot: &'static Slot,
         planned: &HashMap<usize, usize>,
     ) -> Result<Option<(usize, Record)>> {
-        let class = &member.class;
+        let class = &descendant.class;
         let current = class.read(slot.place);
-        let saved = self.saved.get(&(member.weak.as_ptr().addr(), slot.place));
+        let saved = self
+            .saved
+            .get(&(descendant.weak.as_ptr().addr(), slot.place));
         let found = self.find_all(class, &slot.names, When::After)?;
         let is_empty = saved.map_or(current, |saved| saved.value) == 0;
         let is_patched = self.any_patch(&slot.names, &found)
             || is_empty && found[0].is_some() && {
-                let rivals = self.find_all(class, &slot.rivals, When::After)?;
-                self.any_patch(&slot.rivals, &rivals)
+                let plain_names = self.find_all(class, &slot.plain_names, When::After)?;
+                self.any_patch(&slot.plain_names, &plain_names)
             };
         let is_unconstructible = is_empty && slot.place == class.offsets.new;
         Ok(match saved {
             _ if is_patched && (slot.role == Role::Sequence || is_unconstructible) => None,
-            Some(saved) if is_patched => Some((saved.hook, Record::Keep)),
+            Some(saved) if is_patched => Some((saved.patched, Record::Keep)),
             None if is_patched => {
                 let found = self.find_all(class, &slot.names, When::Before)?;
-                let hook = self.hook(class, slot, found[0])?;
+                let patched = self.patched_value(class, slot, found[0])?;
                 let saved = Saved {
-                    class: member.weak.clone().unbind(),
+                    class: descendant.weak.clone().unbind(),
                     value: current,
                     found,
-                    hook,
+                    patched,
                 };
-                Some((hook, Record::Save(saved)))
+                Some((patched, Record::Save(saved)))
             }
             Some(saved) if saved.found == found => match saved.value {
                 0 if slot.place == class.offsets.next => Some((self.slots.no_next, Record::Forget)),
                 value => Some((value, Record::Forget)),
             },
             Some(_) => Some((self.inherit(class, slot, &found, planned)?, Record::Forget)),
-            None if self.was_born_patched(class, slot)? => {
+            None if self.inherited_a_patch(class, slot)? => {
                 Some((self.inherit(class, slot, &found, planned)?, Record::Keep))
             }
             None => None,
@@ -127,27 +132,32 @@ impl<'py> Change<'_, 'py> {
     }
 
     /// What the slot is to hold while patched.
-    fn hook(&self, class: &Class<'py>, slot: &'static Slot, found: Option<Found>) -> Result<usize> {
-        let (native, offsets) = (class.read(slot.place), class.offsets);
-        if slot.role == Role::Shortcut || native == 0 || native == slot.dispatcher() {
+    fn patched_value(
+        &self,
+        class: &Class<'py>,
+        slot: &'static Slot,
+        found: Option<Found>,
+    ) -> Result<usize> {
+        let (c_function, offsets) = (class.read(slot.place), class.offsets);
+        if slot.role == Role::Vectorcall || c_function == 0 || c_function == slot.dispatcher() {
             return Ok(slot.dispatcher());
-        } else if front::behind(native).is_some() {
-            return Ok(native);
+        } else if forwarder::replaced_by(c_function).is_some() {
+            return Ok(c_function);
         }
-        let needs_front = match slot.place {
+        let needs_forwarder = match slot.place {
             place if place == offsets.new => {
                 found.is_some_and(|found| found.holder == class.address())
-                    || class.is_immutable() && native != self.slots.object_new
+                    || class.is_immutable() && c_function != self.slots.object_new
             }
             place if place == offsets.setattr => {
-                class.is_immutable() && native != self.slots.object_setattr
+                class.is_immutable() && c_function != self.slots.object_setattr
             }
             // These dispatchers recognise their operands by finding themselves in the slot.
             Place::Table(table, _) if table == self.slots.number && slot.names.len() > 1 => false,
             _ => class.is_immutable() && class.has(Py_TPFLAGS_BASETYPE),
         };
-        if needs_front {
-            front::of(self.slots, offsets, slot, native)
+        if needs_forwarder {
+            forwarder::of(self.slots, offsets, slot, c_function)
         } else {
             Ok(slot.dispatcher())
         }
@@ -155,17 +165,17 @@ impl<'py> Change<'_, 'py> {
 
     /// Whether the slot got its value from a patch, with nothing saved: the class was made, or
     /// lost its own method, while the patch was live.
-    fn was_born_patched(&self, class: &Class<'py>, slot: &Slot) -> Result<bool> {
+    fn inherited_a_patch(&self, class: &Class<'py>, slot: &Slot) -> Result<bool> {
         let current = class.read(slot.place);
         let found = self.find(class, self.key, When::Before)?;
         let was_reached = found.is_some_and(|found| found.holder == self.root.address());
         Ok(match slot.role {
-            Role::Shortcut => false,
+            Role::Vectorcall => false,
             Role::Sequence => current == 0 && was_reached,
             Role::Dispatch(dispatcher) if current == dispatcher => {
                 was_reached || class.is_immutable()
             }
-            Role::Dispatch(_) => front::behind(current).is_some(),
+            Role::Dispatch(_) => forwarder::replaced_by(current).is_some(),
         })
     }
 
@@ -178,7 +188,7 @@ impl<'py> Change<'_, 'py> {
         planned: &HashMap<usize, usize>,
     ) -> Result<usize> {
         let bases = match slot.role {
-            Role::Shortcut => Vec::new(),
+            Role::Vectorcall => Vec::new(),
             // Only the base whose layout it extends can allocate it.
             _ if slot.place == class.offsets.new => Vec::from_iter(class.base()),
             _ => class.mro()?.split_off(1),
@@ -191,7 +201,10 @@ impl<'py> Change<'_, 'py> {
             match value.unwrap_or_else(|| base.read(slot.place)) {
                 0 if slot.place == class.offsets.next => return Ok(self.slots.no_next),
                 // In a Python class, a sequence's `+=` needs this slot to stay ahead of `__add__`.
-                0 if !slot.rivals.is_empty() && found[0].is_some() && !class.is_immutable() => {
+                0 if !slot.plain_names.is_empty()
+                    && found[0].is_some()
+                    && !class.is_immutable() =>
+                {
                     break;
                 }
                 value => return Ok(value),

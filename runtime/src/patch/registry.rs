@@ -4,33 +4,29 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use super::class::Class;
+use super::descendants::{self, Descendant};
 use super::direct::Direct;
-use super::family::{self, Member};
 use super::plan::{Change, Found, Record, SavedSlots, Write};
 use super::slots::Slots;
-use super::stack::{Id, Stack};
+use super::stack::{AppliedPatch, Id, Stack};
 use super::tables::Tables;
-use super::{lock, names};
-use crate::{CApi, Object, Python, Result};
+use super::{lock, special_methods};
+use crate::catalog::CApi;
+use crate::error::Result;
+use crate::object::Object;
+use crate::token::Python;
 
 static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
 struct Registry {
-    /// By the type's address and the name.
+    /// Keyed by the type's address and the name.
     stacks: HashMap<(usize, String), Arc<Stack>>,
     saved: SavedSlots,
     /// The size at which `saved` is next cleared of dead classes.
-    sweep_at: usize,
+    prune_at: usize,
     tables: Tables,
     last_id: Id,
-}
-
-/// One patch: its stack and its place in it.
-#[derive(Clone)]
-pub(super) struct Layer {
-    pub stack: Arc<Stack>,
-    pub id: Id,
 }
 
 /// One attribute of one type, with everything that changing it needs and that could run Python code.
@@ -39,7 +35,7 @@ struct Target<'a, 'py> {
     name: &'a str,
     key: Object<'py>,
     slots: &'static Slots,
-    family: Vec<Member<'py>>,
+    classes: Vec<Descendant<'py>>,
     /// What must not be released under the lock, since a destructor may run.
     objects: Vec<Object<'py>>,
     stacks: Vec<Arc<Stack>>,
@@ -47,14 +43,14 @@ struct Target<'a, 'py> {
 
 impl<'a, 'py> Target<'a, 'py> {
     fn new(class: &'a Class<'py>, name: &'a str) -> Result<Self> {
-        let has_slots = names::group(name).is_some();
+        let has_slots = special_methods::group(name).is_some();
         Ok(Self {
             class,
             name,
-            key: names::key(class.py(), name)?,
+            key: special_methods::key(class.py(), name)?,
             slots: Slots::get(class.py())?,
-            family: if has_slots {
-                family::gather(class)?
+            classes: if has_slots {
+                descendants::list(class)?
             } else {
                 Vec::new()
             },
@@ -63,17 +59,20 @@ impl<'a, 'py> Target<'a, 'py> {
         })
     }
 
-    /// Sees to classes that another thread, or a destructor, made after the family was gathered.
-    fn catch_up(mut self) {
-        let known =
-            HashSet::<_>::from_iter(self.family.iter().map(|member| member.class.address()));
+    /// Updates the subclasses that another thread, or a destructor, made after `self` listed them.
+    fn update_new_classes(mut self) {
+        let known = HashSet::<_>::from_iter(
+            self.classes
+                .iter()
+                .map(|descendant| descendant.class.address()),
+        );
         let attempt = || {
-            let mut newcomers = family::gather(self.class)?;
-            newcomers.retain(|member| !known.contains(&member.class.address()));
-            if newcomers.is_empty() {
+            let mut new_classes = descendants::list(self.class)?;
+            new_classes.retain(|descendant| !known.contains(&descendant.class.address()));
+            if new_classes.is_empty() {
                 return Ok(());
             }
-            self.family = newcomers;
+            self.classes = new_classes;
             lock::with(self.class.py(), &REGISTRY, |registry| {
                 let entry = self.class.entry(&self.key)?;
                 let writes = registry.plan(&self, entry.as_ref(), None)?;
@@ -87,16 +86,16 @@ impl<'a, 'py> Target<'a, 'py> {
     }
 }
 
-/// Puts `entry` on top. `announce` learns of the layer before any call can reach it.
+/// Applies a patch: makes `entry` the attribute. `set_original` runs before any call can reach `entry`.
 pub(super) fn push<'py>(
     class: &Class<'py>,
     name: &str,
     entry: &Object<'py>,
-    announce: impl FnOnce(&Layer),
-) -> Result<Layer> {
+    set_original: impl FnOnce(&AppliedPatch),
+) -> Result<AppliedPatch> {
     let py = class.py();
     let mut target = Target::new(class, name)?;
-    let layer = lock::with(py, &REGISTRY, |registry| {
+    let applied = lock::with(py, &REGISTRY, |registry| {
         let index = (class.address(), name.to_owned());
         let current = class.entry(&target.key)?;
         target.objects.extend(current.clone());
@@ -111,25 +110,25 @@ pub(super) fn push<'py>(
             Arc::new(Stack::new(class, name, current.map(Object::unbind), direct))
         });
         registry.last_id += 1;
-        let layer = Layer {
+        let applied = AppliedPatch {
             stack: Arc::clone(&stack),
             id: registry.last_id,
         };
-        announce(&layer);
+        set_original(&applied);
         let writes = registry.plan(&target, Some(entry), Some(true))?;
         set_entry(&target, Some(entry))?;
         registry.write(py, writes);
-        stack.push(layer.id, entry.clone().unbind());
+        stack.push(applied.id, entry.clone().unbind());
         target.stacks.extend(registry.stacks.insert(index, stack));
-        registry.sweep(py, &mut target.objects);
-        Ok(layer)
+        registry.prune(py, &mut target.objects);
+        Ok(applied)
     })?;
-    target.catch_up();
-    Ok(layer)
+    target.update_new_classes();
+    Ok(applied)
 }
 
-/// Takes the layer out, wherever it is in its stack. Doing so twice does nothing.
-pub(super) fn remove(py: Python<'_>, Layer { stack, id }: &Layer) -> Result<()> {
+/// Reverts a patch, wherever it is in its stack. Doing so twice does nothing.
+pub(super) fn remove(py: Python<'_>, AppliedPatch { stack, id }: &AppliedPatch) -> Result<()> {
     let class = Class::new(stack.class.bind(py))?;
     let mut target = Target::new(&class, &stack.name)?;
     lock::with(py, &REGISTRY, |registry| {
@@ -162,11 +161,12 @@ pub(super) fn remove(py: Python<'_>, Layer { stack, id }: &Layer) -> Result<()> 
         }
         Ok(())
     })?;
-    target.catch_up();
+    target.update_new_classes();
     Ok(())
 }
 
-/// The caller keeps the old entry alive: the interpreter's caches borrow it until they are told.
+/// Writes to the type's dict. The caller keeps the old entry alive, since the interpreter's caches
+/// borrow it until `PyType_Modified`.
 fn set_entry<'py>(target: &Target<'_, 'py>, entry: Option<&Object<'py>>) -> Result<()> {
     let (py, dict) = (target.class.py(), target.class.dict()?);
     match entry {
@@ -204,27 +204,27 @@ impl Registry {
             key: &target.key,
             entry,
         };
-        change.plan(&target.family)
+        change.plan(&target.classes)
     }
 
     fn write(&mut self, py: Python<'_>, writes: Vec<Write<'_, '_>>) {
         if writes
             .iter()
-            .any(|write| write.member.class.read(write.place) != write.value)
+            .any(|write| write.descendant.class.read(write.place) != write.value)
         {
-            // SAFETY: this only writes memory. Each value is a dispatcher or a front for that
+            // SAFETY: this only writes memory. Each value is a dispatcher or a forwarder for that
             // slot, or what the slot held in the class itself or in a base with the same methods.
             unsafe {
                 lock::alone(py, || {
                     for write in &writes {
                         self.tables
-                            .write(&write.member.class, write.place, write.value);
+                            .write(&write.descendant.class, write.place, write.value);
                     }
                 });
             }
         }
         for write in writes {
-            let index = (write.member.weak.as_ptr().addr(), write.place);
+            let index = (write.descendant.weak.as_ptr().addr(), write.place);
             match write.record {
                 Record::Keep => {}
                 Record::Save(saved) => _ = self.saved.insert(index, saved),
@@ -234,13 +234,13 @@ impl Registry {
     }
 
     /// Forgets the classes that died while patched.
-    fn sweep<'py>(&mut self, py: Python<'py>, alive: &mut Vec<Object<'py>>) {
-        if self.saved.len() > self.sweep_at {
+    fn prune<'py>(&mut self, py: Python<'py>, alive: &mut Vec<Object<'py>>) {
+        if self.saved.len() > self.prune_at {
             self.saved.retain(|_, saved| {
-                let class = family::upgrade(py, &saved.class);
+                let class = descendants::upgrade(py, &saved.class);
                 class.map(|class| alive.push(class)).is_some()
             });
-            self.sweep_at = 2 * self.saved.len();
+            self.prune_at = 2 * self.saved.len();
         }
     }
 }

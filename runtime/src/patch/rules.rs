@@ -3,10 +3,12 @@
 use std::ffi::c_ulong;
 
 use super::class::{Class, first_entry};
-use super::names::Group::*;
-use super::{family, names};
+use super::special_methods::Group::*;
+use super::{descendants, special_methods};
+use crate::catalog::CApi;
+use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::Py_TPFLAGS_METHOD_DESCRIPTOR;
-use crate::{CApi, Error, ErrorKind, Object, Result};
+use crate::object::Object;
 
 /// From 3.12, marks the interpreter's own static types.
 const STATIC_BUILTIN: c_ulong = 1 << 1;
@@ -19,17 +21,17 @@ pub(super) fn check(class: &Class<'_>, name: &str, allow_partial: bool) -> Resul
         );
         Err(Error::with_kind(ErrorKind::Unsupported, message))
     };
-    let key = names::key(class.py(), name)?;
+    let key = special_methods::key(class.py(), name)?;
     if let Some(reason) = impossible(class, name, &key)? {
         return refuse(reason);
     } else if allow_partial {
         return Ok(());
     }
     match bypassed_in(class, name, &key)? {
-        Some(heir) => refuse(&format!(
+        Some(subclass) => refuse(&format!(
             "the interpreter's specialised instructions, constant folding or C code bypass it for \
              {}, so the patch would be partial; patch a subclass, or opt in with `allow_partial`",
-            heir.object().class_name()
+            subclass.object().class_name()
         )),
         None => Ok(()),
     }
@@ -43,28 +45,37 @@ fn bypassed_in<'py>(
 ) -> Result<Option<Class<'py>>> {
     if is_bypassed(class, name, key)? {
         return Ok(Some(class.clone()));
-    } else if class.is_immutable() && names::group(name).is_some() {
-        for family::Member { class: heir, .. } in family::gather(class)? {
-            if heir.is_immutable() && is_bypassed(&heir, name, key)? && inherits(&heir, class, key)?
+    } else if class.is_immutable() && special_methods::group(name).is_some() {
+        for descendants::Descendant {
+            class: subclass, ..
+        } in descendants::list(class)?
+        {
+            if subclass.is_immutable()
+                && is_bypassed(&subclass, name, key)?
+                && inherits(&subclass, class, key)?
             {
-                return Ok(Some(heir));
+                return Ok(Some(subclass));
             }
         }
     }
     Ok(None)
 }
 
-fn inherits<'py>(heir: &Class<'py>, base: &Class<'py>, key: &Object<'py>) -> Result<bool> {
-    let before = heir.mro()?.into_iter().take_while(|class| class != base);
+fn inherits<'py>(subclass: &Class<'py>, base: &Class<'py>, key: &Object<'py>) -> Result<bool> {
+    let before = subclass
+        .mro()?
+        .into_iter()
+        .take_while(|class| class != base);
     Ok(first_entry(before, key)?.is_none())
 }
 
+/// Why the patch cannot work even with `allow_partial`, if so.
 fn impossible<'py>(
     class: &Class<'py>,
     name: &str,
     key: &Object<'py>,
 ) -> Result<Option<&'static str>> {
-    let (py, offsets, group) = (class.py(), class.offsets, names::group(name));
+    let (py, offsets, group) = (class.py(), class.offsets, special_methods::group(name));
     let of_every_type = match Class::new(&CApi::PyType_Type(py)?)?.find(key)? {
         Some((_, entry)) => {
             entry.is_exactly(CApi::symbols().PyGetSetDescr_Type())
@@ -72,7 +83,7 @@ fn impossible<'py>(
         }
         None => false,
     };
-    let is_machinery = match class.static_name() {
+    let is_needed_for_calls = match class.static_name() {
         Some("object" | "type") => {
             matches!(group, Some(Constructor | Call | Attribute | Descriptor))
         }
@@ -96,7 +107,9 @@ fn impossible<'py>(
         "__buffer__" | "__release_buffer__" => {
             "a buffer must be released by the code that exported it; patch the method that takes it"
         }
-        _ if is_machinery => "the interpreter needs it to call any replacement; patch a subclass",
+        _ if is_needed_for_calls => {
+            "the interpreter needs it to call any replacement; patch a subclass"
+        }
         "__new__" if class.read(offsets.new) == 0 => {
             "only C code makes its instances; patch the function that returns them"
         }
@@ -112,8 +125,9 @@ fn impossible<'py>(
     }))
 }
 
+/// Whether the interpreter sometimes does this method's work for `class` without calling it.
 fn is_bypassed<'py>(class: &Class<'py>, name: &str, key: &Object<'py>) -> Result<bool> {
-    let Some(group) = names::group(name) else {
+    let Some(group) = special_methods::group(name) else {
         return Ok(matches!(
             (class.static_name(), name),
             (Some("int" | "str"), "__format__")

@@ -3,17 +3,19 @@
 use std::sync::OnceLock;
 
 use super::class::{Class, Place, Table, WORD, offset};
-use super::names;
-use crate::catalog::layouts;
+use super::special_methods;
+use crate::catalog::{CApi, layouts};
+use crate::error::{Error, Result};
 use crate::ffi::Py_TPFLAGS_HAVE_VECTORCALL;
-use crate::{CApi, Error, Handle, Python, Result};
+use crate::object::Handle;
+use crate::token::Python;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     /// Points at this function of CPython's, which calls the method that the type's dict names.
     Dispatch(usize),
-    /// Gets round another slot, so it is cleared while that one is patched.
-    Shortcut,
+    /// Lets calls skip `tp_call`, `tp_new` or `tp_init`, so it is cleared while that is patched.
+    Vectorcall,
     /// A sequence's own `+` or `*`. C code calls these unchecked, so a patch never clears them;
     /// CPython does, in a class that is made while the patch is live.
     Sequence,
@@ -23,8 +25,9 @@ pub(super) struct Slot {
     pub place: Place,
     pub role: Role,
     pub names: Vec<(&'static str, Handle)>,
-    /// Names whose slot would be tried ahead of a sequence's own `+=` or `*=`, were this one empty.
-    pub rivals: Vec<(&'static str, Handle)>,
+    /// For `+=` and `*=`, the plain operator's names. While this slot is empty, Python tries those
+    /// ahead of a sequence's own in-place operation.
+    pub plain_names: Vec<(&'static str, Handle)>,
 }
 
 impl Slot {
@@ -35,7 +38,7 @@ impl Slot {
     pub fn dispatcher(&self) -> usize {
         match self.role {
             Role::Dispatch(dispatcher) => dispatcher,
-            Role::Shortcut | Role::Sequence => 0,
+            Role::Vectorcall | Role::Sequence => 0,
         }
     }
 }
@@ -44,7 +47,8 @@ pub(super) struct Slots {
     all: Vec<Slot>,
     pub number: Table,
     pub mapping: Table,
-    /// What a class with no `__next__` has. Loops call that slot unchecked, so it must never be null again.
+    /// The `tp_iternext` of a class with no `__next__`. A running loop calls that slot unchecked, so
+    /// a revert writes this and not null.
     pub no_next: usize,
     pub object_new: usize,
     pub object_init: usize,
@@ -65,9 +69,13 @@ impl Slots {
 
     /// The slots that a patch of `name` may change.
     pub fn of<'a>(&'a self, name: &str) -> Vec<&'a Slot> {
-        let is_rival = |slot: &Slot| slot.rivals.iter().any(|(rival, _)| *rival == name);
+        let is_plain_name = |slot: &Slot| {
+            slot.plain_names
+                .iter()
+                .any(|(plain_name, _)| *plain_name == name)
+        };
         let slots = self.all.iter();
-        Vec::from_iter(slots.filter(|slot| slot.serves(name) || is_rival(slot)))
+        Vec::from_iter(slots.filter(|slot| slot.serves(name) || is_plain_name(slot)))
     }
 
     pub fn dispatcher(&self, place: Place) -> usize {
@@ -108,11 +116,11 @@ impl Slots {
             object_init: object.read(offsets.init),
             object_setattr: object.read(offsets.setattr),
             subclasses: metatype
-                .entry(&names::key(py, "__subclasses__")?)?
+                .entry(&special_methods::key(py, "__subclasses__")?)?
                 .ok_or_else(|| Error::type_error("`type` has no `__subclasses__`"))?
                 .unbind(),
         };
-        for name in names::all() {
+        for name in special_methods::all() {
             for (place, value) in changes(&plain, name, &places)? {
                 slots.add(py, place, Role::Dispatch(value), name)?;
             }
@@ -125,33 +133,34 @@ impl Slots {
             }
         }
         if let Some(vectorcall) = layouts::TP_VECTORCALL.get() {
-            slots.add(py, Place::Type(vectorcall), Role::Shortcut, "__new__")?;
-            slots.add(py, Place::Type(vectorcall), Role::Shortcut, "__init__")?;
+            slots.add(py, Place::Type(vectorcall), Role::Vectorcall, "__new__")?;
+            slots.add(py, Place::Type(vectorcall), Role::Vectorcall, "__init__")?;
             let flag = Place::Flag(Py_TPFLAGS_HAVE_VECTORCALL);
-            slots.add(py, flag, Role::Shortcut, "__call__")?;
+            slots.add(py, flag, Role::Vectorcall, "__call__")?;
         }
         for slot in slots.all.iter_mut() {
-            let rivals: &[_] = match (slot.role, slot.names[0].0) {
+            let plain_names: &[_] = match (slot.role, slot.names[0].0) {
                 (Role::Dispatch(_), "__iadd__") => &["__add__", "__radd__"],
                 (Role::Dispatch(_), "__imul__") => &["__mul__", "__rmul__"],
                 _ => &[],
             };
-            for &rival in rivals {
-                slot.rivals.push((rival, names::key(py, rival)?.unbind()));
+            for &plain_name in plain_names {
+                slot.plain_names
+                    .push((plain_name, special_methods::key(py, plain_name)?.unbind()));
             }
         }
         Ok(slots)
     }
 
     fn add(&mut self, py: Python<'_>, place: Place, role: Role, name: &'static str) -> Result<()> {
-        let name = (name, names::key(py, name)?.unbind());
+        let name = (name, special_methods::key(py, name)?.unbind());
         match self.all.iter_mut().find(|slot| slot.place == place) {
             Some(slot) => slot.names.push(name),
             None => self.all.push(Slot {
                 place,
                 role,
                 names: vec![name],
-                rivals: Vec::new(),
+                plain_names: Vec::new(),
             }),
         }
         Ok(())

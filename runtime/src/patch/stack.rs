@@ -1,13 +1,21 @@
 //! The live patches of one attribute of one type.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::direct::Direct;
-use crate::{Handle, Object, Python};
+use crate::object::{Handle, Object};
+use crate::token::Python;
 
 /// Numbers the patches in the order they were applied.
 pub(super) type Id = usize;
+
+/// Names one patch, live or reverted: its stack, and its place in that.
+#[derive(Clone)]
+pub(super) struct AppliedPatch {
+    pub stack: Arc<Stack>,
+    pub id: Id,
+}
 
 pub(super) struct Stack {
     pub class: Handle,
@@ -17,8 +25,8 @@ pub(super) struct Stack {
     /// A quicker way to call `unpatched`.
     pub direct: Option<Direct>,
     /// Oldest first. Nothing blocks or runs Python code while this is locked.
-    layers: Mutex<Vec<(Id, Handle)>>,
-    /// The oldest layer, for callers that would rather not lock.
+    patches: Mutex<Vec<(Id, Handle)>>,
+    /// The oldest patch, for callers that would rather not lock.
     oldest: AtomicUsize,
 }
 
@@ -34,40 +42,40 @@ impl Stack {
             name: name.to_owned(),
             unpatched,
             direct,
-            layers: Mutex::default(),
+            patches: Mutex::default(),
             oldest: AtomicUsize::new(Id::MAX),
         }
     }
 
-    fn layers(&self) -> MutexGuard<'_, Vec<(Id, Handle)>> {
-        self.layers.lock().unwrap_or_else(PoisonError::into_inner)
+    fn patches(&self) -> MutexGuard<'_, Vec<(Id, Handle)>> {
+        self.patches.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// `id` is higher than any before it.
     pub fn push(&self, id: Id, entry: Handle) {
-        self.layers().push((id, entry));
+        self.patches().push((id, entry));
         self.oldest.fetch_min(id, Relaxed);
     }
 
     pub fn remove(&self, id: Id) -> Option<Handle> {
-        let mut layers = self.layers();
-        let index = layers.binary_search_by_key(&id, |&(id, _)| id).ok()?;
-        let (_, entry) = layers.remove(index);
-        let oldest = layers.first().map_or(Id::MAX, |&(id, _)| id);
+        let mut patches = self.patches();
+        let index = patches.binary_search_by_key(&id, |&(id, _)| id).ok()?;
+        let (_, entry) = patches.remove(index);
+        let oldest = patches.first().map_or(Id::MAX, |&(id, _)| id);
         self.oldest.store(oldest, Relaxed);
         Some(entry)
     }
 
     pub fn holds(&self, id: Id) -> bool {
-        self.layers()
+        self.patches()
             .binary_search_by_key(&id, |&(id, _)| id)
             .is_ok()
     }
 
     /// The newest live patch.
     pub fn top<'py>(&self, py: Python<'py>) -> Option<(Id, Object<'py>)> {
-        let layers = self.layers();
-        let (id, entry) = layers.last()?;
+        let patches = self.patches();
+        let (id, entry) = patches.last()?;
         Some((*id, entry.bind(py).clone()))
     }
 
@@ -79,8 +87,9 @@ impl Stack {
     /// What the type's dict would hold without `id` and the patches after it.
     pub fn beneath<'py>(&self, py: Python<'py>, id: Id) -> Option<Object<'py>> {
         if self.has_patch_beneath(id) {
-            let layers = self.layers();
-            if let Some((_, entry)) = layers[..layers.partition_point(|&(at, _)| at < id)].last() {
+            let patches = self.patches();
+            if let Some((_, entry)) = patches[..patches.partition_point(|&(at, _)| at < id)].last()
+            {
                 return Some(entry.bind(py).clone());
             }
         }

@@ -1,11 +1,11 @@
 //! Reading C declarations such as `double (double x, void *)`, which is how capsules are named.
 
-mod names;
 #[cfg(test)]
 mod once;
+mod type_names;
 
 use super::prototype::{Base, Prototype, Type};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// In bytes. The longest of SciPy's declarations has under 800.
 const MAX_LENGTH: usize = 4096;
@@ -96,7 +96,7 @@ fn plain_type(text: &str) -> Option<Type> {
     let pointers = text.matches('*').count();
     let (mut words, after_stars) = (words(head), words(tail));
     match (pointers, &words[..], &after_stars[..]) {
-        (0, [_, .., name], _) if names::can_name_a_parameter(name) => _ = words.pop(),
+        (0, [_, .., name], _) if type_names::can_name_a_parameter(name) => _ = words.pop(),
         (_, [_, ..], [] | [_]) => {}
         _ => return None,
     }
@@ -105,7 +105,7 @@ fn plain_type(text: &str) -> Option<Type> {
     if matches!(&*spelling, "PyObject" | "struct _object") {
         return None;
     }
-    let mut ty = match names::lookup(&words) {
+    let mut ty = match type_names::lookup(&words) {
         Some(ty) => ty,
         None if pointers == 0 => return None,
         None => Base::Other(spelling).into(),

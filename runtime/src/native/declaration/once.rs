@@ -5,9 +5,8 @@ use std::ffi::{c_char, c_int, c_long, c_longlong, c_uint, c_ulong, c_ushort};
 use fastrand::Rng;
 
 use super::{MAX_LENGTH, parse};
-use crate::native::Complex;
 use crate::native::prototype::{Prototype, Type};
-use crate::native::value::Output;
+use crate::native::value::{Complex, Output};
 
 type Spelling = (&'static str, fn() -> Type);
 

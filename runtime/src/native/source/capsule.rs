@@ -2,9 +2,13 @@
 
 use std::ptr::null;
 
-use super::{Source, cffi, checked, ctypes, is_instance, loaded};
+use super::description::{Source, checked};
+use super::packages::{is_instance, loaded};
+use super::{cffi, ctypes};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
 use crate::native::declaration;
-use crate::{CApi, Error, Object, Result};
+use crate::object::Object;
 
 /// The modules whose exported functions are all declared `nogil`.
 const NOGIL_MODULES: [&str; 3] = [
@@ -49,7 +53,7 @@ fn is_known_nogil(capsule: &Object<'_>) -> Result<bool> {
     Ok(false)
 }
 
-/// It is a tuple of a capsule made by SciPy, the function that it came from, and the user data.
+/// A `LowLevelCallable` is a tuple: SciPy's capsule, the function that it came from, and the user data.
 pub(super) fn low_level_callable(object: &Object<'_>) -> Result<Option<Source>> {
     if !is_instance(object, "scipy._lib._ccallback", "LowLevelCallable")? {
         return Ok(None);

@@ -1,9 +1,12 @@
 //! cffi's function pointers and callbacks, and the functions of its compiled modules.
 
-use super::{Source, code_at, is_instance, loaded};
+use super::description::{Source, code_at};
+use super::packages::{is_instance, loaded};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
 use crate::native::declaration::parse_type;
 use crate::native::prototype::{Prototype, Type};
-use crate::{CApi, Error, Object, Result};
+use crate::object::Object;
 
 const BACKEND: &str = "_cffi_backend";
 

@@ -2,10 +2,12 @@
 
 use std::ffi::c_char;
 
-use super::{Source, code_at, is_instance};
+use super::description::{Source, code_at};
+use super::packages::is_instance;
+use crate::error::{Error, Result};
 use crate::native::prototype::{Base, Prototype, Type};
 use crate::native::value::Output;
-use crate::{Error, Object, Result};
+use crate::object::Object;
 
 // The bits of a function's `_flags_`.
 const CDECL: u32 = 0x1;
@@ -99,7 +101,7 @@ fn simple(code: &str, size: usize) -> Option<Type> {
         "b" | "h" | "i" | "l" | "q" => Base::Signed(size).into(),
         "B" | "H" | "I" | "L" | "Q" => Base::Unsigned(size).into(),
         "f" | "d" => Base::Float(size).into(),
-        // 3.14 has the single letters.
+        // 3.14 spells the complex types with one letter, and later versions with two.
         "F" | "D" | "Zf" | "Zd" => Base::Complex(size).into(),
         "?" => Base::Bool.into(),
         "c" => c_char::describe(),

@@ -1,9 +1,17 @@
 //! numba's `cfunc` and `njit` functions, and its wrapper address protocol.
 
-use super::{Source, code_at, is_instance};
+use super::description::{Source, code_at};
+use super::packages::is_instance;
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
 use crate::native::declaration::{self, parse_type};
 use crate::native::prototype::{Base, Prototype, Type};
-use crate::{CApi, Error, Object, Result};
+use crate::object::Object;
+
+/// Whether this is a function decorated with `numba.njit`.
+pub(crate) fn is_dispatcher(object: &Object<'_>) -> Result<bool> {
+    is_instance(object, "numba.core.registry", "CPUDispatcher")
+}
 
 pub(super) fn wrapper_address(object: &Object<'_>) -> Result<Option<Source>> {
     let Some(address) = object.optional_attribute("__wrapper_address__")? else {

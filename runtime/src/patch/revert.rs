@@ -1,14 +1,18 @@
-//! The guard that undoes a patch.
+//! Reverting a patch, on request or when it is dropped.
 
 use std::fmt;
 use std::ptr::null;
 
-use super::registry::{self, Layer};
-use super::{Original, PatchBuilder};
+use super::original::Original;
+use super::registry;
+use super::stack::AppliedPatch;
+use crate::catalog::CApi;
+use crate::error::Result;
 use crate::ffi::PyObject;
+use crate::object::Handle;
 use crate::object::release::is_attached;
+use crate::token::Python;
 use crate::trampoline::unraisable;
-use crate::{CApi, Handle, Object, Python, Result};
 
 /// A live patch. Dropping it reverts it.
 ///
@@ -18,26 +22,22 @@ use crate::{CApi, Handle, Object, Python, Result};
 #[must_use = "the patch is reverted when this is dropped; call `keep` to leave it in place"]
 pub struct Patch {
     pub(super) own: Undo,
-    /// The patch of another name that this one needs.
-    pub(super) sibling: Option<Undo>,
+    /// A patch of `__setattr__` comes with one of `__delattr__`, and the reverse.
+    pub(super) paired: Option<Undo>,
     pub(super) has_original: bool,
 }
 
 impl Patch {
-    /// Starts describing a patch of the attribute `name` of the type `class`.
-    pub fn builder<'py>(class: &Object<'py>, name: &str) -> PatchBuilder<'py> {
-        PatchBuilder::new(class, name)
-    }
-
     /// What the patch hides, unless it added the name or replaced a `None`.
     pub fn original(&self) -> Option<Original> {
-        self.has_original.then(|| Original(self.own.layer.clone()))
+        self.has_original
+            .then(|| Original(self.own.applied.clone()))
     }
 
     /// Undoes the patch, and leaves those made before and after it. The replacement may call this.
     pub fn revert(self, py: Python<'_>) -> Result<()> {
         self.own.revert(py)?;
-        self.sibling.map_or(Ok(()), |sibling| sibling.revert(py))
+        self.paired.map_or(Ok(()), |paired| paired.revert(py))
     }
 
     /// Leaves the patch in place for good.
@@ -49,24 +49,24 @@ impl Patch {
 impl fmt::Debug for Patch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Patch")
-            .field(&self.own.layer.stack.name)
+            .field(&self.own.applied.stack.name)
             .finish()
     }
 }
 
-/// Removes a layer when dropped.
+/// Reverts one patch when dropped.
 pub(super) struct Undo {
-    layer: Layer,
-    /// A capsule that removes the layer when freed, which a detached thread leaves to a later one.
+    applied: AppliedPatch,
+    /// Reverts the patch when freed. If a detached thread drops this, the next attach frees it.
     capsule: Option<Handle>,
 }
 
 impl Undo {
-    pub fn new(py: Python<'_>, layer: Layer) -> Result<Self> {
-        let content = Box::into_raw(Box::new(layer.clone()));
-        // If there is no memory for the capsule, dropping this still removes the layer.
+    pub fn new(py: Python<'_>, applied: AppliedPatch) -> Result<Self> {
+        let content = Box::into_raw(Box::new(applied.clone()));
+        // If there is no memory for the capsule, dropping this still reverts the patch.
         let mut undo = Self {
-            layer,
+            applied,
             capsule: None,
         };
         // SAFETY: the capsule has no name, and its destructor takes the box back.
@@ -76,26 +76,27 @@ impl Undo {
     }
 
     fn revert(self, py: Python<'_>) -> Result<()> {
-        registry::remove(py, &self.layer)
+        registry::remove(py, &self.applied)
     }
 }
 
 impl Drop for Undo {
     fn drop(&mut self) {
-        // Not left to the capsule: without the GIL, only the thread that made it frees it at once.
+        // Freeing the capsule would revert too, but without the GIL that may happen much later,
+        // on the thread that made the capsule.
         if is_attached() {
             // SAFETY: the thread was just seen to be attached.
-            unsafe { remove_quietly(&self.layer) }
+            unsafe { remove_quietly(&self.applied) }
         }
     }
 }
 
 /// # Safety
 /// The thread is attached.
-unsafe fn remove_quietly(layer: &Layer) {
-    if layer.stack.holds(layer.id) && !CApi::Py_IsFinalizing().unwrap_or(false) {
+unsafe fn remove_quietly(applied: &AppliedPatch) {
+    if applied.stack.holds(applied.id) && !CApi::Py_IsFinalizing().unwrap_or(false) {
         // SAFETY: the caller's promise.
-        unsafe { unraisable(|py| registry::remove(py, layer)) }
+        unsafe { unraisable(|py| registry::remove(py, applied)) }
     }
 }
 
@@ -103,7 +104,7 @@ unsafe extern "C" fn on_free(capsule: *mut PyObject) {
     // SAFETY: Python calls this attached and once, with a capsule that `Undo::new` made.
     unsafe {
         if let Some(content) = raw!(PyCapsule_GetPointer(capsule, null())) {
-            remove_quietly(&Box::from_raw(content.cast::<Layer>()));
+            remove_quietly(&Box::from_raw(content.cast::<AppliedPatch>()));
         }
     }
 }

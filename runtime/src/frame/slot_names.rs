@@ -2,7 +2,9 @@
 
 use super::offsets::Offsets;
 use super::reader::field;
-use crate::{CApi, Error, Object, Result};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
+use crate::object::Object;
 
 /// The names of a code object's slots, as a tuple: arguments, other locals, cells, free variables.
 ///

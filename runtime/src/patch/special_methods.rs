@@ -2,7 +2,10 @@
 
 use std::ffi::CString;
 
-use crate::{CApi, Error, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
+use crate::object::Object;
+use crate::token::Python;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Group {

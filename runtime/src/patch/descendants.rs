@@ -1,23 +1,26 @@
-//! A type and its descendants.
+//! Listing a type and all its subclasses.
 
 use std::collections::HashSet;
 
 use super::class::Class;
 use super::slots::Slots;
-use crate::{CApi, Handle, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::error::Result;
+use crate::object::{Handle, Object};
+use crate::token::Python;
 
-pub(super) struct Member<'py> {
+pub(super) struct Descendant<'py> {
     pub class: Class<'py>,
-    /// Identifies the class without keeping it alive: a class has one such reference at a time.
+    /// Identifies the class without keeping it alive: CPython reuses this reference while it lives.
     pub weak: Object<'py>,
 }
 
 /// `root` and all that derive from it, each after its bases. This may run the collector.
-pub(super) fn gather<'py>(root: &Class<'py>) -> Result<Vec<Member<'py>>> {
+pub(super) fn list<'py>(root: &Class<'py>) -> Result<Vec<Descendant<'py>>> {
     let py = root.py();
     let subclasses = Slots::get(py)?.subclasses.bind(py);
     let mut seen = HashSet::from([root.address()]);
-    let (mut waiting, mut members) = (vec![root.clone()], Vec::new());
+    let (mut waiting, mut descendants) = (vec![root.clone()], Vec::new());
     while let Some(class) = waiting.pop() {
         let list = subclasses.call((class.object(),))?;
         for index in 0..CApi::PyList_Size(py, &list)? {
@@ -28,13 +31,16 @@ pub(super) fn gather<'py>(root: &Class<'py>) -> Result<Vec<Member<'py>>> {
             }
         }
         let weak = CApi::PyWeakref_NewRef(py, class.object(), None)?;
-        members.push((class.mro()?.len(), Member { class, weak }));
+        descendants.push((class.mro()?.len(), Descendant { class, weak }));
     }
-    members.sort_by_key(|&(depth, _)| depth);
-    Ok(members.into_iter().map(|(_, member)| member).collect())
+    descendants.sort_by_key(|&(depth, _)| depth);
+    Ok(descendants
+        .into_iter()
+        .map(|(_, descendant)| descendant)
+        .collect())
 }
 
-/// The class that a [`Member::weak`] refers to, while it lives.
+/// The class that a [`Descendant::weak`] refers to, while it lives.
 pub(super) fn upgrade<'py>(py: Python<'py>, weak: &Handle) -> Option<Object<'py>> {
     if CApi::symbols().PyWeakref_GetRef().is_available() {
         return CApi::PyWeakref_GetRef(py, weak.bind(py)).ok().flatten();

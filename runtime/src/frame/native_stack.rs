@@ -10,22 +10,22 @@ const RESERVE: usize = 256 << 10;
 
 thread_local! {
     /// The lowest address and the size of this thread's reserve.
-    static KEPT: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
+    static RESERVED: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
 }
 
 /// False on a stack that is not the thread's own, such as a fibre's, whose size cannot be known.
 #[inline]
 pub(super) fn is_nearly_full() -> bool {
-    let (lowest, reserve) = KEPT.get().unwrap_or_else(measure);
+    let (lowest, reserve) = RESERVED.get().unwrap_or_else(measure);
     let here = 0_u8;
     (&raw const here).addr().wrapping_sub(lowest) < reserve
 }
 
 #[cold]
 fn measure() -> (usize, usize) {
-    let kept = extent().map_or((0, 0), |(lowest, size)| (lowest, RESERVE.min(size / 4)));
-    KEPT.set(Some(kept));
-    kept
+    let reserved = extent().map_or((0, 0), |(lowest, size)| (lowest, RESERVE.min(size / 4)));
+    RESERVED.set(Some(reserved));
+    reserved
 }
 
 /// The lowest address and the size of this thread's stack.

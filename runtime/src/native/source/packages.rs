@@ -1,0 +1,25 @@
+//! Recognising the objects of a package without importing it: none can come from one that is not loaded.
+
+use crate::catalog::CApi;
+use crate::convert::IntoPython;
+use crate::error::Result;
+use crate::object::Object;
+
+/// `module.name`, if the module has been imported. `near` only supplies the token.
+pub(super) fn loaded<'py>(
+    near: &Object<'py>,
+    module: &str,
+    name: &str,
+) -> Result<Option<Object<'py>>> {
+    let py = near.py();
+    match CApi::PyImport_GetModule(py, &module.into_python(py)?)? {
+        Some(module) => module.optional_attribute(name),
+        None => Ok(None),
+    }
+}
+
+/// Whether `object` is a `module.class`. This goes by the real type, since a proxy's
+/// `__class__` says nothing of its memory.
+pub(super) fn is_instance(object: &Object<'_>, module: &str, class: &str) -> Result<bool> {
+    Ok(loaded(object, module, class)?.is_some_and(|class| object.has_base(class.as_ptr().cast())))
+}
