@@ -36,11 +36,13 @@ mod library;
 
 mod symbol;
 
+mod binder;
 #[macro_use]
 mod catalog;
 mod checks;
 mod error;
 mod layout;
+mod loading;
 mod object;
 mod plain;
 mod token;
@@ -77,9 +79,9 @@ pub use convert::serde::Serde;
 pub use convert::{FromPython, IntoPython};
 pub use error::{Error, ErrorKind, Result};
 pub use function::{FunctionBuilder, Params};
+pub use interpreter::builder::PythonBuilder;
 pub use interpreter::interrupt::Interrupt;
-pub use interpreter::start::public::*;
-pub use library::public::*;
+pub use library::{Candidate, Finder, Library, Origin, Version};
 pub use object::{Handle, Object};
 pub use protocol::Iter;
 pub use symbol::Symbol;
@@ -126,14 +128,14 @@ pub mod __private {
     pub use python_capi_macros::expand_with_catalog;
     pub use std::string::String;
 
+    pub use crate::binder::{Binder, loaded_library};
     pub use crate::catalog::CATALOG;
     #[cfg(feature = "frame")]
     pub use crate::frame::offsets::forget_frame_layout;
-    pub use crate::library::Exports;
+    pub use crate::library::{Address, Exports, from_address};
     pub use crate::module::definition::Definition;
     pub use crate::module::extension::{exec_extension, extension_name, init_extension};
     pub use crate::object::inline::disable as disable_inline_paths;
-    pub use crate::symbol::binder::{Address, Binder, from_address, loaded_library};
     pub use crate::symbol::guard::Guard;
     pub use crate::symbol::slot::{Slot, Unusual};
     pub use crate::wrapper::*;

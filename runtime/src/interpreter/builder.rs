@@ -3,9 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use super::start;
+use super::start::{self, Settings};
+use crate::error::Result;
+use crate::library::Finder;
 use crate::library::files::absolute;
-use crate::{Finder, Python, Result};
+use crate::token::Python;
 
 /// Starts Python with options. Without one, the first [`Python::attach`] starts it with the defaults.
 ///
@@ -23,15 +25,6 @@ pub struct PythonBuilder {
     finder: Finder,
     python: Option<OsString>,
     settings: Settings,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Settings {
-    pub argv: Vec<OsString>,
-    pub sys_path: Vec<OsString>,
-    pub isolated: bool,
-    pub utf8_mode: Option<bool>,
-    pub signal_handlers: bool,
 }
 
 impl Python<'_> {

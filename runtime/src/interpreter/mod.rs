@@ -1,7 +1,7 @@
 //! Starting Python, attaching threads to it, and leaving.
 
 mod attach;
-mod builder;
+pub(crate) mod builder;
 mod exit;
 pub(crate) mod gate;
 pub(crate) mod hook;

@@ -4,7 +4,7 @@ use std::env::consts::ARCH;
 use std::path::Path;
 
 use super::files::{head, size};
-use super::rejection::{Rejection, Verdict};
+use super::rejection::Rejection;
 
 /// Rust's name for a processor, and its numbers in ELF and PE files.
 const MACHINES: [(&str, u64, u64); 4] = [
@@ -14,23 +14,24 @@ const MACHINES: [(&str, u64, u64); 4] = [
     ("aarch64", 183, 0xaa64),
 ];
 
-/// Whatever is not understood here is left to the loader. That of macOS explains itself well.
-pub(super) fn check(library: &Path) -> Verdict<()> {
+/// Rejects a static, foreign or truncated library. Any other fault is left to the loader, as are
+/// all Mach-O files, whose loader explains itself well.
+pub(super) fn check(library: &Path) -> Result<(), Rejection> {
     let (header, shown) = (head(library).unwrap_or_default(), library.display());
     if header.starts_with(b"!<arch>") {
-        return Err(Rejection::unusable(format_args!(
+        return Err(Rejection::unusable(format!(
             "{shown} is a static library, which cannot be loaded"
         )));
     }
     if let Some(machine) = machine(&header).filter(|&machine| machine != ARCH) {
         return Err(Rejection::new(
-            format_args!("{shown} is built for {machine}, and this program for {ARCH}"),
-            format_args!("install Python for {ARCH}, or choose another with PYTHON_CAPI_PYTHON"),
+            format!("{shown} is built for {machine}, and this program for {ARCH}"),
+            format!("install Python for {ARCH}, or choose another with PYTHON_CAPI_PYTHON"),
         ));
     }
     // The loader maps a half-copied ELF file without complaint, then dies of `SIGBUS`.
     if section_table(&header) > size(library) {
-        return Err(Rejection::damaged(format_args!(
+        return Err(Rejection::damaged(format!(
             "{shown} cannot be loaded: the file is truncated"
         )));
     }
@@ -50,7 +51,7 @@ fn machine(header: &[u8]) -> Option<&'static str> {
     known.map(|it| it.0)
 }
 
-/// Its offset in an ELF file, which follows all that is mapped.
+/// The offset of an ELF file's section table, which follows everything that the loader maps.
 fn section_table(header: &[u8]) -> Option<u64> {
     match elf_form(header)? {
         (true, big_endian) => number(header, 40, 8, big_endian),
@@ -58,7 +59,7 @@ fn section_table(header: &[u8]) -> Option<u64> {
     }
 }
 
-/// Whether it is 64-bit, and whether it is big-endian.
+/// Whether an ELF file is 64-bit, and whether it is big-endian.
 fn elf_form(header: &[u8]) -> Option<(bool, bool)> {
     match header.strip_prefix(b"\x7fELF")? {
         [class, order, ..] => Some((*class == 2, *order == 2)),
@@ -66,7 +67,6 @@ fn elf_form(header: &[u8]) -> Option<(bool, bool)> {
     }
 }
 
-#[inline(never)]
 fn number(bytes: &[u8], offset: usize, width: usize, big_endian: bool) -> Option<u64> {
     let (mut value, bytes) = ([0; 8], bytes.get(offset..offset + width)?);
     Some(if big_endian {

@@ -1,55 +1,26 @@
 //! One place where a Python may be, and what was learnt there.
 
 use std::env::consts::EXE_SUFFIX;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::choice::Limits;
 use super::files::{name_of, resolved, variable};
-use super::layout::{self, Installation};
+use super::installation::{self, Installation};
+use super::loaded::Library;
 use super::open::Opened;
-use super::rejection::{Rejection, Verdict};
+use super::origin::Origin;
+use super::rejection::Rejection;
 use super::version::{Build, Version};
-use super::{Library, binary, query};
-
-/// What led to a Python, in the order of the search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Origin {
-    /// It was already in the process.
-    Process,
-    /// The program chose it.
-    Program,
-    /// `PYTHON_CAPI_PYTHON` names it.
-    Variable,
-    /// `VIRTUAL_ENV` names it.
-    VirtualEnv,
-    /// It is the `.venv` in or above the working folder.
-    LocalVenv,
-    /// `CONDA_PREFIX` names it.
-    CondaPrefix,
-    /// It is on `PATH`.
-    Path,
-    /// Its installer entered it in the Windows registry.
-    Registry,
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Process => "process",
-            Self::Program => "program",
-            Self::Variable => "PYTHON_CAPI_PYTHON",
-            Self::VirtualEnv => "VIRTUAL_ENV",
-            Self::LocalVenv => ".venv",
-            Self::CondaPrefix => "CONDA_PREFIX",
-            Self::Path => "PATH",
-            Self::Registry => "registry",
-        })
-    }
-}
+use super::{binary, query};
 
 /// A Python that [`Finder::candidates`](crate::Finder::candidates) came across, usable or not.
+///
+/// ```
+/// for candidate in python_capi::Finder::new().candidates() {
+///     let state = candidate.problem().unwrap_or("usable");
+///     println!("{}: {state}", candidate.path().display());
+/// }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub(super) origin: Origin,
@@ -58,7 +29,7 @@ pub struct Candidate {
     pub(super) library: Option<PathBuf>,
     pub(super) build: Option<Build>,
     pub(super) version: Option<Version>,
-    pub(super) rejection: Option<Box<Rejection>>,
+    pub(super) rejection: Option<Rejection>,
     pub(super) chosen: bool,
 }
 
@@ -125,14 +96,15 @@ impl Candidate {
         let mut candidate = Self::at(library.origin(), library.path().to_owned());
         candidate.executable = library.executable().map(Path::to_owned);
         candidate.library = Some(library.path().to_owned());
-        (candidate.build, candidate.version) = (Some(library.build), Some(library.version));
+        (candidate.build, candidate.version) = (Some(library.build), Some(library.version()));
         candidate
     }
 
-    /// Learns which interpreter this is, from files if they tell. A library is left to `open`.
-    pub(super) fn identify(&mut self, limits: &Limits) -> Verdict<Vec<PathBuf>> {
-        let file = layout::behind_stub(match self.path.is_dir() {
-            true => layout::executable_in(&self.path)?,
+    /// Learns which interpreter this is, from its files if they tell, and gives the places where
+    /// its library may be. A candidate that is itself a library is identified later, by `open`.
+    pub(super) fn identify(&mut self, limits: &Limits) -> Result<Vec<PathBuf>, Rejection> {
+        let file = installation::resolve_stub(match self.path.is_dir() {
+            true => installation::executable_in(&self.path)?,
             false => self.path.clone(),
         })?;
         if !file.is_file() {
@@ -142,14 +114,14 @@ impl Candidate {
         if name_of(&real).starts_with("pypy") || name_of(&real).starts_with("libpypy") {
             return Err(Rejection::not_cpython("PyPy"));
         }
-        if layout::is_library(&file) {
+        if installation::is_library(&file) {
             return Ok(vec![file]);
         }
         let Installation {
             build,
             executable,
             libraries,
-        } = match layout::read(&file) {
+        } = match installation::read(&file) {
             Some(installation) => installation,
             None => {
                 // Running a shim is slow, and its name may already rule it out.
@@ -167,13 +139,13 @@ impl Candidate {
         Ok(libraries)
     }
 
-    /// Identifies it, and finds its library.
-    pub(super) fn locate(&mut self, limits: &Limits) -> Verdict<PathBuf> {
+    /// Identifies this candidate, and gives the path of its library.
+    pub(super) fn locate(&mut self, limits: &Limits) -> Result<PathBuf, Rejection> {
         let mut tried = self.identify(limits)?;
         if let (None, None, Some(executable)) = (&self.library, self.version, &self.executable)
             && let Ok((installation, version)) = query::ask(executable)
         {
-            // It may have been built with its library in another folder.
+            // Python may have been built with its library in another folder.
             (tried, self.version) = (installation.libraries, Some(version));
         }
         self.library = first_file(&tried);
@@ -184,15 +156,15 @@ impl Candidate {
         }
     }
 
-    /// Makes it the process's Python.
-    pub(super) fn take(&mut self, limits: &Limits) -> Verdict<Library> {
+    /// Opens this candidate's library, and makes it the process's Python.
+    pub(super) fn load(&mut self, limits: &Limits) -> Result<Library, Rejection> {
         let library = self.locate(limits)?;
         let opened = self.open(&library, limits)?;
         opened.accept(self.executable.take(), self.origin)
     }
 
-    /// Opens its library, and checks that against the executable and the limits.
-    pub(super) fn open(&mut self, library: &Path, limits: &Limits) -> Verdict<Opened> {
+    /// Opens `library`, and checks it against the executable and the limits.
+    pub(super) fn open(&mut self, library: &Path, limits: &Limits) -> Result<Opened, Rejection> {
         let opened = Opened::open(library)?;
         match self.check(&opened, limits) {
             Ok(()) => Ok(opened),
@@ -203,7 +175,7 @@ impl Candidate {
         }
     }
 
-    fn check(&mut self, opened: &Opened, limits: &Limits) -> Verdict<()> {
+    fn check(&mut self, opened: &Opened, limits: &Limits) -> Result<(), Rejection> {
         let Opened {
             path,
             version,
@@ -213,7 +185,7 @@ impl Candidate {
         if let Some(expected) = self.build
             && (expected != *build || self.version.is_some_and(|own| own != *version))
         {
-            return Err(Rejection::damaged(format_args!(
+            return Err(Rejection::damaged(format!(
                 "its executable is Python {expected}, but {} is of another build: {build} ({version})",
                 path.display()
             )));
@@ -223,15 +195,15 @@ impl Candidate {
         limits.check_build(*build)?;
         limits.check_micro(*version)?;
         if self.executable.is_none() {
-            self.executable = layout::executable_beside(path, *build);
+            self.executable = installation::executable_beside(path, *build);
         }
         if self.executable.is_some() {
             return Ok(());
         }
         if variable("PYTHONHOME").is_none() {
             return Err(Rejection::new(
-                format_args!("no standard library was found beside {}", path.display()),
-                format_args!("name its executable instead, or set PYTHONHOME to its installation"),
+                format!("no standard library was found beside {}", path.display()),
+                "name its executable instead, or set PYTHONHOME to its installation",
             ));
         }
         self.executable = Some(path.with_file_name(format!("python{build}{EXE_SUFFIX}")));
@@ -239,7 +211,6 @@ impl Candidate {
     }
 }
 
-#[inline(never)]
 fn first_file(paths: &[PathBuf]) -> Option<PathBuf> {
     paths.iter().find(|path| path.is_file()).cloned()
 }

@@ -1,12 +1,12 @@
 //! What a program or its user asked for.
 
+use std::env;
 use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf, is_separator};
-use std::{env, fmt};
 
 use super::files::absolute;
-use super::rejection::{Rejection, Verdict};
+use super::rejection::Rejection;
 use super::version::{Build, Series, Version, number_in, series_in};
 
 const OLDEST: Series = (3, 7);
@@ -70,11 +70,11 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    pub fn check_series(&self, series: Series) -> Verdict<()> {
+    pub fn check_series(&self, series: Series) -> Result<(), Rejection> {
         let (major, minor) = series;
         let ((needed_major, needed_minor), rest) = match (&self.series, self.wanted) {
             _ if series < OLDEST => {
-                return Err(Rejection::unusable(format_args!(
+                return Err(Rejection::unusable(format!(
                     "it is Python {major}.{minor}, which is too old"
                 )));
             }
@@ -86,12 +86,12 @@ impl Limits {
             _ => return Ok(()),
         };
         Err(unmet(
-            format_args!("Python {major}.{minor}"),
-            format_args!("Python {needed_major}.{needed_minor}{rest}"),
+            format!("Python {major}.{minor}"),
+            &format!("Python {needed_major}.{needed_minor}{rest}"),
         ))
     }
 
-    pub fn check_build(&self, build: Build) -> Verdict<()> {
+    pub fn check_build(&self, build: Build) -> Result<(), Rejection> {
         self.check_series(build.series)?;
         let other = Some(!build.free_threaded);
         if self.free_threaded != other && self.wanted.map(|it| it.build.free_threaded) != other {
@@ -99,31 +99,31 @@ impl Limits {
         }
         Err(if build.free_threaded {
             unmet(
-                format_args!("the free-threaded Python {build}"),
-                format_args!("a build with the GIL"),
+                format!("the free-threaded Python {build}"),
+                "a build with the GIL",
             )
         } else {
             unmet(
-                format_args!("Python {build} with the GIL"),
-                format_args!("a free-threaded build"),
+                format!("Python {build} with the GIL"),
+                "a free-threaded build",
             )
         })
     }
 
-    pub fn check_micro(&self, version: Version) -> Verdict<()> {
+    pub fn check_micro(&self, version: Version) -> Result<(), Rejection> {
         match self.wanted.and_then(|wanted| wanted.micro) {
             Some(micro) if micro != version.micro() => Err(unmet(
-                format_args!("Python {version}"),
-                format_args!("Python {}.{}.{micro}", version.major(), version.minor()),
+                format!("Python {version}"),
+                &format!("Python {}.{}.{micro}", version.major(), version.minor()),
             )),
             _ => Ok(()),
         }
     }
 }
 
-fn unmet(is: fmt::Arguments<'_>, needed: fmt::Arguments<'_>) -> Box<Rejection> {
+fn unmet(is: String, needed: &str) -> Rejection {
     Rejection::new(
-        format_args!("it is {is}, and {needed} is needed"),
-        format_args!("install {needed}, and put it on PATH or name it in PYTHON_CAPI_PYTHON"),
+        format!("it is {is}, and {needed} is needed"),
+        format!("install {needed}, and put it on PATH or name it in PYTHON_CAPI_PYTHON"),
     )
 }

@@ -1,10 +1,11 @@
 //! The Python that is already in the process.
 
-use super::layout::has_library_name;
+use super::installation::has_library_name;
 use super::open::{Opened, was_discarded};
 use super::os::{self, Image};
 
-/// A static executable's or a linked one, else one that somebody opened privately.
+/// The Python of a static executable or a linked libpython, else one that other code opened
+/// privately. Among those, a running one comes first.
 pub(super) fn find() -> Option<Opened> {
     let program = std::env::current_exe().unwrap_or_default();
     if let Some(global) = Image::global().and_then(|image| Opened::probe(image, &program)) {

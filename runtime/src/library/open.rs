@@ -4,13 +4,16 @@ use std::ffi::{CStr, c_char, c_int};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::candidate::Origin;
-use super::os::{self, Image};
-use super::rejection::{Rejection, Verdict};
-use super::version::{Build, Version};
-use super::{CURRENT, Library, Source};
-use crate::{ffi, python_capi};
+use python_capi_macros::python_capi;
 
+use super::loaded::{Library, Location};
+use super::origin::Origin;
+use super::os::{self, Image};
+use super::rejection::Rejection;
+use super::version::{Build, Version};
+use crate::ffi;
+
+/// The symbols that tell what a library is. All of them work before Python starts.
 #[python_capi(__probe)]
 struct Probe {
     Py_GetVersion: unsafe extern "C" fn() -> *const c_char,
@@ -33,7 +36,7 @@ impl Probe {
     }
 }
 
-/// Libraries that were rejected here and are still mapped. They are no host's Python.
+/// Libraries that were rejected here and are still mapped. None may be taken for a host's Python.
 static DISCARDED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub(super) fn was_discarded(path: &Path) -> bool {
@@ -60,13 +63,12 @@ pub(super) struct Opened {
 }
 
 impl Opened {
-    pub fn open(path: &Path) -> Verdict<Self> {
+    pub fn open(path: &Path) -> Result<Self, Rejection> {
         let shown = path.display();
-        let image = Image::open(path).map_err(|cause| {
-            Rejection::damaged(format_args!("{shown} cannot be loaded: {cause}"))
-        })?;
+        let image = Image::open(path)
+            .map_err(|cause| Rejection::damaged(format!("{shown} cannot be loaded: {cause}")))?;
         Self::probe(image, path)
-            .ok_or_else(|| Rejection::unusable(format_args!("{shown} is not a library of CPython")))
+            .ok_or_else(|| Rejection::unusable(format!("{shown} is not a library of CPython")))
     }
 
     pub fn probe(image: Image, name: &Path) -> Option<Self> {
@@ -92,7 +94,7 @@ impl Opened {
     }
 
     /// Makes this the process's Python.
-    pub fn accept(self, executable: Option<PathBuf>, origin: Origin) -> Verdict<Library> {
+    pub fn accept(self, executable: Option<PathBuf>, origin: Origin) -> Result<Library, Rejection> {
         let Self {
             image,
             path,
@@ -101,27 +103,18 @@ impl Opened {
             ..
         } = self;
         let scope = image.promote().map_err(|cause| {
-            Rejection::damaged(format_args!(
-                "{} cannot be made global: {cause}",
-                path.display()
-            ))
+            Rejection::damaged(format!("{} cannot be made global: {cause}", path.display()))
         })?;
-        let source = Box::leak(Box::new(Source {
+        let location = Location {
             scope,
             path,
             executable,
             origin,
-        }));
-        Ok(CURRENT
-            .get_or_init(|| Library {
-                version,
-                build,
-                source,
-            })
-            .clone())
+        };
+        Ok(Library::set_current(version, build, location).clone())
     }
 
-    /// Closes it where that is safe. From 3.13, loading registers a thread-exit destructor. Where
+    /// Closes the library where that is safe. From 3.13, loading registers a thread-exit destructor. Where
     /// unloading does not remove it, this thread would end by jumping into unmapped code.
     pub fn discard(self) {
         if self.build.series >= (3, 13) && !os::UNLOADS_CLEANLY {

@@ -1,11 +1,8 @@
 //! Why a candidate cannot be used.
 
-use std::fmt::{self, Arguments, Write};
 use std::path::{Path, PathBuf};
 
 use super::version::Build;
-
-pub(super) type Verdict<T> = Result<T, Box<Rejection>>;
 
 pub(super) const CHOOSE_ANOTHER: &str =
     "set PYTHON_CAPI_PYTHON to the executable or environment of CPython 3.7 or later";
@@ -17,69 +14,58 @@ pub(crate) struct Rejection {
 }
 
 impl Rejection {
-    #[cold]
-    #[inline(never)]
-    pub(super) fn new(reason: Arguments<'_>, remedy: Arguments<'_>) -> Box<Self> {
-        Box::new(Self {
-            reason: fmt::format(reason),
-            remedy: fmt::format(remedy),
-        })
+    pub(super) fn new(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self {
+            reason: reason.into(),
+            remedy: remedy.into(),
+        }
     }
 
-    #[cold]
-    #[inline(never)]
-    pub(super) fn unusable(reason: Arguments<'_>) -> Box<Self> {
-        Self::new(reason, format_args!("{CHOOSE_ANOTHER}"))
+    /// The only remedy is another Python.
+    pub(super) fn unusable(reason: impl Into<String>) -> Self {
+        Self::new(reason, CHOOSE_ANOTHER)
     }
 
-    pub(super) fn not_cpython(name: &str) -> Box<Self> {
-        Self::unusable(format_args!("it is {name}, not CPython"))
+    pub(super) fn not_cpython(name: &str) -> Self {
+        Self::unusable(format!("it is {name}, not CPython"))
     }
 
-    pub(super) fn damaged(reason: Arguments<'_>) -> Box<Self> {
+    pub(super) fn damaged(reason: impl Into<String>) -> Self {
         Self::new(
             reason,
-            format_args!("reinstall this Python, or choose another with PYTHON_CAPI_PYTHON"),
+            "reinstall this Python, or choose another with PYTHON_CAPI_PYTHON",
         )
     }
 
-    /// What an environment was made from is no longer there.
-    pub(super) fn orphaned(reason: Arguments<'_>) -> Box<Self> {
+    /// The Python that an environment was made from is no longer there.
+    pub(super) fn base_missing(reason: impl Into<String>) -> Self {
         Self::new(
             reason,
-            format_args!(
-                "reinstall the Python that it was made from, or create the environment again"
-            ),
+            "reinstall the Python that it was made from, or create the environment again",
         )
     }
 
-    pub(super) fn missing(path: &Path) -> Box<Self> {
+    pub(super) fn missing(path: &Path) -> Self {
         let shown = path.display();
         match path.read_link() {
-            Ok(target) => Self::orphaned(format_args!(
+            Ok(target) => Self::base_missing(format!(
                 "{shown} links to {}, which leads to no file",
                 target.display()
             )),
-            Err(_) if path.exists() => {
-                Self::unusable(format_args!("{shown} is not a regular file"))
-            }
-            Err(_) => Self::unusable(format_args!("\"{shown}\" does not exist")),
+            Err(_) if path.exists() => Self::unusable(format!("{shown} is not a regular file")),
+            Err(_) => Self::unusable(format!("\"{shown}\" does not exist")),
         }
     }
 
-    pub(super) fn no_library(build: Build, tried: &[PathBuf]) -> Box<Self> {
-        let mut list = String::new();
-        for file in tried {
-            let comma = if list.is_empty() { "" } else { ", " };
-            _ = write!(list, "{comma}{}", file.display());
-        }
+    pub(super) fn no_library(build: Build, tried: &[PathBuf]) -> Self {
+        let list = Vec::from_iter(tried.iter().map(|file| file.to_string_lossy())).join(", ");
         let reason = format!("Python {build} has no shared library; tried {list}");
         if cfg!(windows) {
-            return Self::damaged(format_args!("{reason}"));
+            return Self::damaged(reason);
         }
         Self::new(
-            format_args!("{reason}"),
-            format_args!(
+            reason,
+            format!(
                 "install it (libpython{} on Debian and Ubuntu, python3-libs on Fedora, libpython on \
                  conda-forge), build Python with --enable-shared, or choose another with PYTHON_CAPI_PYTHON",
                 build.release()

@@ -3,6 +3,13 @@
 use std::fmt;
 
 /// A version of CPython.
+///
+/// ```
+/// let version = python_capi::Library::find()?.version();
+/// assert!((version.major(), version.minor()) >= (3, 7));
+/// println!("Python {version}"); // such as 3.12.1
+/// # Ok::<(), python_capi::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version(u8, u8, u8);
 
@@ -43,7 +50,6 @@ impl fmt::Display for Version {
 pub(super) type Series = (u8, u8);
 
 /// The series that `text` starts with, and the rest.
-#[inline(never)]
 pub(super) fn series_in(text: &str) -> Option<(Series, &str)> {
     let (major, rest) = number_in(text)?;
     let (minor, rest) = number_in(rest.strip_prefix('.')?)?;
@@ -51,7 +57,6 @@ pub(super) fn series_in(text: &str) -> Option<(Series, &str)> {
 }
 
 /// The number that `text` starts with, and the rest.
-#[inline(never)]
 pub(super) fn number_in(text: &str) -> Option<(u8, &str)> {
     let (digits, rest) =
         text.split_at_checked(text.bytes().take_while(u8::is_ascii_digit).count())?;

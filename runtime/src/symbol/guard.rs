@@ -31,7 +31,8 @@ pub(crate) fn guarded<T>(call: impl FnOnce() -> T) -> T {
     value
 }
 
-/// The ABI tells the compiler that this never unwinds, so nothing follows it in a landing pad.
+/// Stops this thread. The ABI tells the compiler that the call never unwinds,
+/// so nothing follows it in a landing pad.
 #[cold]
 pub(crate) extern "C" fn park_for_good() -> ! {
     loop {

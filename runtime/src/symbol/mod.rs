@@ -1,19 +1,29 @@
 //! Lazily bound symbols.
 
-pub(crate) mod binder;
 pub(crate) mod guard;
 pub(crate) mod slot;
 
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::Result;
+use crate::library::from_address;
 use slot::Slot;
 
 /// One symbol of the process's Python, bound at its first use.
 ///
 /// `T` is a function pointer, or a pointer to the variable. A symbol never starts the search for
 /// Python: until one is loaded it is unavailable, and afterwards it binds to that one.
+///
+/// ```
+/// use python_capi::{CApi, Library};
+///
+/// Library::find()?;
+/// let symbol = CApi::symbols().Py_IsInitialized();
+/// assert!(symbol.is_available());
+/// // SAFETY: this function may be called at any time.
+/// let running = unsafe { symbol.get()?() } != 0;
+/// # Ok::<(), python_capi::Error>(())
+/// ```
 #[repr(transparent)]
 pub struct Symbol<T> {
     slot: Slot,
@@ -21,19 +31,11 @@ pub struct Symbol<T> {
 }
 
 impl<T: Copy> Symbol<T> {
-    /// The symbol's address, or an error that names the symbol and the Python that lacks it.
-    #[inline]
-    pub fn get(&self) -> Result<T> {
-        let address = self.slot.get()?;
-        // SAFETY: `Slot::typed` requires that `T` is the pointer type of this symbol.
-        Ok(unsafe { binder::cast(address) })
-    }
-
-    /// As [`get`](Self::get), without the cost of building an error.
+    /// The symbol's address, if a Python is loaded and has it.
     #[inline]
     pub(crate) fn find(&self) -> Option<T> {
         // SAFETY: `Slot::typed` requires that `T` is the pointer type of this symbol.
-        unsafe { binder::from_address(self.slot.find()) }
+        unsafe { from_address(self.slot.find()) }
     }
 
     /// Whether a Python is loaded and has the symbol.
@@ -51,6 +53,18 @@ impl<T: Copy> Symbol<T> {
     #[inline]
     pub fn untyped(&self) -> &Slot {
         &self.slot
+    }
+}
+
+impl Slot {
+    /// Gives the slot its type.
+    ///
+    /// # Safety
+    /// `T` is the function pointer type of the symbol, or a pointer to it.
+    #[inline]
+    pub unsafe fn typed<T>(&self) -> &Symbol<T> {
+        // SAFETY: `Symbol` is a transparent wrapper of `Slot`.
+        unsafe { &*std::ptr::from_ref(self).cast() }
     }
 }
 

@@ -4,10 +4,10 @@ use std::ffi::{CStr, c_void};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
-use super::Symbol;
-use super::binder::{Address, loaded_library};
-use crate::library::{Exports, Library};
-use crate::{Error, ErrorKind, Result};
+use crate::library::{Address, Exports, Library, LoadError};
+
+pub(crate) const NOT_LOADED: &str =
+    "no Python is loaded yet; call `Python::attach` or `Library::find` first";
 
 /// A symbol without its type.
 ///
@@ -22,7 +22,7 @@ pub struct Slot {
     unusual: Option<&'static Unusual>,
 }
 
-/// What few entries have.
+/// Aliases and excluded versions, stored apart to keep `Slot` small.
 pub struct Unusual {
     /// The names to look up, in place of the slot's own.
     pub symbols: &'static [&'static CStr],
@@ -52,16 +52,6 @@ impl Slot {
         }
     }
 
-    /// Gives the slot its type.
-    ///
-    /// # Safety
-    /// `T` is the function pointer type of the symbol, or a pointer to it.
-    #[inline]
-    pub unsafe fn typed<T>(&self) -> &Symbol<T> {
-        // SAFETY: `Symbol` is a transparent wrapper of `Slot`.
-        unsafe { &*ptr::from_ref(self).cast() }
-    }
-
     pub(crate) fn name(&self) -> &'static str {
         self.name.strip_suffix('\0').unwrap_or(self.name)
     }
@@ -69,16 +59,6 @@ impl Slot {
     #[inline]
     pub(crate) fn find(&self) -> Address {
         NonNull::new(self.address.load(Ordering::Acquire)).or_else(|| self.bind())
-    }
-
-    #[inline]
-    pub(crate) fn get(&self) -> Result<NonNull<c_void>> {
-        #[cold]
-        #[inline(never)]
-        fn bind_or_explain(slot: &Slot) -> Result<NonNull<c_void>> {
-            slot.bind().ok_or_else(|| slot.explain())
-        }
-        NonNull::new(self.address.load(Ordering::Acquire)).map_or_else(|| bind_or_explain(self), Ok)
     }
 
     /// Threads that race here find the same answer, so no lock is needed. The ABI tells the
@@ -102,14 +82,11 @@ impl Slot {
         address
     }
 
-    #[cold]
-    fn explain(&self) -> Error {
+    /// Why [`find`](Self::find) gives nothing.
+    pub(crate) fn why_missing(&self) -> LoadError {
         let name = self.name();
-        let library = match loaded_library() {
-            Ok(library) => library,
-            Err(error) => {
-                return Error::with_kind(error.kind(), format!("cannot bind `{name}`: {error}"));
-            }
+        let Some(library) = Library::current() else {
+            return LoadError::NotFound(format!("cannot bind `{name}`: {NOT_LOADED}"));
         };
         let reason = self
             .reason_not_in(library)
@@ -118,7 +95,7 @@ impl Slot {
             "`{name}` is not available in {}: {reason}",
             library.describe()
         );
-        Error::with_kind(ErrorKind::MissingSymbol, message)
+        LoadError::MissingSymbol(message)
     }
 
     /// Whether the manifest says that this build has the symbol.

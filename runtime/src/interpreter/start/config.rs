@@ -4,10 +4,12 @@ use std::ffi::{CStr, CString, c_int};
 use std::ptr::null;
 
 use super::platform;
+use super::settings::Settings;
+use crate::catalog::CApi;
+use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyStatus;
-use crate::interpreter::builder::Settings;
+use crate::library::Library;
 use crate::library::files::variable;
-use crate::{CApi, Error, ErrorKind, Library, Result};
 
 /// The last version whose headers the two structs below were compared with.
 const LAST_KNOWN: u8 = 15;
@@ -52,7 +54,7 @@ pub(super) unsafe fn initialize(library: &Library, settings: &Settings) -> Resul
         match library.version().minor() {
             ..=7 => with_flags(library, settings),
             8..=LAST_KNOWN => with_structs(library, settings),
-            _ => with_names(library, settings),
+            _ => with_named_options(library, settings),
         }
     }
 }
@@ -72,7 +74,7 @@ unsafe fn with_structs(library: &Library, settings: &Settings) -> Result<()> {
         CApi::PyConfig_InitPythonConfig((&raw mut config).cast())?;
         config.isolated = settings.isolated.into();
         config.install_signal_handlers = settings.signal_handlers.into();
-        platform::name_program(library, settings, false)?;
+        platform::set_program_name(library, settings, false)?;
         let status = CApi::Py_InitializeFromConfig((&raw const config).cast())?;
         raw!(PyConfig_Clear((&raw mut config).cast()));
         check(status)
@@ -84,21 +86,21 @@ unsafe fn with_flags(library: &Library, settings: &Settings) -> Result<()> {
     let symbols = CApi::symbols();
     // SAFETY: the caller's promise, so nothing else reads these `int`s or the locale.
     unsafe {
-        let utf8_mode = utf8_mode(settings, platform::adopt_locale());
+        let utf8_mode = utf8_mode(settings, platform::set_locale_from_environment());
         symbols.Py_UTF8Mode().get()?.write(utf8_mode.into());
         if settings.isolated {
             symbols.Py_IsolatedFlag().get()?.write(1);
             symbols.Py_IgnoreEnvironmentFlag().get()?.write(1);
             symbols.Py_NoUserSiteDirectory().get()?.write(1);
         }
-        platform::name_program(library, settings, utf8_mode)?;
+        platform::set_program_name(library, settings, utf8_mode)?;
         raw!(Py_InitializeEx(settings.signal_handlers.into()));
     }
     Ok(())
 }
 
 /// Versions newer than this crate take their options by name, which needs no layout.
-unsafe fn with_names(library: &Library, settings: &Settings) -> Result<()> {
+unsafe fn with_named_options(library: &Library, settings: &Settings) -> Result<()> {
     let (open, isolated) = (!settings.isolated, settings.isolated);
     let options = [
         (c"isolated", isolated),

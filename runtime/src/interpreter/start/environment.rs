@@ -1,12 +1,12 @@
 //! Catches what would make the start fail, while that can still be mended and survived.
 
 use std::ffi::OsStr;
-use std::fmt::Write;
 use std::path::Path;
+use std::process::Command;
 
-use crate::Library;
-use crate::interpreter::builder::Settings;
-use crate::library::files::{holds, paths_in, under, variable};
+use super::settings::Settings;
+use crate::library::Library;
+use crate::library::files::{paths_in, variable};
 use crate::library::query;
 
 /// The variables whose values can stop Python from starting.
@@ -36,38 +36,30 @@ pub(super) fn check(library: &Library, settings: &Settings) -> Result<(), String
         ));
     }
     if library.version().minor() == 7 && RISKY.iter().any(|name| variable(name).is_some()) {
-        return rehearse(library)
+        return try_executable(library)
             .map_err(|cause| format!("{cause}; {}", advice(library, settings)));
     }
     Ok(())
 }
 
+/// What to tell the user to check after a start that failed.
 pub(super) fn advice(library: &Library, settings: &Settings) -> String {
-    let mut text = String::new();
-    for name in RISKY {
-        if !settings.isolated {
-            describe(name, &mut text);
-        }
-    }
+    let names = RISKY.iter().filter(|_| !settings.isolated);
+    let set: String = names
+        .filter_map(|name| Some(format!("{name}=\"{}\", ", variable(name)?.display())))
+        .collect();
     let executable = library.executable().unwrap_or(library.path()).display();
-    match text.is_empty() {
+    match set.is_empty() {
         true => format!("check that {executable} runs, and its sitecustomize and .pth files"),
-        false => format!("check {text}and that {executable} runs"),
+        false => format!("check {set}and that {executable} runs"),
     }
 }
 
-#[inline(never)]
-fn describe(name: &str, text: &mut String) {
-    if let Some(value) = variable(name) {
-        _ = write!(text, "{name}=\"{}\", ", value.display());
-    }
-}
-
-/// Whether `PYTHONHOME` does, or `PYTHONPATH` makes up for it.
+/// Whether the standard library is under `PYTHONHOME`, or else on `PYTHONPATH`.
 fn has_standard_library(library: &Library) -> bool {
     let t = if library.is_free_threaded() { "t" } else { "" };
     let minor = library.version().minor();
-    let is_it = |place: &Path| place.is_file() || holds(place, format_args!("encodings"));
+    let is_it = |place: &Path| place.is_file() || place.join("encodings").exists();
     let (homes, chosen) = (paths_in("PYTHONHOME"), variable("PYTHONPLATLIBDIR"));
     let Some(home) = homes.first() else {
         return false;
@@ -75,23 +67,26 @@ fn has_standard_library(library: &Library) -> bool {
     let names = ["lib", "lib64", ""].map(OsStr::new);
     for name in names.iter().chain(&chosen.as_deref()) {
         let folder = home.join(name);
-        if holds(&folder, format_args!("python3.{minor}{t}/encodings"))
-            || holds(&folder, format_args!("python3{minor}{t}.zip"))
+        if folder
+            .join(format!("python3.{minor}{t}/encodings"))
+            .exists()
+            || folder.join(format!("python3{minor}{t}.zip")).exists()
         {
             return true;
         }
     }
-    cfg!(windows) && is_it(&under(home, format_args!("Lib")))
+    cfg!(windows) && is_it(&home.join("Lib"))
         || paths_in("PYTHONPATH").iter().any(|place| is_it(place))
 }
 
-/// 3.7 ends the process when it cannot start, so its executable goes first.
-fn rehearse(library: &Library) -> Result<(), String> {
+/// 3.7 ends the process when it cannot start, so its executable is tried first.
+fn try_executable(library: &Library) -> Result<(), String> {
     let Some(executable) = library.executable().filter(|file| file.is_file()) else {
         return Ok(());
     };
-    let run = query::run(executable, &["-c", ""], ("PYTHONINSPECT", OsStr::new("")));
-    match run.map_err(|rejection| rejection.reason)? {
+    let mut command = Command::new(executable);
+    command.args(["-c", ""]).env_remove("PYTHONINSPECT");
+    match query::run(command).map_err(|rejection| rejection.reason)? {
         (Some(status), output) if !status.success() => {
             let fatal = query::line_starting(&output, b"Fatal Python error");
             Err(fatal.unwrap_or_else(|| status.to_string()))

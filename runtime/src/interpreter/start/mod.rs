@@ -5,21 +5,23 @@ mod environment;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
 mod platform;
+mod settings;
 
 use std::cell::Cell;
 use std::ffi::OsString;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::builder::Settings;
 use super::exit;
-use crate::library::turn;
+use crate::catalog::CApi;
+use crate::convert::IntoPython;
+use crate::error::{Error, ErrorKind, Result};
+use crate::library::process_lock;
+use crate::library::{Finder, Library};
+use crate::object::Object;
 use crate::object::release::is_attached;
 use crate::plain::{call, empty_list, member};
-use crate::{CApi, Error, ErrorKind, Finder, IntoPython, Library, Object, Python, Result};
-
-pub(crate) mod public {
-    pub use crate::interpreter::builder::PythonBuilder;
-}
+use crate::token::Python;
+pub(super) use settings::Settings;
 
 /// How Python came to run. It is set once, since a start that failed cannot be repeated.
 enum Outcome {
@@ -49,7 +51,7 @@ pub(super) fn start(finder: &Finder, settings: Settings) -> Result<()> {
     let library = finder.find()?;
     let outcome = match OUTCOME.get() {
         Some(outcome) => outcome,
-        None => settle(&library, &settings)?,
+        None => start_or_join(&library, &settings)?,
     };
     match outcome {
         Outcome::Failed(message) => Err(Error::with_kind(ErrorKind::Start, message)),
@@ -63,7 +65,7 @@ pub(super) fn start(finder: &Finder, settings: Settings) -> Result<()> {
     }
 }
 
-fn settle(library: &Library, settings: &Settings) -> Result<&'static Outcome> {
+fn start_or_join(library: &Library, settings: &Settings) -> Result<&'static Outcome> {
     // Its holder takes the GIL only of a Python that it started, which no caller can be attached to.
     static LOCK: Mutex<()> = Mutex::new(());
     if STARTING.get() {
@@ -74,7 +76,11 @@ fn settle(library: &Library, settings: &Settings) -> Result<&'static Outcome> {
     if let Some(outcome) = OUTCOME.get() {
         return Ok(outcome);
     }
-    let _turn = if has_run()? { None } else { turn::take() };
+    let _process_lock = if has_run()? {
+        None
+    } else {
+        process_lock::acquire()
+    };
     if has_run()? {
         return Ok(OUTCOME.get_or_init(|| Outcome::Joined));
     }
@@ -94,15 +100,17 @@ fn settle(library: &Library, settings: &Settings) -> Result<&'static Outcome> {
     Ok(OUTCOME.get_or_init(|| outcome))
 }
 
+/// Whether Python is running, or ever was.
+///
 /// From 3.15, `sitecustomize` and `.pth` files can call us before Python counts as initialised.
-#[inline(never)]
 fn has_run() -> Result<bool> {
     // SAFETY: it is called only while attached, and its result is not used as a frame.
     let runs_code = || unsafe { raw!(PyEval_GetFrame()) }.is_some_and(|frame| !frame.is_null());
     Ok(CApi::Py_IsInitialized()? || CApi::Py_IsFinalizing()? || is_attached() && runs_code())
 }
 
-/// The error is text, since no Python object may outlive a start that failed.
+/// Starts and prepares Python, then detaches. The error is text, since
+/// no Python object may outlive a start that failed.
 fn launch(library: &Library, settings: &Settings) -> Result<(), String> {
     // SAFETY: the caller's lock makes this the only start, and Python has never run.
     unsafe { config::initialize(library, settings) }.map_err(|error| error.to_string())?;
@@ -117,7 +125,7 @@ fn launch(library: &Library, settings: &Settings) -> Result<(), String> {
 
 fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
     if !settings.signal_handlers {
-        give_back_interrupt(py)?;
+        restore_default_sigint(py)?;
     }
     let argv = empty_list(py)?;
     match settings.argv.is_empty() {
@@ -133,7 +141,7 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
 /// The first import of `_signal` takes over a default `SIGINT`, whatever Python was told.
 ///
 /// Python is asked rather than the C library, since on Windows the program may use another.
-fn give_back_interrupt(py: Python<'_>) -> Result<()> {
+fn restore_default_sigint(py: Python<'_>) -> Result<()> {
     let signal = |name| member(py, c"_signal", name);
     let interrupt = signal(c"SIGINT")?;
     let handler = call(&signal(c"getsignal")?, &[&interrupt])?;
@@ -151,7 +159,6 @@ pub(super) fn finalized() -> Error {
 }
 
 /// `list[:0] = texts`.
-#[inline(never)]
 fn prepend(list: &Object<'_>, texts: &[OsString]) -> Result<()> {
     for text in texts.iter().rev() {
         let text = text.as_os_str().into_python(list.py())?;

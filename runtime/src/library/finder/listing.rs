@@ -3,11 +3,13 @@
 use std::sync::PoisonError;
 
 use super::{Finder, OPENING, Plan};
-use crate::library::candidate::{Candidate, Origin};
+use crate::library::candidate::Candidate;
 use crate::library::choice::Limits;
-use crate::library::layout::Identity;
-use crate::library::rejection::{Rejection, Verdict};
-use crate::library::{Library, host, os, query};
+use crate::library::installation::Identity;
+use crate::library::loaded::Library;
+use crate::library::origin::Origin;
+use crate::library::rejection::Rejection;
+use crate::library::{host, os, query};
 
 impl Finder {
     /// Every Python that a search comes across, in order, including those after the chosen one.
@@ -34,7 +36,8 @@ impl Finder {
         search.usual_places();
         found.extend(search);
         let mut decided = loaded;
-        for mut candidate in found {
+        for (origin, path) in found {
+            let mut candidate = Candidate::at(origin, path);
             let eligible = chosen_origin.is_none_or(|origin| origin == candidate.origin);
             candidate.rejection = examine(&mut candidate, &limits, loaded).err();
             candidate.chosen = !decided && eligible && candidate.rejection.is_none();
@@ -60,8 +63,9 @@ fn hosted() -> Option<Candidate> {
     Some(candidate)
 }
 
-/// Asks the executable rather than the library, since not every library can be closed again.
-fn examine(candidate: &mut Candidate, limits: &Limits, loaded: bool) -> Verdict<()> {
+/// Checks a candidate by running its executable where it has one, since not every library can be
+/// closed again.
+fn examine(candidate: &mut Candidate, limits: &Limits, loaded: bool) -> Result<(), Rejection> {
     let located = candidate.locate(limits);
     if let (None, Some(executable)) = (candidate.version, candidate.executable()) {
         match query::ask(executable) {
@@ -73,8 +77,8 @@ fn examine(candidate: &mut Candidate, limits: &Limits, loaded: bool) -> Verdict<
     match candidate.version {
         Some(version) => limits.check_micro(version),
         None if loaded => Err(Rejection::new(
-            format_args!("a library cannot be examined once the process has a Python"),
-            format_args!("name its executable instead"),
+            "a library cannot be examined once the process has a Python",
+            "name its executable instead",
         )),
         None => candidate
             .open(&library, limits)

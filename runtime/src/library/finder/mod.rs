@@ -7,14 +7,16 @@ mod report;
 use std::ffi::{OsStr, OsString};
 use std::sync::{Mutex, PoisonError};
 
-use super::candidate::{Candidate, Origin};
+use super::candidate::Candidate;
 use super::choice::{Choice, Limits};
+use super::error::LoadError;
 use super::files::variable;
+use super::loaded::Library;
+use super::origin::Origin;
 use super::search::{self, Search};
 use super::version::Series;
-use super::{Library, host, os, turn};
-use crate::Result;
-use report::{Explained, not_found};
+use super::{host, os, process_lock};
+use report::{explain, not_found};
 
 /// Held while libraries are opened. Its holder never waits for the GIL, and never logs.
 static OPENING: Mutex<()> = Mutex::new(());
@@ -39,7 +41,7 @@ pub struct Finder {
     local_venv: bool,
 }
 
-/// The places to try, and the choice that they stand for.
+/// The places to try, what a Python there must be, and the choice, if any, that led to both.
 struct Plan {
     search: Search,
     limits: Limits,
@@ -91,29 +93,25 @@ impl Finder {
         Self { local_venv, ..self }
     }
 
-    /// Finds and opens Python, without starting it.
-    ///
-    /// # Errors
-    /// [`NotFound`](crate::ErrorKind::NotFound) lists every candidate with its reason.
-    /// [`AlreadyLoaded`](crate::ErrorKind::AlreadyLoaded) means that the process has a Python, and it is not the one asked for.
-    pub fn find(&self) -> Result<Library> {
+    /// The process's Python, which is found and opened first if there is none yet.
+    pub(crate) fn load(&self) -> Result<Library, LoadError> {
         if let Some(library) = Library::current() {
-            return self.approve(library);
+            return self.check_loaded(library);
         }
         let mut rejected = Vec::new();
         os::keep_this_code_loaded();
         let found = {
             let _opening = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
-            let _turn = turn::take();
+            let _lock = process_lock::acquire();
             match Library::current() {
-                Some(library) => self.approve(library),
+                Some(library) => self.check_loaded(library),
                 None => {
                     host::find().map_or_else(|| self.search(&mut rejected), |host| self.join(host))
                 }
             }
         };
         for candidate in &rejected {
-            log::info!("skipped {}", Explained(candidate));
+            log::info!("skipped {}", explain(candidate));
         }
         found.inspect(|library| {
             let (version, path) = (library.version(), library.path().display());
@@ -134,7 +132,6 @@ impl Finder {
         }
     }
 
-    #[inline(never)]
     fn plan(&self) -> Plan {
         let choice = match &self.python {
             Some(text) => Some((Origin::Program, text.clone())),
@@ -163,10 +160,11 @@ impl Finder {
         }
     }
 
-    fn search(&self, rejected: &mut Vec<Candidate>) -> Result<Library> {
+    fn search(&self, rejected: &mut Vec<Candidate>) -> Result<Library, LoadError> {
         let mut plan = self.plan();
-        for mut candidate in &mut plan.search {
-            match candidate.take(&plan.limits) {
+        for (origin, path) in &mut plan.search {
+            let mut candidate = Candidate::at(origin, path);
+            match candidate.load(&plan.limits) {
                 Ok(library) => return Ok(library),
                 Err(rejection) => candidate.rejection = Some(rejection),
             }

@@ -1,12 +1,12 @@
 //! The errors of a search.
 
 use std::ffi::OsStr;
-use std::fmt::{self, Write};
 use std::path::Path;
 
-use crate::library::candidate::{Candidate, Origin};
+use crate::library::candidate::Candidate;
+use crate::library::error::LoadError;
+use crate::library::origin::Origin;
 use crate::library::rejection::{CHOOSE_ANOTHER, Rejection};
-use crate::{Error, ErrorKind};
 
 const NOWHERE: &str = if cfg!(windows) {
     "VIRTUAL_ENV and CONDA_PREFIX are not set, PATH has no python3 or python, and the registry lists none"
@@ -14,17 +14,17 @@ const NOWHERE: &str = if cfg!(windows) {
     "VIRTUAL_ENV and CONDA_PREFIX are not set, and PATH has no python3 or python"
 };
 
-/// Shows a candidate with its problem.
-pub(super) struct Explained<'a>(pub &'a Candidate);
-
-impl fmt::Display for Explained<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (path, problem) = (self.0.path.display(), self.0.problem().unwrap_or_default());
-        write!(f, "{path} ({}): {problem}", self.0.origin)
-    }
+/// A candidate with its origin and its problem, on one line.
+pub(super) fn explain(candidate: &Candidate) -> String {
+    let problem = candidate.problem().unwrap_or_default();
+    format!(
+        "{} ({}): {problem}",
+        candidate.path.display(),
+        candidate.origin
+    )
 }
 
-pub(super) fn chooser(origin: Origin) -> &'static str {
+pub(super) fn chosen_by(origin: Origin) -> &'static str {
     if origin == Origin::Program {
         "the program's choice"
     } else {
@@ -32,41 +32,38 @@ pub(super) fn chooser(origin: Origin) -> &'static str {
     }
 }
 
-pub(super) fn not_found(choice: Option<(Origin, &OsStr)>, rejected: &[Candidate]) -> Error {
-    let mut message = String::new();
-    let mut add = |text: fmt::Arguments<'_>| _ = message.write_fmt(text);
-    let nothing = if let Some((origin, text)) = choice {
-        let (chooser, text) = (chooser(origin), text.display());
-        add(format_args!("{chooser} \"{text}\" gives no usable Python"));
-        "there is none such on PATH"
-    } else {
-        add(format_args!("no usable Python was found"));
-        NOWHERE
+pub(super) fn not_found(choice: Option<(Origin, &OsStr)>, rejected: &[Candidate]) -> LoadError {
+    let (mut message, nothing) = match choice {
+        Some((origin, text)) => (
+            format!(
+                "{} \"{}\" gives no usable Python",
+                chosen_by(origin),
+                text.display()
+            ),
+            "there is none such on PATH",
+        ),
+        None => ("no usable Python was found".to_owned(), NOWHERE),
     };
     if rejected.is_empty() {
-        add(format_args!("\n  {nothing}\nremedy: {CHOOSE_ANOTHER}"));
+        message += &format!("\n  {nothing}\nremedy: {CHOOSE_ANOTHER}");
     }
+    let mut remedies = Vec::new();
     for candidate in rejected {
-        add(format_args!("\n  {}", Explained(candidate)));
+        message += &format!("\n  {}", explain(candidate));
+        remedies.extend(candidate.remedy().filter(|it| !remedies.contains(it)));
     }
-    for (index, candidate) in rejected.iter().enumerate() {
-        if let Some(remedy) = candidate.remedy()
-            && rejected[..index]
-                .iter()
-                .all(|it| it.remedy() != Some(remedy))
-        {
-            add(format_args!("\nremedy: {remedy}"));
-        }
+    for remedy in remedies {
+        message += &format!("\nremedy: {remedy}");
     }
-    Error::with_kind(ErrorKind::NotFound, message)
+    LoadError::NotFound(message)
 }
 
-pub(super) fn already_loaded(python: fmt::Arguments<'_>, file: &Path, why: &Rejection) -> Error {
+pub(super) fn already_loaded(python: &str, file: &Path, why: &Rejection) -> LoadError {
     let message = format!(
         "this process already has {python} from {}, but {}; a process can have only one Python, so \
          choose before the first use, or use another process",
         file.display(),
         why.reason
     );
-    Error::with_kind(ErrorKind::AlreadyLoaded, message)
+    LoadError::AlreadyLoaded(message)
 }

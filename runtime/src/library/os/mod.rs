@@ -5,9 +5,11 @@
 mod platform;
 
 use std::error::Error;
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::path::Path;
 use std::ptr::NonNull;
+
+use super::exports::{Address, Exports};
 
 #[cfg(windows)]
 pub(crate) use platform::this_module;
@@ -45,7 +47,7 @@ impl Image {
         })
     }
 
-    /// Keeps it loaded and visible to extension modules. Gives the scope to look its symbols up in.
+    /// Keeps the library loaded and visible to extension modules. Gives the scope of its symbols.
     pub fn promote(self) -> Result<Self, String> {
         match &self.path {
             Some(path) => Ok(Self {
@@ -57,14 +59,11 @@ impl Image {
     }
 }
 
-impl super::Exports for Image {
-    fn address(&self, name: &CStr) -> Option<NonNull<c_void>> {
+impl Exports for Image {
+    fn address(&self, name: &CStr) -> Address {
         // SAFETY: the address is only returned, not used as any type.
-        NonNull::new(
-            unsafe { self.library.get::<*mut c_void>(name) }
-                .ok()?
-                .as_raw_ptr(),
-        )
+        let symbol = unsafe { self.library.get::<*mut ()>(name) }.ok()?;
+        NonNull::new(symbol.as_raw_ptr())
     }
 
     fn describe(&self) -> String {
@@ -80,11 +79,11 @@ pub(crate) fn keep_this_code_loaded() {
 
 /// A function of the C library that Python's DLL keeps loaded, which may not be the program's.
 #[cfg(windows)]
-pub(crate) fn in_pythons_c_library(name: &CStr) -> Option<NonNull<c_void>> {
-    super::Exports::address(&Image::reopen("ucrtbase.dll".as_ref())?, name)
+pub(crate) fn in_pythons_c_library(name: &CStr) -> Address {
+    Image::reopen("ucrtbase.dll".as_ref())?.address(name)
 }
 
-/// The loader's own words.
+/// The loader's own message, without libloading's prefix.
 fn cause(error: libloading::Error) -> String {
     error
         .source()

@@ -35,7 +35,7 @@ pub fn promote(library: Library, path: &Path) -> Result<Library, String> {
     Ok(Library::this())
 }
 
-/// `None` for the main program, whose name the loader may not know.
+/// The library in which `address` lies. `None` for the main program, whose name the loader may not know.
 pub fn file_holding(address: *const c_void) -> Option<PathBuf> {
     let mut info = MaybeUninit::<libc::Dl_info>::uninit();
     // SAFETY: when `dladdr` succeeds it fills `info`, whose name is a C string.
@@ -106,7 +106,7 @@ impl ProcessLock {
         File::open("/proc/self").ok().map(Self)
     }
 
-    /// Also true where the file cannot be locked at all.
+    /// Whether the lock was free, and is now taken. Also true where files cannot be locked at all.
     pub fn try_take(&self) -> bool {
         // SAFETY: the file is open.
         let status = unsafe { libc::flock(self.0.as_raw_fd(), libc::LOCK_EX | libc::LOCK_NB) };

@@ -5,27 +5,21 @@ use std::ptr::{NonNull, null_mut};
 
 pub use libloading::os::windows::Library;
 use libloading::os::windows::{LOAD_LIBRARY_SEARCH_DEFAULT_DIRS, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR};
+use windows_sys::Win32::Foundation::{CloseHandle, HMODULE, WAIT_TIMEOUT};
+use windows_sys::Win32::System::LibraryLoader::{
+    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS as FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN as PIN,
+    GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT as UNCHANGED_REFCOUNT, GetModuleFileNameW,
+    GetModuleHandleExW,
+};
+use windows_sys::Win32::System::ProcessStatus::K32EnumProcessModules;
+use windows_sys::Win32::System::Threading::{
+    CreateMutexA, GetCurrentProcess, ReleaseMutex, WaitForSingleObject,
+};
 
 use super::cause;
 
-type Module = *mut c_void;
-
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    safe fn GetCurrentProcess() -> *mut c_void;
-    fn GetModuleHandleExW(flags: u32, name: *const u16, module: *mut Module) -> i32;
-    fn GetModuleFileNameW(module: Module, name: *mut u16, size: u32) -> u32;
-    fn CreateMutexA(security: *mut c_void, take: i32, name: *const u8) -> *mut c_void;
-    fn WaitForSingleObject(handle: *mut c_void, milliseconds: u32) -> u32;
-    fn ReleaseMutex(mutex: *mut c_void) -> i32;
-    fn CloseHandle(handle: *mut c_void) -> i32;
-    fn K32EnumProcessModules(of: *mut c_void, list: *mut Module, size: u32, need: *mut u32) -> i32;
-}
-
-const PIN: u32 = 0x1;
-
-/// Python releases the thread-exit callback of its allocator when it is unloaded. One that stayed
-/// would be taken by extension modules for the chosen DLL of the same name.
+/// Python releases the thread-exit callback of its allocator when it is unloaded. A rejected DLL that
+/// stayed would be taken by extension modules for the chosen DLL of the same name.
 pub const UNLOADS_CLEANLY: bool = true;
 
 /// There is no global scope, but an executable may have Python linked into it.
@@ -50,8 +44,7 @@ pub fn promote(library: Library, _: &Path) -> Result<Library, String> {
 }
 
 pub fn file_holding(address: *const c_void) -> Option<PathBuf> {
-    const WITHOUT_REFERENCE: u32 = 0x2;
-    file_of(module_holding(address, WITHOUT_REFERENCE)?.as_ptr())
+    file_of(module_holding(address, UNCHANGED_REFCOUNT)?.as_ptr())
 }
 
 pub fn keep_loaded(code: *const c_void) {
@@ -64,7 +57,6 @@ pub fn this_module() -> Option<NonNull<c_void>> {
 }
 
 fn module_holding(address: *const c_void, flags: u32) -> Option<NonNull<c_void>> {
-    const FROM_ADDRESS: u32 = 0x4;
     let mut module = null_mut();
     // SAFETY: with this flag the name is any address in the module, and `module` is writable.
     unsafe { GetModuleHandleExW(FROM_ADDRESS | flags, address.cast(), &raw mut module) };
@@ -75,17 +67,23 @@ pub fn loaded_files() -> Vec<PathBuf> {
     let mut modules = Vec::new();
     loop {
         let (size, mut needed) = (size_of_val(&modules[..]) as u32, 0);
-        let process = GetCurrentProcess();
         // SAFETY: `size` is that of the list in bytes, and `needed` is writable.
-        unsafe { K32EnumProcessModules(process, modules.as_mut_ptr(), size, &raw mut needed) };
-        modules.resize(needed as usize / size_of::<Module>(), null_mut());
+        unsafe {
+            K32EnumProcessModules(
+                GetCurrentProcess(),
+                modules.as_mut_ptr(),
+                size,
+                &raw mut needed,
+            )
+        };
+        modules.resize(needed as usize / size_of::<HMODULE>(), null_mut());
         if needed <= size {
             return modules.into_iter().filter_map(file_of).collect();
         }
     }
 }
 
-fn file_of(module: Module) -> Option<PathBuf> {
+fn file_of(module: HMODULE) -> Option<PathBuf> {
     let mut name = Vec::with_capacity(1 << 15);
     // SAFETY: the call writes as many units as it returns, and fails for a module that has gone.
     unsafe {
@@ -110,9 +108,8 @@ impl ProcessLock {
     }
 
     pub fn try_take(&self) -> bool {
-        const TIMED_OUT: u32 = 0x102;
         // SAFETY: the handle is open.
-        unsafe { WaitForSingleObject(self.0.as_ptr(), 0) != TIMED_OUT }
+        unsafe { WaitForSingleObject(self.0.as_ptr(), 0) != WAIT_TIMEOUT }
     }
 }
 

@@ -1,26 +1,25 @@
 //! Pythons that are installed, whether or not they are on `PATH`.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::folder_in;
-use super::ranking::Ranking;
-use crate::library::files::{entries, holds, name_of};
-use crate::library::layout;
+use super::order::newest_first;
+use crate::library::files::{entries, folder_in, name_of};
+use crate::library::installation;
 
-/// Those of python.org, and of Homebrew on Arm and on Intel.
+/// The folders that hold `Frameworks`: for python.org, and for Homebrew on Arm and on Intel.
 const FRAMEWORKS: [&str; 3] = ["/Library", "/opt/homebrew", "/usr/local"];
 
 /// What installers have entered in the Windows registry.
 #[cfg(windows)]
 pub(super) fn registered() -> Vec<PathBuf> {
-    let mut found = Ranking::default();
-    for file in super::registry::executables() {
-        // Tags are free text, and the value that holds the version is optional.
-        let build = layout::read(&file).map(|it| it.build.to_string());
-        found.add(&build.unwrap_or_default(), file);
-    }
-    found.paths
+    let mut files = super::registry::executables();
+    // Tags are free text, and the value that holds the version is optional.
+    files.sort_by_cached_key(|file| {
+        let build = installation::read(file).map(|it| it.build.to_string());
+        newest_first(&build.unwrap_or_default())
+    });
+    files
 }
 
 #[cfg(not(windows))]
@@ -30,7 +29,6 @@ pub(super) fn registered() -> Vec<PathBuf> {
 
 /// What pyenv and uv have installed, and the frameworks of macOS.
 pub(super) fn managed() -> Vec<PathBuf> {
-    let mut found = Ranking::default();
     let home = env::home_dir().unwrap_or_default();
     let or_in_home = |name, usual| folder_in(name).unwrap_or_else(|| home.join(usual));
     let (pyenv, data) = if cfg!(windows) {
@@ -40,29 +38,22 @@ pub(super) fn managed() -> Vec<PathBuf> {
         let pyenv = or_in_home("PYENV_ROOT", ".pyenv");
         (pyenv, or_in_home("XDG_DATA_HOME", ".local/share"))
     };
-    add_each(&mut found, &pyenv.join("versions"));
     let uv = folder_in("UV_PYTHON_INSTALL_DIR").unwrap_or_else(|| data.join("uv/python"));
-    add_each(&mut found, &uv);
+    let mut roots = vec![pyenv.join("versions"), uv];
     if cfg!(target_os = "macos") {
         for root in FRAMEWORKS {
             for name in ["Python", "PythonT"] {
-                let versions = format!("{root}/Frameworks/{name}.framework/Versions");
-                add_each(&mut found, versions.as_ref());
+                roots.push(format!("{root}/Frameworks/{name}.framework/Versions").into());
             }
         }
     }
-    found.paths
-}
-
-#[inline(never)]
-fn add_each(found: &mut Ranking, root: &Path) {
-    for folder in &entries(root) {
-        // With no home the root is relative. pyenv keeps environments there too, as links.
-        if folder.is_absolute()
-            && layout::executable_in(folder).is_ok()
-            && !holds(folder, format_args!("pyvenv.cfg"))
-        {
-            found.add(name_of(folder), folder.clone());
-        }
-    }
+    let mut folders = Vec::from_iter(roots.iter().flat_map(|root| entries(root)));
+    // With no home the root is relative. pyenv keeps environments there too, as links.
+    folders.retain(|folder| {
+        folder.is_absolute()
+            && installation::executable_in(folder).is_ok()
+            && !folder.join("pyvenv.cfg").exists()
+    });
+    folders.sort_by_key(|folder| newest_first(name_of(folder)));
+    folders
 }

@@ -1,17 +1,17 @@
-//! The places where a Python may be, in order. No source is read before its turn.
+//! The places where a Python may be, in order. A source is read only when the search reaches it.
 
 mod installed;
+mod order;
 pub(super) mod path;
-mod ranking;
 #[cfg(windows)]
 mod registry;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::candidate::{Candidate, Origin};
-use super::files::{absolute, variable};
-use super::layout::{self, Identity};
+use super::files::folder_in;
+use super::installation::{self, Identity};
+use super::origin::Origin;
 
 /// Gives the executables, environments' folders or libraries that one source knows of.
 type Source = fn() -> Vec<PathBuf>;
@@ -31,12 +31,12 @@ const SOURCES: [(Origin, Source); 7] = [
     (Origin::Variable, installed::managed),
 ];
 
-/// Candidates that have not been examined, without further names of one that has come up before.
+/// Yields each path to examine with its origin, and leaves out further names of the same Python.
 pub(super) struct Search {
     sources: &'static [(Origin, Source)],
     local_venv: bool,
-    /// Who chose, if anybody did. That is then the origin of every candidate.
-    chooser: Option<Origin>,
+    /// The program or the variable, if one of them chose. It is then the origin of every path.
+    chosen_by: Option<Origin>,
     origin: Origin,
     /// What is left of the current source, the next one last.
     pending: Vec<PathBuf>,
@@ -44,12 +44,12 @@ pub(super) struct Search {
 }
 
 impl Search {
-    /// A search of nothing yet.
+    /// A search that yields nothing until it is given places to look.
     pub fn new(local_venv: bool) -> Self {
         Self {
             sources: &[],
             local_venv,
-            chooser: None,
+            chosen_by: None,
             origin: Origin::Path,
             pending: Vec::new(),
             seen: Vec::new(),
@@ -58,23 +58,24 @@ impl Search {
 
     /// Goes on to where one looks when nothing was chosen.
     pub fn usual_places(&mut self) {
-        (self.chooser, self.sources) = (None, &SOURCES[..SOURCES.len() - 1]);
+        (self.chosen_by, self.sources) = (None, &SOURCES[..SOURCES.len() - 1]);
     }
 
     /// Goes on to the usual places, and then to what version managers have installed.
-    pub fn everywhere(&mut self, chooser: Origin) {
-        (self.chooser, self.sources) = (Some(chooser), &SOURCES);
+    pub fn everywhere(&mut self, chosen_by: Origin) {
+        (self.chosen_by, self.sources) = (Some(chosen_by), &SOURCES);
     }
 
-    pub fn only(&mut self, chooser: Origin, path: PathBuf) {
-        self.chooser = Some(chooser);
+    /// Goes on to one path alone.
+    pub fn only(&mut self, chosen_by: Origin, path: PathBuf) {
+        self.chosen_by = Some(chosen_by);
         self.pending.push(path);
     }
 
     fn is_new(&mut self, path: &Path) -> bool {
-        let executable = layout::executable_in(path).unwrap_or_else(|_| path.to_owned());
+        let executable = installation::executable_in(path).unwrap_or_else(|_| path.to_owned());
         // A version manager may link all its shims to one program, which goes by the name.
-        let shim = match layout::read(&executable) {
+        let shim = match installation::read(&executable) {
             Some(_) => PathBuf::new(),
             None => executable.file_name().unwrap_or_default().into(),
         };
@@ -86,14 +87,13 @@ impl Search {
 }
 
 impl Iterator for Search {
-    type Item = Candidate;
+    type Item = (Origin, PathBuf);
 
-    #[inline(never)]
-    fn next(&mut self) -> Option<Candidate> {
+    fn next(&mut self) -> Option<Self::Item> {
         loop {
             while let Some(path) = self.pending.pop() {
                 if self.is_new(&path) {
-                    return Some(Candidate::at(self.chooser.unwrap_or(self.origin), path));
+                    return Some((self.chosen_by.unwrap_or(self.origin), path));
                 }
             }
             let &(origin, source) = self.sources.split_off_first()?;
@@ -103,11 +103,6 @@ impl Iterator for Search {
             }
         }
     }
-}
-
-#[inline(never)]
-fn folder_in(name: &str) -> Option<PathBuf> {
-    Some(absolute(variable(name)?.as_ref()))
 }
 
 fn nearest_venv() -> Vec<PathBuf> {

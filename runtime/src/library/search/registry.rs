@@ -1,41 +1,22 @@
 //! The Pythons in the Windows registry, as PEP 514 lays them out.
 
-use std::ffi::{OsString, c_void};
+use std::ffi::OsString;
 use std::os::windows::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::ptr::null_mut;
 
-#[link(name = "advapi32")]
-unsafe extern "system" {
-    fn RegOpenKeyExW(key: isize, name: *const u16, _: u32, access: u32, opened: *mut isize) -> i32;
-    fn RegEnumKeyW(key: isize, index: u32, name: *mut u16, length: u32) -> i32;
-    fn RegGetValueW(
-        key: isize,
-        subkey: *const u16,
-        name: *const u16,
-        flags: u32,
-        kind: *mut u32,
-        data: *mut c_void,
-        size: *mut u32,
-    ) -> i32;
-    fn RegCloseKey(key: isize) -> i32;
-}
+use windows_sys::Win32::System::Registry::{
+    HKEY, HKEY_CURRENT_USER, HKEY_LOCAL_MACHINE, KEY_READ, KEY_WOW64_32KEY, KEY_WOW64_64KEY,
+    RRF_RT_REG_SZ, RegCloseKey, RegEnumKeyW, RegGetValueW, RegOpenKeyExW,
+};
 
-const CURRENT_USER: isize = 0x8000_0001_u32 as i32 as isize;
-const LOCAL_MACHINE: isize = CURRENT_USER + 1;
-const READ: u32 = 0x2_0019;
-const VIEW_64: u32 = 0x100;
-const VIEW_32: u32 = 0x200;
-/// Also takes text with variables in it, and expands them.
-const TEXT: u32 = 0x2;
-
-/// The user's before the machine's. The user's part is the same in both views.
+/// The user's Pythons, then the machine's. The user's part is the same in both views.
 pub(super) fn executables() -> Vec<PathBuf> {
     let mut found = Vec::new();
     for (hive, view) in [
-        (CURRENT_USER, 0),
-        (LOCAL_MACHINE, VIEW_64),
-        (LOCAL_MACHINE, VIEW_32),
+        (HKEY_CURRENT_USER, 0),
+        (HKEY_LOCAL_MACHINE, KEY_WOW64_64KEY),
+        (HKEY_LOCAL_MACHINE, KEY_WOW64_32KEY),
     ] {
         let Some(root) = Key::open(hive, &wide(r"Software\Python"), view) else {
             continue;
@@ -53,13 +34,14 @@ fn executable(tag: &Key) -> Option<PathBuf> {
     named.or_else(|| Some(tag.path("")?.join("python.exe")))
 }
 
-struct Key(isize);
+struct Key(HKEY);
 
 impl Key {
-    fn open(parent: isize, name: &[u16], view: u32) -> Option<Self> {
-        let mut key = 0;
+    fn open(parent: HKEY, name: &[u16], view: u32) -> Option<Self> {
+        let mut key = null_mut();
         // SAFETY: the parent is open, the name ends in NUL, and `key` is writable.
-        let status = unsafe { RegOpenKeyExW(parent, name.as_ptr(), 0, READ | view, &raw mut key) };
+        let status =
+            unsafe { RegOpenKeyExW(parent, name.as_ptr(), 0, KEY_READ | view, &raw mut key) };
         (status == 0).then(|| Self(key))
     }
 
@@ -75,7 +57,7 @@ impl Key {
         children
     }
 
-    /// A value of the `InstallPath` subkey, if it is an absolute path.
+    /// A value of the `InstallPath` subkey, with variables expanded, if it is an absolute path.
     fn path(&self, name: &str) -> Option<PathBuf> {
         let (mut text, mut size) = (vec![0_u16; 1 << 15], 1 << 16);
         // SAFETY: the key is open, both names end in NUL, and `size` is the buffer's in bytes.
@@ -84,7 +66,7 @@ impl Key {
                 self.0,
                 wide("InstallPath").as_ptr(),
                 wide(name).as_ptr(),
-                TEXT,
+                RRF_RT_REG_SZ,
                 null_mut(),
                 text.as_mut_ptr().cast(),
                 &raw mut size,

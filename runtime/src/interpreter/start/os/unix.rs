@@ -2,15 +2,18 @@ use std::ffi::{CStr, CString};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr::{null, null_mut};
 
-use crate::interpreter::builder::Settings;
+use super::settings::Settings;
+use crate::catalog::CApi;
+use crate::error::{Error, ErrorKind, Result};
+use crate::library::Library;
 use crate::library::files::variable;
-use crate::{CApi, Error, ErrorKind, Library, Python, Result};
+use crate::token::Python;
 
 /// Takes `LC_CTYPE` from the environment, as Python is about to. Says whether that is plain C.
 ///
 /// # Safety
 /// No other thread uses the locale.
-pub unsafe fn adopt_locale() -> bool {
+pub unsafe fn set_locale_from_environment() -> bool {
     // SAFETY: the caller's promise.
     unsafe {
         libc::setlocale(libc::LC_CTYPE, c"".as_ptr());
@@ -47,7 +50,7 @@ pub unsafe fn coerce_locale(settings: &Settings) {
 ///
 /// # Safety
 /// Python's encoding is settled, or will be UTF-8 if `as_utf8`, and it has not started.
-pub unsafe fn name_program(library: &Library, _: &Settings, as_utf8: bool) -> Result<()> {
+pub unsafe fn set_program_name(library: &Library, _: &Settings, as_utf8: bool) -> Result<()> {
     let Some(path) = library.executable() else {
         return Ok(());
     };

@@ -2,12 +2,16 @@ use std::ffi::OsString;
 use std::os::windows::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::interpreter::builder::Settings;
+use super::settings::Settings;
+use crate::catalog::CApi;
+use crate::error::Result;
+use crate::library::Library;
 use crate::library::files::variable;
-use crate::{CApi, Library, Object, Python, Result};
+use crate::object::Object;
+use crate::token::Python;
 
 /// Encodings do not come from the C locale here.
-pub unsafe fn adopt_locale() -> bool {
+pub unsafe fn set_locale_from_environment() -> bool {
     false
 }
 
@@ -17,7 +21,11 @@ pub unsafe fn coerce_locale(_: &Settings) {}
 ///
 /// # Safety
 /// Python has not started.
-pub unsafe fn name_program(library: &Library, settings: &Settings, _as_utf8: bool) -> Result<()> {
+pub unsafe fn set_program_name(
+    library: &Library,
+    settings: &Settings,
+    _as_utf8: bool,
+) -> Result<()> {
     let Some(executable) = library.executable() else {
         return Ok(());
     };

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Installation, venv_home};
-use crate::library::files::{absolute, entries, holds, name_of, under};
-use crate::library::rejection::{Rejection, Verdict};
+use crate::library::files::{absolute, entries, name_of};
+use crate::library::rejection::Rejection;
 use crate::library::version::Build;
 
 pub(super) fn read(executable: &Path) -> Option<Installation> {
@@ -22,7 +22,7 @@ pub(super) fn read(executable: &Path) -> Option<Installation> {
         builds.retain(|build| {
             let threaded = format!("3.{}t", build.series.1);
             let is_threaded = stem.trim_end_matches("_d").ends_with(&threaded)
-                || venv.is_some() && holds(folder, format_args!("python{threaded}.exe"));
+                || venv.is_some() && folder.join(format!("python{threaded}.exe")).exists();
             build.free_threaded == is_threaded
         });
     }
@@ -34,26 +34,25 @@ pub(super) fn read(executable: &Path) -> Option<Installation> {
     })
 }
 
-/// Refuses what only stands for a Python, and must not be run or loaded to find out.
-pub(super) fn refuse_stand_in(file: &Path) -> Verdict<()> {
+/// Refuses a file that only leads to a Python that cannot be used: the Store's alias, the stable
+/// ABI's DLL, or the launcher of a venv whose base is gone. Running it could open a dialog.
+pub(super) fn refuse_stub(file: &Path) -> Result<(), Rejection> {
     let home = venv_home(file);
-    if is_the_stores(home.as_deref().unwrap_or(file)) {
+    if is_from_microsoft_store(home.as_deref().unwrap_or(file)) {
         return Err(Rejection::new(
-            format_args!("it is the Microsoft Store's, which gives other programs no DLL to load"),
-            format_args!(
-                "install Python from python.org, or set PYTHON_CAPI_PYTHON to another python.exe"
-            ),
+            "it is the Microsoft Store's, which gives other programs no DLL to load",
+            "install Python from python.org, or set PYTHON_CAPI_PYTHON to another python.exe",
         ));
     }
     if ["python3.dll", "python3t.dll", "python3_d.dll"].contains(&lower_name(file).as_str()) {
         return Err(Rejection::new(
-            format_args!("it only forwards the stable ABI, which cannot start Python"),
-            format_args!("name the python.exe beside it instead"),
+            "it only forwards the stable ABI, which cannot start Python",
+            "name the python.exe beside it instead",
         ));
     }
     match home {
         // Its launcher would complain, in a dialog if it is `pythonw.exe`.
-        Some(home) if !home.is_dir() => Err(Rejection::orphaned(format_args!(
+        Some(home) if !home.is_dir() => Err(Rejection::base_missing(format!(
             "its pyvenv.cfg names {}, which leads to no file",
             home.display()
         ))),
@@ -62,7 +61,7 @@ pub(super) fn refuse_stand_in(file: &Path) -> Verdict<()> {
 }
 
 /// An alias, which may begin an installation if it is run, or a part of the Store's own Python.
-fn is_the_stores(path: &Path) -> bool {
+fn is_from_microsoft_store(path: &Path) -> bool {
     let text = path
         .to_string_lossy()
         .to_ascii_lowercase()
@@ -81,13 +80,13 @@ pub(super) fn build_of(library: &Path) -> Option<Build> {
 
 pub(super) fn library(build: Build, home: &Path) -> PathBuf {
     let (digits, debug) = (build.without_dot(), debug_suffix(build));
-    under(home, format_args!("python{digits}{debug}.dll"))
+    home.join(format!("python{digits}{debug}.dll"))
 }
 
 pub(super) fn executable_beside(library: &Path, build: Build) -> Option<PathBuf> {
     let (folder, debug) = (library.parent()?, debug_suffix(build));
-    let plain = under(folder, format_args!("python{debug}.exe"));
-    let numbered = under(folder, format_args!("python{}{debug}.exe", build.release()));
+    let plain = folder.join(format!("python{debug}.exe"));
+    let numbered = folder.join(format!("python{}{debug}.exe", build.release()));
     let files = match build.free_threaded {
         true => [numbered, plain],
         false => [plain, numbered],
@@ -105,13 +104,13 @@ fn lower_name(path: &Path) -> String {
 
 #[cfg(test)]
 mod once {
-    use super::super::tree::Tree;
+    use super::super::test_folder::TestFolder;
     use super::*;
 
     /// python.org's installer can put all four in one folder.
     #[test]
     fn each_executable_leads_to_the_dll_of_its_flavour() {
-        let tree = Tree::new();
+        let tree = TestFolder::new();
         tree.file("Python 3/python3.dll", "");
         let pairs = [
             ("python.exe", "python314.dll"),
@@ -137,11 +136,11 @@ mod once {
     #[test]
     fn the_stores_python_is_refused_but_not_one_that_an_app_brings() {
         let (tree, package) = (
-            Tree::new(),
+            TestFolder::new(),
             "PythonSoftwareFoundation.Python.3.12_qbz5n2kfra8p0",
         );
         tree.configure("venv", &format!("Local/Microsoft/WindowsApps/{package}"));
-        let refusal = |name: &str| refuse_stand_in(&tree.at(name)).err().map(|it| it.reason);
+        let refusal = |name: &str| refuse_stub(&tree.at(name)).err().map(|it| it.reason);
         for name in [
             "Local/Microsoft/WindowsApps/python3.exe",
             &format!("Program Files/WindowsApps/{package}/python3.12.exe"),

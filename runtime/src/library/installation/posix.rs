@@ -4,7 +4,7 @@ use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
 use super::{Installation, macos, venv_home};
-use crate::library::files::{entries, head, holds, name_of, resolved, size, under};
+use crate::library::files::{entries, head, name_of, resolved, size};
 use crate::library::version::Build;
 
 /// How many environments made from environments are followed.
@@ -32,7 +32,7 @@ pub(super) fn read(executable: &Path, endings: &[&str]) -> Option<Installation> 
 fn original_of(copy: &Path, home: &Path) -> Option<PathBuf> {
     let files = entries(home);
     let is_original =
-        |file: &&PathBuf| name_of(file).starts_with("python") && are_twins(file, copy);
+        |file: &&PathBuf| name_of(file).starts_with("python") && is_copy_of(file, copy);
     // A numbered name tells the version. A plain one may be a link to it, or another copy.
     let numbered = |file: &&PathBuf| Build::of_program(name_of(file)).is_some();
     let original = files.iter().filter(numbered).find(is_original);
@@ -45,8 +45,9 @@ fn original_of(copy: &Path, home: &Path) -> Option<PathBuf> {
 fn build_of(real: &Path, prefix: &Path) -> Option<Build> {
     let named = Build::of_program(name_of(real))?;
     for build in Build::flavours(named.series) {
-        let flavoured = under(real.parent()?, format_args!("python{build}"));
-        if (flavoured == real || are_twins(real, &flavoured)) && has_standard_library(prefix, build)
+        let flavoured = real.parent()?.join(format!("python{build}"));
+        if (flavoured == real || is_copy_of(real, &flavoured))
+            && has_standard_library(prefix, build)
         {
             return Some(build);
         }
@@ -60,19 +61,20 @@ fn build_of(real: &Path, prefix: &Path) -> Option<Build> {
         .find(|&build| has_standard_library(prefix, build))
 }
 
-/// The head of an executable holds its build id, also after the padding of a universal binary.
-#[inline(never)]
-fn are_twins(one: &Path, other: &Path) -> bool {
+/// Compares the sizes and the first bytes of two executables. Those hold the build id, also after
+/// the padding of a universal binary.
+fn is_copy_of(one: &Path, other: &Path) -> bool {
     size(other).is_some_and(|same| size(one) == Some(same)) && head(one) == head(other)
 }
 
-#[inline(never)]
 fn has_standard_library(prefix: &Path, build: Build) -> bool {
     let (release, packed) = (build.release(), build.without_dot());
     ["lib", "lib64"].iter().any(|lib| {
-        holds(prefix, format_args!("{lib}/python{release}/os.py"))
-            || holds(prefix, format_args!("{lib}/python{release}/os.pyc"))
-            || holds(prefix, format_args!("{lib}/python{packed}.zip"))
+        prefix.join(format!("{lib}/python{release}/os.py")).exists()
+            || prefix
+                .join(format!("{lib}/python{release}/os.pyc"))
+                .exists()
+            || prefix.join(format!("{lib}/python{packed}.zip")).exists()
     })
 }
 
@@ -95,7 +97,6 @@ pub(super) fn libraries(build: Build, prefix: &Path, endings: &[&str]) -> Vec<Pa
     files
 }
 
-#[inline(never)]
 pub(super) fn add_libraries(
     files: &mut Vec<PathBuf>,
     build: Build,
@@ -109,11 +110,8 @@ pub(super) fn add_libraries(
     };
     for flag in flags {
         for ending in endings {
-            let file = under(folder, format_args!("libpython{build}{flag}.{ending}"));
-            if files
-                .iter()
-                .all(|known| known.as_os_str() != file.as_os_str())
-            {
+            let file = folder.join(format!("libpython{build}{flag}.{ending}"));
+            if !files.contains(&file) {
                 files.push(file);
             }
         }
@@ -126,7 +124,7 @@ pub(super) fn executable_beside(library: &Path, build: Build) -> Option<PathBuf>
     for _ in 0..3 {
         prefix = prefix.parent()?;
         if has_standard_library(prefix, build) {
-            return Some(under(prefix, format_args!("bin/python{build}")));
+            return Some(prefix.join(format!("bin/python{build}")));
         }
     }
     None
@@ -134,13 +132,13 @@ pub(super) fn executable_beside(library: &Path, build: Build) -> Option<PathBuf>
 
 #[cfg(test)]
 mod once {
-    use super::super::tree::Tree;
+    use super::super::test_folder::TestFolder;
     use super::*;
 
     #[test]
     fn two_flavours_share_a_prefix() {
         for (plain, expected) in [("with gil", "3.14"), ("no   gil", "3.14t")] {
-            let tree = Tree::new();
+            let tree = TestFolder::new();
             let executable = tree.file("bin/python3.14", plain);
             tree.file("bin/python3.14t", "no   gil");
             tree.file("lib64/python3.14/os.py", "");

@@ -5,13 +5,13 @@
 mod macos;
 mod posix;
 #[cfg(test)]
-mod tree;
+mod test_folder;
 mod windows;
 
 use std::path::{Path, PathBuf};
 
-use super::files::{head, holds, name_of, resolved, variable};
-use super::rejection::{Rejection, Verdict};
+use super::files::{head, name_of, resolved, variable};
+use super::rejection::Rejection;
 use super::version::Build;
 
 /// How the names of shared libraries end, outside Windows.
@@ -30,7 +30,7 @@ pub(super) struct Installation {
     pub libraries: Vec<PathBuf>,
 }
 
-/// `None` for a script or a layout that is not known here.
+/// The installation of `executable`. `None` for a script, or folders that are not known here.
 pub(super) fn read(executable: &Path) -> Option<Installation> {
     if cfg!(windows) {
         windows::read(executable)
@@ -39,12 +39,13 @@ pub(super) fn read(executable: &Path) -> Option<Installation> {
     }
 }
 
-/// Sees through a stand-in that the system provides, which offers to install Python if it is run.
-pub(super) fn behind_stub(file: PathBuf) -> Verdict<PathBuf> {
+/// Gives the real executable if `file` is one of the system's stubs, which offer to install Python
+/// when they are run, and otherwise `file` itself.
+pub(super) fn resolve_stub(file: PathBuf) -> Result<PathBuf, Rejection> {
     if cfg!(windows) {
-        windows::refuse_stand_in(&file)?;
+        windows::refuse_stub(&file)?;
     } else if cfg!(target_os = "macos") {
-        return macos::behind_stub(file, "/".as_ref(), variable("DEVELOPER_DIR").as_deref());
+        return macos::resolve_stub(file, "/".as_ref(), variable("DEVELOPER_DIR").as_deref());
     }
     Ok(file)
 }
@@ -70,7 +71,7 @@ pub(super) fn executable_beside(library: &Path, build: Build) -> Option<PathBuf>
     }
 }
 
-pub(super) fn executable_in(folder: &Path) -> Verdict<PathBuf> {
+pub(super) fn executable_in(folder: &Path) -> Result<PathBuf, Rejection> {
     let names = if cfg!(windows) {
         [r"Scripts\python.exe", "python.exe"]
     } else {
@@ -85,7 +86,7 @@ pub(super) fn executable_in(folder: &Path) -> Verdict<PathBuf> {
     let numbered = cfg!(target_os = "macos").then(|| macos::numbered_executable(folder));
     numbered.flatten().ok_or_else(|| {
         let ([one, other], folder) = (names, folder.display());
-        Rejection::unusable(format_args!("{folder} holds no {one} or {other}"))
+        Rejection::unusable(format!("{folder} holds no {one} or {other}"))
     })
 }
 
@@ -93,7 +94,7 @@ pub(super) fn is_library(file: &Path) -> bool {
     let ending = file.extension().unwrap_or_default();
     let is = |known: &&str| ending.eq_ignore_ascii_case(known);
     ["so", "dylib", "dll", "a"].iter().any(is)
-        || (name_of(file).as_bytes().windows(4)).any(|part| part == b".so.")
+        || name_of(file).contains(".so.")
         || macos::has_framework_name(file) && file.with_file_name("Resources").is_dir()
 }
 
@@ -114,7 +115,6 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    #[inline(never)]
     pub fn of(executable: &Path) -> Self {
         // On Windows the names are copies, not links.
         let library = cfg!(windows).then(|| windows::read(executable)?.libraries.pop());
@@ -125,14 +125,12 @@ impl Identity {
     }
 }
 
-#[inline(never)]
 fn venv_of(executable: &Path) -> Option<&Path> {
-    let is_venv = |folder: &&Path| holds(folder, format_args!("pyvenv.cfg"));
-    let folder = executable.parent()?;
-    (Some(folder).filter(is_venv)).or_else(|| folder.parent().filter(is_venv))
+    let mut folders = executable.ancestors().skip(1).take(2);
+    folders.find(|folder| folder.join("pyvenv.cfg").exists())
 }
 
-/// The folder of the executable that this one's environment was made from.
+/// The folder of the executable from which the venv of `executable` was made.
 fn venv_home(executable: &Path) -> Option<PathBuf> {
     let text = head(&venv_of(executable)?.join("pyvenv.cfg"))?;
     for line in text.split(|&byte| byte == b'\n') {

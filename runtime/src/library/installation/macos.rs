@@ -1,10 +1,10 @@
-//! What macOS adds to the POSIX layout: frameworks, and a stub at `/usr/bin/python3`.
+//! What macOS adds to a POSIX installation: frameworks, and a stub at `/usr/bin/python3`.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::library::files::{entries, name_of, resolved};
-use crate::library::rejection::{Rejection, Verdict};
+use crate::library::rejection::Rejection;
 use crate::library::version::Build;
 
 pub(super) const ENDINGS: &[&str] = &["dylib"];
@@ -33,7 +33,11 @@ pub(super) fn numbered_executable(prefix: &Path) -> Option<PathBuf> {
 }
 
 /// The stub runs the Python of the developer tools, or opens a dialog that offers to install them.
-pub(super) fn behind_stub(file: PathBuf, root: &Path, chosen: Option<&OsStr>) -> Verdict<PathBuf> {
+pub(super) fn resolve_stub(
+    file: PathBuf,
+    root: &Path,
+    chosen: Option<&OsStr>,
+) -> Result<PathBuf, Rejection> {
     if resolved(&file) != root.join("usr/bin/python3") {
         return Ok(file);
     }
@@ -48,8 +52,8 @@ pub(super) fn behind_stub(file: PathBuf, root: &Path, chosen: Option<&OsStr>) ->
         }
     }
     Err(Rejection::new(
-        format_args!("it is only a stub for the developer tools of macOS, which were not found"),
-        format_args!("install Python from python.org or Homebrew, or run `xcode-select --install`"),
+        "it is only a stub for the developer tools of macOS, which were not found",
+        "install Python from python.org or Homebrew, or run `xcode-select --install`",
     ))
 }
 
@@ -57,7 +61,7 @@ pub(super) fn behind_stub(file: PathBuf, root: &Path, chosen: Option<&OsStr>) ->
 mod once {
     use std::fs;
 
-    use super::super::tree::Tree;
+    use super::super::test_folder::TestFolder;
     use super::super::{is_library, posix};
     use super::*;
 
@@ -65,7 +69,7 @@ mod once {
     const XCODE: &str = "Applications/Xcode.app/Contents/Developer";
 
     /// Universal binaries of one size differ only after their padding.
-    fn install(tree: &Tree, prefix: &str, build: &str, library: &str) -> PathBuf {
+    fn install(tree: &TestFolder, prefix: &str, build: &str, library: &str) -> PathBuf {
         let binary = format!("{}{prefix:200}{build:8}", "\0".repeat(1 << 14));
         tree.file(&format!("{prefix}/bin/python{build}"), binary);
         tree.file(&format!("{prefix}/lib/python{build}/os.py"), "");
@@ -73,7 +77,7 @@ mod once {
     }
 
     /// Gives its executable and its library.
-    fn framework(tree: &Tree, folder: &str, name: &str, build: &str) -> (String, PathBuf) {
+    fn framework(tree: &TestFolder, folder: &str, name: &str, build: &str) -> (String, PathBuf) {
         let top = format!("{folder}/Frameworks/{name}.framework");
         let prefix = format!("{top}/Versions/{}", build.trim_end_matches('t'));
         tree.file(&format!("{prefix}/Resources/Info.plist"), "");
@@ -83,7 +87,7 @@ mod once {
 
     /// Checks the command at `name`, a venv that links to it, one that copies it, and its library.
     #[track_caller]
-    fn assert_leads_to(tree: &Tree, name: &str, build: &str, library: &Path) {
+    fn assert_leads_to(tree: &TestFolder, name: &str, build: &str, library: &Path) {
         let (home, venv) = (name.rsplit_once('/').unwrap().0, name.replace('/', "-"));
         let linked = tree.link(&format!("linked/{venv}/bin/python"), name);
         let binary = fs::read(tree.at(name)).unwrap();
@@ -104,7 +108,7 @@ mod once {
 
     #[test]
     fn python_org_links_every_version_into_one_folder() {
-        let tree = Tree::new();
+        let tree = TestFolder::new();
         let installed = [("Python", "3.12"), ("Python", "3.14"), ("PythonT", "3.14t")];
         let installed = installed.map(|(name, build)| {
             let (executable, library) = framework(&tree, "Library", name, build);
@@ -123,7 +127,10 @@ mod once {
 
     #[test]
     fn homebrew_links_through_its_cellar() {
-        let (tree, keg) = (Tree::new(), "opt/homebrew/Cellar/python@3.11/3.11.9_1");
+        let (tree, keg) = (
+            TestFolder::new(),
+            "opt/homebrew/Cellar/python@3.11/3.11.9_1",
+        );
         let (executable, library) = framework(&tree, keg, "Python", "3.11");
         tree.link(&format!("{keg}/bin/python3.11"), &executable);
         let opt = tree.link("opt/homebrew/opt/python@3.11", keg);
@@ -140,7 +147,7 @@ mod once {
 
     #[test]
     fn pyenv_conda_and_uv_have_a_dylib() {
-        let tree = Tree::new();
+        let tree = TestFolder::new();
         for (prefix, build, library) in [
             (".pyenv/versions/3.7.17", "3.7", "3.7m"),
             ("miniforge3/envs/etl", "3.12", "3.12"),
@@ -160,10 +167,10 @@ mod once {
 
     #[test]
     fn the_stub_stands_for_the_selected_tools_or_for_nothing() {
-        let tree = Tree::new();
+        let tree = TestFolder::new();
         let stub = tree.file("usr/bin/python3", "stub");
         let behind = |file: &Path, chosen: Option<PathBuf>| {
-            behind_stub(
+            resolve_stub(
                 file.into(),
                 &tree.root,
                 chosen.as_deref().map(Path::as_os_str),

@@ -1,15 +1,10 @@
 //! Binding a whole table at once.
 
-use std::ffi::{CStr, c_void};
-use std::fmt::Write;
-use std::ptr::NonNull;
+use std::ffi::CStr;
 
-use super::slot::Slot;
-use crate::library::{Exports, Library};
-use crate::{Error, ErrorKind, Result};
-
-/// Where a symbol is, if it was found.
-pub type Address = Option<NonNull<c_void>>;
+use crate::error::{Error, ErrorKind, Result};
+use crate::library::{Address, Exports, Library};
+use crate::symbol::slot::{NOT_LOADED, Slot};
 
 /// The outcome of looking one symbol up.
 pub struct Found {
@@ -20,8 +15,7 @@ pub struct Found {
 /// Gathers the names of a table's missing symbols.
 pub struct Binder<'a> {
     exports: &'a dyn Exports,
-    /// The names, as the error lists them.
-    missing: String,
+    missing: Vec<&'static str>,
 }
 
 impl<'a> Binder<'a> {
@@ -29,7 +23,7 @@ impl<'a> Binder<'a> {
     pub fn new(exports: &'a dyn Exports) -> Self {
         Self {
             exports,
-            missing: String::new(),
+            missing: Vec::new(),
         }
     }
 
@@ -55,7 +49,7 @@ impl<'a> Binder<'a> {
     pub fn field<T>(&mut self, found: Found, convert: fn(Address) -> Option<T>) -> Option<T> {
         let value = convert(found.address);
         if value.is_none() {
-            self.note_missing(found.name);
+            self.missing.push(found.name);
         }
         value
     }
@@ -65,15 +59,9 @@ impl<'a> Binder<'a> {
         for slot in slots {
             let expected = Library::current().is_some_and(|library| slot.is_expected_in(library));
             if expected && slot.find().is_none() {
-                self.note_missing(slot.name());
+                self.missing.push(slot.name());
             }
         }
-    }
-
-    #[cold]
-    fn note_missing(&mut self, name: &str) {
-        let comma = if self.missing.is_empty() { "" } else { ", " };
-        _ = write!(self.missing, "{comma}`{name}`");
     }
 
     /// Fails if anything was missing.
@@ -90,9 +78,9 @@ impl<'a> Binder<'a> {
 
     fn error(&self) -> Error {
         let message = format!(
-            "{} lacks {}; make such a field an `Option`, or correct the entry's `since`, `until` or `only`",
+            "{} lacks `{}`; make such a field an `Option`, or correct the entry's `since`, `until` or `only`",
             self.exports.describe(),
-            self.missing
+            self.missing.join("`, `")
         );
         Error::with_kind(ErrorKind::MissingSymbol, message)
     }
@@ -100,29 +88,5 @@ impl<'a> Binder<'a> {
 
 /// The library that has been accepted, without starting a search for one.
 pub fn loaded_library() -> Result<&'static Library> {
-    Library::current().ok_or_else(|| {
-        Error::with_kind(
-            ErrorKind::NotFound,
-            "no Python is loaded yet; call `Python::attach` or `Library::find` first",
-        )
-    })
-}
-
-/// An address as the pointer type `T`.
-///
-/// # Safety
-/// `T` is a function pointer or a raw pointer.
-#[inline]
-pub unsafe fn from_address<T: Copy>(address: Address) -> Option<T> {
-    // SAFETY: the caller's promise is the one that `cast` needs.
-    address.map(|address| unsafe { cast(address) })
-}
-
-/// # Safety
-/// `T` is a function pointer or a raw pointer.
-#[inline]
-pub(super) unsafe fn cast<T: Copy>(address: NonNull<c_void>) -> T {
-    const { assert!(size_of::<T>() == size_of::<NonNull<c_void>>()) };
-    // SAFETY: the sizes agree, and any address but null is valid for both kinds of pointer.
-    unsafe { std::mem::transmute_copy(&address) }
+    Library::current().ok_or_else(|| Error::with_kind(ErrorKind::NotFound, NOT_LOADED))
 }

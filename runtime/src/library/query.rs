@@ -1,29 +1,23 @@
 //! Asks an executable about itself, when its files do not tell.
 
-#[cfg_attr(unix, path = "os/unix.rs")]
-#[cfg_attr(windows, path = "os/windows.rs")]
-mod platform;
-
-use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::ExitStatus;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
-use std::{env, fmt, thread};
+use std::{env, thread};
 
-use super::layout::{self, Installation};
+use super::files::path_folders;
+use super::installation::{self, Installation};
 use super::os;
-use super::rejection::{Rejection, Verdict};
-use super::search;
+use super::rejection::Rejection;
 use super::version::{Build, Version};
-use crate::errand::Errand;
-use platform::Child;
 
 const SECONDS: u64 = 5;
 const TIME_LIMIT: Duration = Duration::from_secs(SECONDS);
 const OUTPUT_LIMIT: usize = 1 << 20;
 
-/// The fields are framed, since a wrapper may print too. Paths travel as their bytes.
+/// Prints its fields between two marks, since a wrapper may print too. Paths travel as their bytes.
 const SCRIPT: &str = "import os, sys, sysconfig; get = sysconfig.get_config_var; \
     flags = 't' * bool(get('Py_GIL_DISABLED')) + 'd' * hasattr(sys, 'gettotalrefcount'); \
     fields = ['', 'python-capi', sys.implementation.name, '%d.%d.%d' % sys.version_info[:3], flags, \
@@ -31,11 +25,16 @@ const SCRIPT: &str = "import os, sys, sysconfig; get = sysconfig.get_config_var;
     sys.stdout.buffer.write(bytes(1).join(map(os.fsencode, fields))); sys.stdout.flush()";
 const END: &[u8] = b"\0end\0";
 
-pub(super) fn ask(executable: &Path) -> Verdict<(Installation, Version)> {
-    // A shim searches PATH too.
-    let path = env::join_paths(search::path::folders()).unwrap_or_default();
-    // These flags keep the working folder, `.pth` files and `PYTHON*` variables out of it.
-    let (status, output) = run(executable, &["-I", "-S", "-c", SCRIPT], ("PATH", &path))?;
+pub(super) fn ask(executable: &Path) -> Result<(Installation, Version), Rejection> {
+    let mut command = Command::new(executable);
+    // These flags keep the working folder, `.pth` files and `PYTHON*` variables out of the answer.
+    command.args(["-I", "-S", "-c", SCRIPT]);
+    // A shim searches PATH too, and must not look in the working folder, as an empty one says to.
+    match env::join_paths(path_folders()) {
+        Ok(path) if !path.is_empty() => command.env("PATH", path),
+        _ => command.env_remove("PATH"),
+    };
+    let (status, output) = run(command)?;
     let mut fields = [&[][..]; 7];
     let mut parts = output.split(|&byte| byte == 0);
     if parts.any(|part| part == b"python-capi") {
@@ -51,7 +50,7 @@ pub(super) fn ask(executable: &Path) -> Verdict<(Installation, Version)> {
         b"end",
     ] = fields
     else {
-        return Err(silence(status, &output));
+        return Err(no_answer(status, &output));
     };
     match implementation {
         b"cpython" => {}
@@ -61,17 +60,13 @@ pub(super) fn ask(executable: &Path) -> Verdict<(Installation, Version)> {
     let executable = os::path_from(executable);
     let version = Version::parse(&String::from_utf8_lossy(version))
         .filter(|_| executable.is_absolute())
-        .ok_or_else(|| {
-            Rejection::unusable(format_args!(
-                "it does not know its version or its own executable"
-            ))
-        })?;
+        .ok_or_else(|| Rejection::unusable("it does not know its version or its own executable"))?;
     let build = Build {
         series: version.series(),
         free_threaded: flags.contains(&b't'),
         debug: flags.contains(&b'd'),
     };
-    let libraries = layout::libraries(build, &os::path_from(prefix), &os::path_from(folder));
+    let libraries = installation::libraries(build, &os::path_from(prefix), &os::path_from(folder));
     Ok((
         Installation {
             build,
@@ -82,20 +77,19 @@ pub(super) fn ask(executable: &Path) -> Verdict<(Installation, Version)> {
     ))
 }
 
-fn silence(status: Option<ExitStatus>, output: &[u8]) -> Box<Rejection> {
+fn no_answer(status: Option<ExitStatus>, output: &[u8]) -> Rejection {
     if line_starting(output, b"Unknown option: -I").is_some() {
-        return Rejection::unusable(format_args!("it is Python 2, which is too old"));
+        return Rejection::unusable("it is Python 2, which is too old");
     }
-    let status: &dyn fmt::Display = status.as_ref().map_or(&"it ended", |status| status);
+    let status = status.map_or("it ended".to_owned(), |status| status.to_string());
     let first = line_starting(output, b"");
-    Rejection::unusable(format_args!(
+    Rejection::unusable(format!(
         "it did not answer as a Python does ({status}): {}",
         first.as_deref().unwrap_or("no output")
     ))
 }
 
 /// The first line of `output` that is not blank and begins with `start`, made fit for a message.
-#[inline(never)]
 pub(crate) fn line_starting(output: &[u8], start: &[u8]) -> Option<String> {
     let mut lines = output.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
     let line = lines.find(|line| !line.is_empty() && line.starts_with(start))?;
@@ -104,32 +98,55 @@ pub(crate) fn line_starting(output: &[u8], start: &[u8]) -> Option<String> {
     Some(String::from_utf8_lossy(&line).into_owned())
 }
 
-/// Runs `program` with no input and one variable replaced, and gives its status and both of its outputs.
+/// Runs `command` with no input and a time limit, and gives its status and both of its outputs.
 ///
 /// The status is unknown in a host that ignores `SIGCHLD`.
-pub(crate) fn run(
-    program: &Path,
-    arguments: &[&str],
-    variable: (&str, &OsStr),
-) -> Verdict<(Option<ExitStatus>, Vec<u8>)> {
-    let cannot_run = |error| Rejection::unusable(format_args!("it cannot be run: {error}"));
+pub(crate) fn run(command: Command) -> Result<(Option<ExitStatus>, Vec<u8>), Rejection> {
+    let cannot_run = |error| Rejection::unusable(format!("it cannot be run: {error}"));
     let deadline = Instant::now() + TIME_LIMIT;
     let (reader, writer) = io::pipe().map_err(cannot_run)?;
-    let output = Errand::start(move || read_answer(reader)).map_err(cannot_run)?;
-    let mut child = Child::spawn(program, arguments, variable, writer).map_err(cannot_run)?;
-    let output = output.wait(TIME_LIMIT);
+    let (sender, receiver) = mpsc::channel();
+    let read = move || _ = sender.send(read_answer(reader));
+    thread::Builder::new().spawn(read).map_err(cannot_run)?;
+    let mut child = spawn(command, writer).map_err(cannot_run)?;
+    let output = receiver.recv_timeout(TIME_LIMIT);
     let status = loop {
         match child.try_wait() {
             Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(1)),
-            Ok(None) => break child.kill(),
+            Ok(None) => break kill(child).ok(),
             ended => break ended.ok().flatten(),
         }
     };
-    let late = || Rejection::unusable(format_args!("it did not answer within {SECONDS}s"));
-    Ok((status, output.ok_or_else(late)?))
+    let late = |_| Rejection::unusable(format!("it did not answer within {SECONDS}s"));
+    Ok((status, output.map_err(late)?))
 }
 
-/// Stops at the frame's end, since a wrapper may leave a process that keeps the pipe open.
+/// Consumes `command`, which would otherwise keep the pipe open after the child has ended.
+fn spawn(mut command: Command, output: io::PipeWriter) -> io::Result<Child> {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    // A console program gets a window of its own when a graphical one starts it.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        &mut command,
+        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+    );
+    command.stdin(Stdio::null()).stdout(output.try_clone()?);
+    command.stderr(output).spawn()
+}
+
+/// Ends `child` and its descendants. On Windows, Python's launchers end their own child.
+fn kill(mut child: Child) -> io::Result<ExitStatus> {
+    // SAFETY: the child has not been reaped, so its id still names the group that it leads.
+    #[cfg(unix)]
+    unsafe {
+        libc::killpg(child.id() as libc::pid_t, libc::SIGKILL)
+    };
+    child.kill()?;
+    child.wait()
+}
+
+/// Reads up to the answer's closing mark, since a wrapper may leave a process that keeps the pipe open.
 fn read_answer(mut reader: io::PipeReader) -> Vec<u8> {
     let (mut answer, mut chunk) = (Vec::new(), [0; 4096]);
     while answer.len() < OUTPUT_LIMIT {

@@ -1,16 +1,16 @@
-//! Folder trees for the tests of layouts.
+//! A temporary folder in which tests build installations.
 
 use std::fs;
 use std::path::PathBuf;
 
 use crate::library::files::{absolute, resolved};
 
-pub struct Tree {
+pub struct TestFolder {
     pub root: PathBuf,
     _kept: tempfile::TempDir,
 }
 
-impl Tree {
+impl TestFolder {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         Self {

@@ -11,9 +11,8 @@ use super::os::ProcessLock;
 const PATIENCE_IF_RUNNING: u32 = 200;
 const PATIENCE: u32 = 20_000;
 
-/// The turn ends when this is dropped. `None` if there is no such lock, or it was not released.
-#[inline(never)]
-pub(crate) fn take() -> Option<ProcessLock> {
+/// Takes the lock until the result is dropped. `None` if there is no such lock, or it was not released.
+pub(crate) fn acquire() -> Option<ProcessLock> {
     let lock = ProcessLock::open()?;
     for waited in 0..PATIENCE {
         if lock.try_take() {

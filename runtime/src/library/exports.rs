@@ -1,0 +1,34 @@
+//! Looking a symbol up, and giving its address a type.
+
+use std::ffi::{CStr, c_void};
+use std::ptr::NonNull;
+
+/// Where a symbol is, if it was found.
+pub type Address = Option<NonNull<c_void>>;
+
+/// Something in which symbols can be looked up.
+pub trait Exports {
+    /// The address of the symbol `name`.
+    fn address(&self, name: &CStr) -> Address;
+    /// What an error calls this library.
+    fn describe(&self) -> String;
+}
+
+/// An address as the pointer type `T`.
+///
+/// # Safety
+/// `T` is a function pointer or a raw pointer.
+#[inline]
+pub unsafe fn from_address<T: Copy>(address: Address) -> Option<T> {
+    // SAFETY: the caller's promise is the one that `cast` needs.
+    address.map(|address| unsafe { cast(address) })
+}
+
+/// # Safety
+/// `T` is a function pointer or a raw pointer.
+#[inline]
+pub(crate) unsafe fn cast<T: Copy>(address: NonNull<c_void>) -> T {
+    const { assert!(size_of::<T>() == size_of::<NonNull<c_void>>()) };
+    // SAFETY: the sizes agree, and any address but null is valid for both kinds of pointer.
+    unsafe { std::mem::transmute_copy(&address) }
+}

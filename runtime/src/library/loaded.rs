@@ -1,0 +1,110 @@
+//! The libpython that the process has accepted.
+
+use std::ffi::CStr;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::exports::{Address, Exports};
+use super::origin::Origin;
+use super::os::Image;
+use super::version::{Build, Version};
+
+/// The process's one libpython. It stays loaded for good.
+///
+/// ```
+/// let library = python_capi::Library::find()?; // opened, not started
+/// println!("Python {} in {}", library.version(), library.path().display());
+/// # Ok::<(), python_capi::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Library {
+    version: Version,
+    pub(super) build: Build,
+    location: &'static Location,
+}
+
+/// Where a library is, and how it was found. Every clone of the [`Library`] shares this.
+pub(super) struct Location {
+    pub scope: Image,
+    pub path: PathBuf,
+    pub executable: Option<PathBuf>,
+    pub origin: Origin,
+}
+
+static CURRENT: OnceLock<Library> = OnceLock::new();
+
+impl Library {
+    /// The library that the process has accepted, if it has one yet.
+    pub(crate) fn current() -> Option<&'static Self> {
+        CURRENT.get()
+    }
+
+    /// Records the process's library, unless it has one. Gives the one that it has afterwards.
+    pub(super) fn set_current(version: Version, build: Build, location: Location) -> &'static Self {
+        CURRENT.get_or_init(|| Self {
+            version,
+            build,
+            location: Box::leak(Box::new(location)),
+        })
+    }
+
+    /// The version of Python.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// Whether Python was built without the GIL.
+    pub fn is_free_threaded(&self) -> bool {
+        self.build.free_threaded
+    }
+
+    /// Whether Python is a debug build.
+    pub fn is_debug(&self) -> bool {
+        self.build.debug
+    }
+
+    /// The file that holds Python: a shared library, or the executable of a statically linked host.
+    pub fn path(&self) -> &Path {
+        &self.location.path
+    }
+
+    /// What `sys.executable` will be. `None` if Python was already running when it was found.
+    pub fn executable(&self) -> Option<&Path> {
+        self.location.executable.as_deref()
+    }
+
+    /// The executable of the installation itself, whatever the environment.
+    #[cfg(windows)]
+    pub(crate) fn base_executable(&self) -> Option<PathBuf> {
+        super::installation::executable_beside(self.path(), self.build)
+    }
+
+    /// How the library was found.
+    pub fn origin(&self) -> Origin {
+        self.location.origin
+    }
+}
+
+impl fmt::Debug for Library {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Library")
+            .field("version", &self.version)
+            .field("path", &self.path())
+            .field("executable", &self.executable())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Exports for Library {
+    fn address(&self, name: &CStr) -> Address {
+        self.location.scope.address(name)
+    }
+
+    fn describe(&self) -> String {
+        match self.is_free_threaded() {
+            true => format!("Python {} (free-threaded)", self.version),
+            false => format!("Python {}", self.version),
+        }
+    }
+}
