@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use python_capi::__private::CATALOG;
 use python_capi_manifest::{Catalog, Entry, Function, Item, Origin, Safety, nearest};
 
-use crate::check::{complain, manifest};
+use crate::{complain, manifest};
 
 /// The command line of `show`.
 #[derive(clap::Args)]

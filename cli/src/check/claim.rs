@@ -9,8 +9,8 @@ use std::fmt::Write;
 use python_capi::ffi::wchar_t;
 use python_capi_manifest::{Class, Signature, TYPE_NAMES, Type, Width};
 
-use super::compiler::Question;
-use super::declaration::{CFunction, CType, Declarations};
+use crate::c::compiler::Question;
+use crate::c::declaration::{CFunction, CType, Declarations};
 
 /// What every condition may use. `unsigned` is compatible with this enum, and no other enum is.
 pub const PRELUDE: &str = "enum python_capi_enum { python_capi_member };";
@@ -169,7 +169,7 @@ impl<'d, 'a> Claims<'d, 'a> {
                     .filter(|(_, class)| *class == Class::Object);
                 let mut names =
                     Vec::from_iter(objects.filter_map(|(object, _)| self.known.type_named(object)));
-                names.extend(c.object_name().map(String::from));
+                names.extend(self.known.is_object(c).then(|| c.base().text()));
                 any(name, names)
             }
             Class::Object => any(

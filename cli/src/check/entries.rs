@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use python_capi::__private::CATALOG;
 use python_capi_manifest::{Catalog, Diagnostic, Entry, Item};
 
-use super::compiler::Compiler;
-use super::prototype::{Subject, Verdict};
+use super::prototype::{Subject, Verdict, compare};
 use super::report::Report;
-use super::target::Target;
-use super::{Result, headers};
+use crate::Result;
+use crate::c::compiler::Compiler;
+use crate::c::headers;
+use crate::target::Target;
 
 pub fn check(
     entries: &[Entry],
@@ -33,7 +34,15 @@ pub fn check(
             .filter(|symbol| !is_superseded && target.exports(symbol));
         Vec::from_iter(exported.map(|symbol| Subject { entry, symbol }))
     }));
-    let mut verdicts = headers::judge(&subjects.concat(), compiler)?.into_iter();
+    let found = headers::search(
+        compiler,
+        &subjects.concat(),
+        |subject| subject.symbol,
+        |subjects, source| compare(subjects, source, compiler),
+    )?;
+    let mut verdicts = found
+        .into_iter()
+        .map(|found| found.unwrap_or_else(Verdict::Unproven));
 
     let catalog = Catalog::new(CATALOG);
     for (entry, subjects) in entries.iter().zip(&subjects) {
@@ -71,6 +80,12 @@ fn check_present(entry: &Entry, found: Vec<(&str, Verdict)>, target: &Target, re
             let notes = [format!("manifest: {ours}"), format!("headers:  {declared}")];
             return report.error(Diagnostic::new(&entry.span, message), &notes);
         }
+    }
+    // From 3.13 a `_SizeT` function is the plain one under its old name, kept for old binaries and declared nowhere.
+    if let [(old, Verdict::Unproven(_)), (plain, Verdict::Proven), ..] = found[..]
+        && old == format!("_{plain}_SizeT")
+    {
+        return report.proven();
     }
     match found.into_iter().next() {
         Some((symbol, Verdict::Unproven(reason))) if symbol != entry.name => {

@@ -2,11 +2,12 @@
 
 use python_capi_manifest::{Builds, Diagnostic, Layout};
 
-use super::compiler::{Compiler, Question, Stage};
 use super::report::Report;
-use super::target::Target;
-use super::tokens::is_word_character;
-use super::{Result, headers};
+use crate::Result;
+use crate::c::compiler::{Compiler, Question, Stage};
+use crate::c::headers;
+use crate::c::tokens::is_word_character;
+use crate::target::Target;
 
 pub fn check(
     layouts: &[Layout],

@@ -1,30 +1,22 @@
 //! `python-capi check`: a manifest against real headers and real exports.
 
 mod claim;
-mod compiler;
-mod declaration;
 mod entries;
-mod headers;
 mod layouts;
-pub mod manifest;
 mod prototype;
 mod report;
-mod target;
-mod tokens;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use python_capi_manifest::Manifest;
 
-use compiler::Compiler;
+use crate::c::compiler::Compiler;
+use crate::target::{self, Pythons, Target};
+use crate::{Result, complain, manifest};
 use report::Report;
-use target::Target;
-
-/// Why a check could not be made, with the remedy.
-type Result<T> = std::result::Result<T, String>;
 
 /// The command line of `check`.
 #[derive(clap::Args)]
@@ -35,9 +27,8 @@ pub struct Args {
     /// Check the built-in catalog instead of a manifest
     #[arg(long, conflicts_with = "manifest")]
     catalog: bool,
-    /// An executable, environment, libpython or version; may be repeated [default: the one a program would find]
-    #[arg(long, value_name = "PYTHON")]
-    python: Vec<OsString>,
+    #[command(flatten)]
+    pythons: Pythons,
     /// Fail also if an entry is unproven
     #[arg(long)]
     strict: bool,
@@ -67,13 +58,8 @@ fn check_all(args: &Args) -> Result<u8> {
     let Ok(manifest) = manifest::parse(&source).inspect_err(|faults| complain(faults)) else {
         return Ok(1);
     };
-    let mut pythons = Vec::from_iter(args.python.iter().map(|python| Some(python.as_os_str())));
-    if pythons.is_empty() {
-        pythons.push(None);
-    }
-
     let mut status = 0;
-    for python in pythons {
+    for python in args.pythons.each() {
         match check_one(&manifest, python) {
             Ok(report) => {
                 // The status must stand even if the reader has gone, as `head` does.
@@ -89,16 +75,12 @@ fn check_all(args: &Args) -> Result<u8> {
     Ok(status)
 }
 
-fn check_one(manifest: &Manifest, python: Option<&OsStr>) -> Result<Report> {
-    let target = Target::ask(python, &manifest.entries)?;
+pub fn check_one(manifest: &Manifest, python: Option<&OsStr>) -> Result<Report> {
+    let symbols = manifest.entries.iter().flat_map(|entry| &entry.symbols);
+    let target = Target::ask(python, symbols.map(String::as_str))?;
     let compiler = Compiler::new(&target)?;
     let mut report = Report::new(&target);
     entries::check(&manifest.entries, &target, &compiler, &mut report)?;
     layouts::check(&manifest.layouts, &target, &compiler, &mut report)?;
     Ok(report)
-}
-
-/// Prints an error.
-pub fn complain(message: &str) {
-    _ = writeln!(io::stderr(), "error: {message}");
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use python_capi_manifest::{Entry, Item, Signature, Type};
 
-use super::Result;
 use super::claim::{self, Claims};
-use super::compiler::{Compiler, Question, Stage};
-use super::declaration::{CFunction, Declaration, Declarations};
+use crate::Result;
+use crate::c::compiler::{Compiler, Question, Stage};
+use crate::c::declaration::{CFunction, Declaration, Declarations};
 
 /// An entry, and one of the C names that it binds.
 #[derive(Clone, Copy)]

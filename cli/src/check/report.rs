@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use python_capi_manifest::{Diagnostic, Source};
 
-use super::target::Target;
+use crate::target::Target;
 
 pub struct Report {
     python: String,

@@ -1,8 +1,9 @@
-//! `python-capi check` and `python-capi show`, run as a user runs them.
+//! `python-capi add`, `check` and `show`, run as a user runs them.
 
 #[path = "../../../tests/support/mod.rs"]
 mod support;
 
+mod add;
 mod catalog;
 mod mismatches;
 mod setup;

@@ -118,6 +118,16 @@ fn private_symbols_are_proven_or_refuted() {
     expect(&output, 1, &phrases);
 }
 
+#[test]
+fn a_function_with_a_size_t_twin_is_proven() {
+    let project = Project::new("[functions.Py_BuildValue]\n[functions.PyArg_ParseTuple]\n");
+    expect(
+        &support::run(project.checker().arg("--strict")),
+        0,
+        &["2 proven"],
+    );
+}
+
 mod once {
     use super::*;
 

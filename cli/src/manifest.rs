@@ -1,6 +1,6 @@
 //! The manifest that a command works on.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use python_capi::__private::CATALOG;
 use python_capi_manifest::{Catalog, Manifest, Source};
@@ -13,21 +13,30 @@ pub fn catalog() -> Source {
     Source::new("<catalog>", CATALOG)
 }
 
+/// A manifest's path, given that or its folder.
+pub fn file_in(path: &Path) -> PathBuf {
+    if path.is_dir() {
+        path.join(FILE_NAME)
+    } else {
+        path.to_owned()
+    }
+}
+
+/// An edited catalog, or another release's, is known by its opening comment.
+pub fn is_catalog(source: &Source) -> bool {
+    source.text().lines().next() == CATALOG.lines().next()
+}
+
 /// Reads a manifest, given its path or its folder.
 pub fn read(path: &Path) -> Result<Source, String> {
-    let path = if path.is_dir() {
-        &path.join(FILE_NAME)
-    } else {
-        path
-    };
-    Source::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))
+    let path = file_in(path);
+    Source::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))
 }
 
 /// Parses a manifest as the macro would, or shows all its faults.
 pub fn parse(source: &Source) -> Result<Manifest, String> {
     let text = source.text();
-    // An edited catalog, or another release's, is known by its opening comment.
-    let parsed = if text.lines().next() == CATALOG.lines().next() {
+    let parsed = if is_catalog(source) {
         Manifest::parse_catalog(text)
     } else {
         Manifest::parse(text, &Catalog::new(CATALOG))

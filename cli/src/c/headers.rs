@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use super::Result;
 use super::compiler::Compiler;
-use super::prototype::{Subject, Verdict, compare};
 use super::tokens::is_word_character;
+use crate::Result;
 
 /// What `Python.h` leaves out. From `node.h` on they are the old parser's, and need this order.
 const PUBLIC: [&str; 12] = [
@@ -25,23 +24,57 @@ const PUBLIC: [&str; 12] = [
     "symtable.h",
 ];
 
+/// These need other libraries' headers, and declare no export.
+const FOREIGN: [&str; 3] = ["py_curses.h", "pydtrace.h", "pyexpat.h"];
+
 /// The switch that the internal headers ask for.
 pub const INTERNAL: &str = "Py_BUILD_CORE";
 
-/// A verdict for each subject, in order.
-pub fn judge(subjects: &[Subject<'_>], compiler: &Compiler) -> Result<Vec<Verdict>> {
-    // Up to 3.12, only this switch declares the `_SizeT` functions.
-    let mut verdicts = compare(
-        subjects,
-        &compiler.includes("PY_SSIZE_T_CLEAN", PUBLIC),
-        compiler,
-    )?;
+/// Up to 3.12, only this switch declares the `_SizeT` functions.
+const SIZE_T: &str = "PY_SSIZE_T_CLEAN";
 
-    let undecided = subjects
+/// Why a name was not found, in the usual case.
+pub const UNDECLARED: &str = "the headers do not declare it";
+
+/// What was found out about a name, or why nothing was.
+pub type Found<T> = std::result::Result<T, String>;
+
+/// C that includes every header outside `internal/`.
+pub fn all_public(compiler: &Compiler) -> String {
+    let files = fs::read_dir(compiler.include()).into_iter().flatten();
+    let mut names =
+        Vec::from_iter(files.filter_map(|file| file.ok()?.file_name().into_string().ok()));
+    names.retain(|name| name.ends_with(".h") && !FOREIGN.contains(&name.as_str()));
+    names.sort();
+    compiler.includes("PYTHON_CAPI", names.iter().map(String::as_str))
+}
+
+/// Shows `look` one translation unit after another, each time with the items that it has not yet
+/// found. `name` gives the word to search the less usual headers for.
+pub fn search<I: Copy, T>(
+    compiler: &Compiler,
+    items: &[I],
+    name: impl Fn(&I) -> &str,
+    mut look: impl FnMut(&[I], &str) -> Result<Vec<Option<T>>>,
+) -> Result<Vec<Found<T>>> {
+    let mut found = Vec::from_iter(items.iter().map(|_| None));
+    let mut look_in = |source: &str, found: &mut [Option<T>]| -> Result<()> {
+        let open = items.iter().zip(found).filter(|(_, found)| found.is_none());
+        let (items, places): (Vec<I>, Vec<_>) = open.unzip();
+        if !items.is_empty() {
+            for (place, answer) in places.into_iter().zip(look(&items, source)?) {
+                *place = answer;
+            }
+        }
+        Ok(())
+    };
+    look_in(&compiler.includes(SIZE_T, PUBLIC), &mut found)?;
+
+    let open = items
         .iter()
-        .zip(&verdicts)
-        .filter(|(_, verdict)| verdict.is_none());
-    let wanted = HashSet::from_iter(undecided.map(|(subject, _)| subject.symbol));
+        .zip(&found)
+        .filter(|(_, found)| found.is_none());
+    let wanted = HashSet::from_iter(open.map(|(item, _)| name(item)));
     let mut broken = Vec::new();
     if !wanted.is_empty() {
         let others = declaring(&wanted, compiler.include());
@@ -50,7 +83,7 @@ pub fn judge(subjects: &[Subject<'_>], compiler: &Compiler) -> Result<Vec<Verdic
             let names = group.iter().map(|(name, _)| name.as_str());
             let source = compiler.includes(INTERNAL, PUBLIC[..2].iter().copied().chain(names));
             // Internal headers are not all meant to meet, so a group that fails is halved.
-            match decide_more(subjects, &mut verdicts, &source, compiler) {
+            match look_in(&source, &mut found) {
                 Ok(()) => {}
                 Err(_) if group.len() > 1 => groups.extend(group.chunks(group.len().div_ceil(2))),
                 Err(failure) => broken.push(group.first().ok_or(failure)?.clone()),
@@ -58,41 +91,14 @@ pub fn judge(subjects: &[Subject<'_>], compiler: &Compiler) -> Result<Vec<Verdic
         }
     }
 
-    let unproven = |subject: &Subject<'_>| {
-        Verdict::Unproven(
-            match broken
-                .iter()
-                .find(|(_, symbols)| symbols.contains(&subject.symbol))
-            {
-                Some((header, _)) => format!("{header} does not compile"),
-                None => "the headers do not declare it".to_owned(),
-            },
-        )
+    let reason = |item| match broken.iter().find(|(_, names)| names.contains(&name(item))) {
+        Some((header, _)) => format!("{header} does not compile"),
+        None => UNDECLARED.to_owned(),
     };
-    let pairs = verdicts.into_iter().zip(subjects);
+    let pairs = found.into_iter().zip(items);
     Ok(pairs
-        .map(|(verdict, subject)| verdict.unwrap_or_else(|| unproven(subject)))
+        .map(|(found, item)| found.ok_or_else(|| reason(item)))
         .collect())
-}
-
-fn decide_more(
-    subjects: &[Subject<'_>],
-    verdicts: &mut [Option<Verdict>],
-    source: &str,
-    compiler: &Compiler,
-) -> Result<()> {
-    let undecided = subjects
-        .iter()
-        .zip(verdicts)
-        .filter(|(_, verdict)| verdict.is_none());
-    let (subjects, places): (Vec<Subject<'_>>, Vec<_>) = undecided.unzip();
-    for (place, verdict) in places
-        .into_iter()
-        .zip(compare(&subjects, source, compiler)?)
-    {
-        *place = verdict;
-    }
-    Ok(())
 }
 
 /// The headers that seem to declare any of `wanted`, each with those names.

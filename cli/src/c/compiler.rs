@@ -9,8 +9,8 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-use super::Result;
-use super::target::Target;
+use crate::Result;
+use crate::target::Target;
 
 /// Precedes the answers in the object file.
 const MARK: &str = "python-capi answers:";

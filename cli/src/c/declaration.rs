@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::structs::Struct;
 use super::tokens::{self, Statement, is_word, spell, split_at_commas};
 
 const QUALIFIERS: [&str; 9] = [
@@ -27,6 +28,7 @@ pub struct CType<'a>(Vec<&'a str>);
 pub struct CFunction<'a> {
     pub output: CType<'a>,
     pub parameters: Vec<CType<'a>>,
+    pub names: Vec<Option<&'a str>>,
     pub variadic: bool,
     /// Whether the type was a pointer to this function.
     pub is_pointer: bool,
@@ -47,6 +49,10 @@ pub struct Declarations<'a> {
     symbols: HashMap<&'a str, Declaration<'a>>,
     typedefs: HashMap<&'a str, CType<'a>>,
     structs: HashSet<&'a str>,
+    /// Bodies by their tags.
+    tagged: HashMap<&'a str, Struct<'a>>,
+    /// Bodies by the typedefs that are declared with them.
+    bodies: HashMap<&'a str, Struct<'a>>,
 }
 
 impl<'a> Declarations<'a> {
@@ -71,13 +77,17 @@ impl<'a> Declarations<'a> {
         let mut tokens = statement.tokens.clone();
         tokens.retain(|token| *token != "typedef");
         let is_typedef = tokens.len() < statement.tokens.len();
-        let (specifiers, declarators) = tokens.split_at(specifier_count(&tokens));
-        for declarator in split_at_commas(declarators) {
-            let tokens = [specifiers, declarator].concat();
-            let (Some(name), ty) = take_name(&tokens) else {
-                continue;
-            };
+        if let Some([_, tag, _]) = tokens
+            .windows(3)
+            .find(|words| matches!(words, ["struct" | "union", _, "{}"]))
+        {
+            self.tagged.insert(tag, Struct::of(statement));
+        }
+        for (name, ty, tokens) in declarators(&tokens) {
             if is_typedef {
+                if !statement.body.is_empty() && !ty.is_pointer() {
+                    self.bodies.insert(name, Struct::of(statement));
+                }
                 self.typedefs.entry(name).or_insert(ty);
             } else {
                 let Statement {
@@ -99,6 +109,32 @@ impl<'a> Declarations<'a> {
 
     pub fn symbol(&self, name: &str) -> Option<&Declaration<'a>> {
         self.symbols.get(name)
+    }
+
+    pub fn symbol_names(&self) -> impl Iterator<Item = &'a str> {
+        self.symbols.keys().copied()
+    }
+
+    /// What `ty` stands for, if it is a typedef's name.
+    pub fn aliased(&self, ty: &CType<'a>) -> Option<&CType<'a>> {
+        let [name] = ty.unqualified()[..] else {
+            return None;
+        };
+        self.typedefs
+            .get(name)
+            .filter(|aliased| aliased.unqualified() != [name])
+    }
+
+    /// The members of a struct or union, through typedefs.
+    pub fn body(&self, ty: &CType<'a>) -> Option<&Struct<'a>> {
+        match ty.unqualified()[..] {
+            ["struct" | "union", tag] => self.tagged.get(tag),
+            [name] => self
+                .bodies
+                .get(name)
+                .or_else(|| self.body(self.aliased(ty)?)),
+            _ => None,
+        }
     }
 
     /// How C spells the typedef or struct `name`, if there is one.
@@ -149,13 +185,55 @@ impl<'a> CType<'a> {
         spell(&self.0)
     }
 
-    /// The struct that it is built on, if that is named as objects are: `PyDictObject`.
-    pub fn object_name(&self) -> Option<&'a str> {
-        let name = *self.unqualified().first()?;
-        (name.trim_start_matches('_').starts_with("Py") && name.ends_with("Object")).then_some(name)
+    pub fn named(name: &'a str) -> Self {
+        Self(vec![name])
     }
 
-    fn unqualified(&self) -> Vec<&'a str> {
+    /// What it is built on: `PyObject`, for `PyObject *const *`.
+    pub fn base(&self) -> Self {
+        Self(self.0[..specifier_count(&self.0)].to_vec())
+    }
+
+    /// As `PyDictObject` is, whose members some headers keep to themselves.
+    pub fn is_named_as_an_object(&self) -> bool {
+        matches!(self.unqualified()[..], [name] if name.trim_start_matches('_').starts_with("Py") && name.ends_with("Object"))
+    }
+
+    /// Whether it has a `*`; typedefs are not followed.
+    pub fn is_pointer(&self) -> bool {
+        self.0.contains(&"*")
+    }
+
+    /// What a plain pointer points at.
+    pub fn pointee(&self) -> Option<Self> {
+        let star = self.0.iter().rposition(|token| *token == "*")?;
+        (self.unqualified().last() == Some(&"*")).then(|| Self(self.0[..star].to_vec()))
+    }
+
+    /// What an array holds.
+    pub fn element(&self) -> Option<Self> {
+        let open = self.0.iter().position(|token| *token == "[")?;
+        (!self.0[..open].contains(&"(")).then(|| Self(self.0[..open].to_vec()))
+    }
+
+    /// The type that a parameter really has: an array is a pointer.
+    pub fn decayed(&self) -> Self {
+        self.element().map_or_else(
+            || self.clone(),
+            |element| Self([&element.0[..], &["*"]].concat()),
+        )
+    }
+
+    /// Whether the outermost level is `const`.
+    pub fn is_const(&self) -> bool {
+        self.0
+            .iter()
+            .rev()
+            .take_while(|token| **token != "*")
+            .any(|token| *token == "const")
+    }
+
+    pub fn unqualified(&self) -> Vec<&'a str> {
         self.0
             .iter()
             .copied()
@@ -173,13 +251,26 @@ impl<'a> CType<'a> {
         };
         let parameters =
             split_at_commas(list).filter(|tokens| !matches!(tokens, [] | ["void"] | ["..."]));
+        let (names, parameters) = parameters.map(take_name).unzip();
         Some(CFunction {
             output: Self(output.to_vec()),
-            parameters: parameters.map(|tokens| take_name(tokens).1).collect(),
+            parameters,
+            names,
             variadic: list.last() == Some(&"..."),
             is_pointer,
         })
     }
+}
+
+/// What a declaration declares: each name, its type, and the tokens of both together.
+pub fn declarators<'a>(tokens: &[&'a str]) -> Vec<(&'a str, CType<'a>, Vec<&'a str>)> {
+    let (specifiers, declarators) = tokens.split_at(specifier_count(tokens));
+    let named = split_at_commas(declarators).filter_map(|declarator| {
+        let tokens = [specifiers, declarator].concat();
+        let (name, ty) = take_name(&tokens);
+        Some((name?, ty, tokens))
+    });
+    named.collect()
 }
 
 /// How many tokens come before the first declarator.

@@ -25,6 +25,8 @@ pub struct Statement<'a> {
     pub file: &'a str,
     pub line: usize,
     pub never_returns: bool,
+    /// The members of the struct or union that it defines.
+    pub body: Vec<Statement<'a>>,
 }
 
 pub fn is_word(token: &str) -> bool {
@@ -37,8 +39,12 @@ pub fn is_word_character(character: char) -> bool {
 
 /// Every top-level statement but the definitions of functions.
 pub fn statements(text: &str) -> Vec<Statement<'_>> {
+    block(&mut tokens(text))
+}
+
+/// The statements up to the end, or to the `}` of a block that is already open.
+fn block<'a>(tokens: &mut impl Iterator<Item = (&'a str, &'a str, usize)>) -> Vec<Statement<'a>> {
     let (mut statements, mut open) = (Vec::new(), Statement::default());
-    let mut tokens = tokens(text);
     while let Some((token, file, line)) = tokens.next() {
         if open.tokens.is_empty() {
             (open.file, open.line) = (file, line);
@@ -47,14 +53,15 @@ pub fn statements(text: &str) -> Vec<Statement<'_>> {
         let mut rest = tokens.by_ref().map(|(token, ..)| token);
         match token {
             ";" => statements.push(std::mem::take(&mut open)),
-            "{" => {
+            "{" if open.tokens.last() == Some(&")") => {
                 skip_group(&mut rest, "{", "}", |_| {});
-                if open.tokens.last() == Some(&")") {
-                    open = Statement::default();
-                } else {
-                    open.tokens.push("{}");
-                }
+                open = Statement::default();
             }
+            "{" => {
+                open.body = block(tokens);
+                open.tokens.push("{}");
+            }
+            "}" => break,
             _ if ANNOTATIONS.contains(&token) => {
                 rest.find(|token| *token == "(");
                 skip_group(&mut rest, "(", ")", |token| {

@@ -1,7 +1,7 @@
 //! The interpreter to check against. A process can load only one, so a child loads each.
 
 use std::collections::HashSet;
-use std::ffi::{CString, OsStr};
+use std::ffi::{CString, OsStr, OsString};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,15 +10,31 @@ use std::{env, fmt};
 
 use python_capi::__private::Exports;
 use python_capi::{Library, Python};
-use python_capi_manifest::{Availability, Entry, Only};
+use python_capi_manifest::{Availability, Only};
 use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
-use super::Result;
+use crate::Result;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const QUESTION: &str = "symbols";
 const ANSWER: &str = "target.json";
+
+/// The interpreters that a command is to use.
+#[derive(clap::Args)]
+pub struct Pythons {
+    /// An executable, environment, libpython or version; may be repeated [default: the one a program would find]
+    #[arg(long, value_name = "PYTHON")]
+    python: Vec<OsString>,
+}
+
+impl Pythons {
+    /// `None` stands for the one that a program would find.
+    pub fn each(&self) -> impl Iterator<Item = Option<&OsStr>> {
+        let named = self.python.iter().map(|python| Some(python.as_os_str()));
+        named.chain(self.python.is_empty().then_some(None))
+    }
+}
 
 /// What a check needs to know of an interpreter.
 #[derive(Deserialize, Serialize)]
@@ -34,23 +50,24 @@ pub struct Target {
 }
 
 impl Target {
-    /// Has a child find `python` as a program would, and look up the entries' symbols.
-    pub fn ask(python: Option<&OsStr>, entries: &[Entry]) -> Result<Self> {
+    /// Has a child find `python` as a program would, and look up `symbols`.
+    pub fn ask<'a>(
+        python: Option<&OsStr>,
+        symbols: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Self> {
         let name = python.map_or("Python".into(), OsStr::to_string_lossy);
         if name.is_empty() {
             return Err("`--python` is empty; name an executable or a version".to_owned());
         }
-        Self::ask_child(python, entries)
+        Self::ask_child(python, &Vec::from_iter(symbols))
             .map_err(|error| format!("cannot check against {name}: {error}"))
     }
 
     fn ask_child(
         python: Option<&OsStr>,
-        entries: &[Entry],
+        symbols: &[&str],
     ) -> std::result::Result<Self, Box<dyn std::error::Error>> {
         let folder = tempfile::tempdir()?;
-        let symbols = entries.iter().flat_map(|entry| &entry.symbols);
-        let symbols = Vec::from_iter(symbols.map(String::as_str));
         fs::write(folder.path().join(QUESTION), symbols.join("\n"))?;
         let errors = folder.path().join("errors");
         let mut child = Command::new(env::current_exe()?)
@@ -121,6 +138,15 @@ impl Target {
                 file.display()
             )
         })
+    }
+
+    /// Its name in a table of builds: `3.14` or `3.14t`.
+    pub fn build_name(&self) -> String {
+        format!(
+            "3.{}{}",
+            self.minor,
+            if self.free_threaded { "t" } else { "" }
+        )
     }
 
     pub fn exports(&self, symbol: &str) -> bool {

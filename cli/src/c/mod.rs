@@ -1,0 +1,7 @@
+//! Reading an interpreter's headers, with the help of a C compiler.
+
+pub mod compiler;
+pub mod declaration;
+pub mod headers;
+pub mod structs;
+pub mod tokens;
