@@ -9,8 +9,9 @@
 mod frames;
 mod native;
 mod patching;
+mod worker;
 
-use python_capi::{CApi, Error, Object, Result};
+use python_capi::{CApi, Error, Handle, Object, Result};
 
 python_capi::extension!(toolbox, init);
 
@@ -29,6 +30,12 @@ fn init(module: &Object<'_>) -> Result<()> {
             "the sum does not fit in 64 bits",
         )),
     })?;
+    let in_background = module.py().function("in_background").param("function");
+    in_background
+        .doc("Has a Rust thread call `function`, and returns the result.")
+        .add_to(module, |py, (function,): (Handle,)| {
+            py.detach(|| worker::call(function))
+        })?;
     patching::add_to(module)?;
     frames::add_to(module)?;
     native::add_to(module)

@@ -46,7 +46,6 @@ mod loading;
 mod object;
 mod plain;
 mod token;
-mod trampoline;
 mod wrapper;
 
 mod call;
@@ -55,6 +54,7 @@ mod convert;
 mod protocol;
 
 mod interpreter;
+use interpreter::trampoline;
 
 mod buffer;
 mod export;
@@ -81,6 +81,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use function::{FunctionBuilder, Params};
 pub use interpreter::builder::PythonBuilder;
 pub use interpreter::interrupt::Interrupt;
+pub use interpreter::sync::OnceCell;
 pub use library::{Candidate, Finder, Library, Origin, Version};
 pub use object::{Handle, Object};
 pub use protocol::Iter;

@@ -37,12 +37,6 @@ pub(crate) fn call_with<'py>(
     CApi::PyObject_Call(py, function, &CApi::PyList_AsTuple(py, &list)?, keywords)
 }
 
-/// `object.name()`.
-#[inline(never)]
-pub(crate) fn call_method<'py>(object: &Object<'py>, name: &CStr) -> Result<Object<'py>> {
-    call(&attribute(object, name)?, &[])
-}
-
 #[inline(never)]
 pub(crate) fn empty_list(py: Python<'_>) -> Result<Object<'_>> {
     // SAFETY: it has no items to set.

@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 
 use crate::call::names::with_name;
+use crate::object::collector;
 use crate::{CApi, IntoPython, Object, Result, ffi};
 
 impl<'py> Object<'py> {
@@ -30,6 +31,7 @@ impl<'py> Object<'py> {
     #[inline]
     pub fn setattr(&self, attribute: &str, value: impl IntoPython<'py>) -> Result<()> {
         let (py, value) = (self.py(), value.into_python(self.py())?);
+        collector::poll(py)?;
         with_name(py, attribute, |name| {
             CApi::PyObject_SetAttr(py, self, name, Some(&value))
         })
@@ -52,6 +54,7 @@ impl<'py> Object<'py> {
     #[inline]
     pub fn set_item(&self, key: impl IntoPython<'py>, value: impl IntoPython<'py>) -> Result<()> {
         let py = self.py();
+        collector::poll(py)?;
         CApi::PyObject_SetItem(py, self, &key.into_python(py)?, &value.into_python(py)?)
     }
 

@@ -82,13 +82,75 @@ fn a_thread_that_keeps_the_gil_does_not_hang_the_exit() {
         waiting.recv().unwrap();
         process::exit(7);
     };
-    let Some((status, output)) = ending(body) else {
+    let Some(output) = support::fresh().run(body) else {
         return;
     };
+    let ran = output.stdout.contains("goodbye");
+    let reported = output.stderr.lines().filter(|line| line.contains("atexit"));
     assert_eq!(
-        (status, output.contains("goodbye")),
-        (7, python().free_threaded)
+        (output.status.code(), ran, reported.count()),
+        (Some(7), python().free_threaded, usize::from(!ran)),
+        "{output}"
     );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn callbacks_run_when_no_thread_can_be_started() {
+    if support::EMULATOR.is_some() {
+        return support::skip("qemu ignores limits on memory");
+    }
+    let body = || {
+        run(GOODBYE);
+        run("
+import resource
+pages = int(open('/proc/self/statm').read().split()[0])
+limit = pages * resource.getpagesize() + (64 << 20)
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))");
+        // Address space for what Python allocates at exit, and none for a thread's stack.
+        run("spare = [bytes(400) for _ in range(5000)]; del spare[::2]");
+        let park = || loop {
+            thread::park();
+        };
+        let smallest = || thread::Builder::new().stack_size(128 << 10);
+        // SAFETY: a new mapping disturbs nothing.
+        let reserve = || unsafe {
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+            libc::mmap(std::ptr::null_mut(), 64 << 10, 0, flags, -1, 0) != libc::MAP_FAILED
+        };
+        while reserve() {}
+        assert!(smallest().spawn(park).is_err());
+        process::exit(7);
+    };
+    let Some(ending) = ending(body) else { return };
+    assert_eq!(ending, (7, "hello goodbye\n".to_owned()));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn output_that_cannot_be_flushed_is_reported_once() {
+    let body = || {
+        run("import os; os.dup2(os.open('/dev/full', os.O_WRONLY), 1); print('lost')");
+        process::exit(7);
+    };
+    let Some(output) = support::fresh().env_remove("PYTHONUNBUFFERED").run(body) else {
+        return;
+    };
+    let expected = "python-capi: cannot flush sys.stdout at exit: \
+                    OSError: [Errno 28] No space left on device\n";
+    assert_eq!((output.status.code(), &*output.stderr), (Some(7), expected));
+}
+
+#[test]
+fn closed_and_absent_streams_are_no_failure() {
+    let body = || {
+        run("import sys; sys.stdout.close(); sys.stderr = None");
+        process::exit(7);
+    };
+    let Some(output) = support::fresh().run(body) else {
+        return;
+    };
+    assert_eq!((output.status.code(), &*output.stderr), (Some(7), ""));
 }
 
 #[test]
@@ -175,25 +237,49 @@ atexit.register(save)";
     }
 
     #[test]
-    #[cfg(any(target_env = "gnu", windows))]
-    fn a_thread_that_takes_the_gil_during_callbacks_does_not_hang_the_exit() {
+    fn nor_is_a_rust_callback_that_sleeps_while_attached() {
         let body = || {
-            run("import atexit, threading, time; go = threading.Event(); print('hello')");
-            run("atexit.register(lambda: (go.set(), time.sleep(0.5)))");
+            Python::attach(|py| {
+                let save = py.function("save").build(|py, ()| {
+                    thread::sleep(Duration::from_secs(3));
+                    py.run("print('saved')")
+                })?;
+                py.import("atexit")?.call_method("register", (save,))?;
+                process::exit(7)
+            })
+            .unwrap()
+        };
+        let Some(ending) = ending(body) else { return };
+        assert_eq!(ending, (7, "saved\n".to_owned()));
+    }
+
+    #[test]
+    fn callbacks_run_beside_workers_that_take_long_turns() {
+        let body = || {
+            run(GOODBYE);
+            // So that a waiter seldom has a turn within a second.
+            run("import sys; sys.setswitchinterval(0.05)");
             let (attached, waiting) = mpsc::channel();
-            thread::spawn(move || {
-                Python::attach::<()>(|py| {
-                    attached.send(()).unwrap();
-                    py.run("go.wait()")?;
-                    loop {
-                        thread::park();
-                    }
-                })
-            });
-            waiting.recv().unwrap();
+            for _ in 0..32 {
+                let attached = attached.clone();
+                thread::spawn(move || {
+                    Python::attach(|py| {
+                        attached.send(()).unwrap();
+                        py.run("while not ('go' in globals()): __import__('time').sleep(0.01)")?;
+                        py.run("while go: pass")
+                    })
+                });
+            }
+            waiting.iter().take(32).for_each(drop);
+            // The first flush is the first thing that exit does once it has the GIL.
+            run(
+                "sys.stdout = type('Out', (), dict(write=sys.stdout.write, flush=lambda _: globals().update(go=False)))()",
+            );
+            run("go = True");
+            thread::sleep(Duration::from_secs(2));
             process::exit(7);
         };
         let Some(ending) = ending(body) else { return };
-        assert_eq!(ending, (7, "hello\n".to_owned()));
+        assert_eq!(ending, (7, "hello goodbye\n".to_owned()));
     }
 }

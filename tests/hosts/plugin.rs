@@ -34,7 +34,7 @@ fn report(calls: usize) -> String {
 #[test]
 fn it_is_closed_opened_again_and_joined_by_a_second_plugin() {
     if !python().has("numpy") {
-        return;
+        return support::skip("it needs numpy");
     }
     let folder = tempfile::tempdir().unwrap();
     let second = second_plugin(folder.path());
@@ -52,7 +52,7 @@ fn it_is_closed_opened_again_and_joined_by_a_second_plugin() {
 #[test]
 fn two_plugins_that_ask_at_once_start_python_once() {
     if !python().has("numpy") {
-        return;
+        return support::skip("it needs numpy");
     }
     let folder = tempfile::tempdir().unwrap();
     let mut host = host("tests/hosts/together.c", folder.path());
@@ -63,7 +63,7 @@ fn two_plugins_that_ask_at_once_start_python_once() {
 #[test]
 fn the_thread_that_started_python_ends_after_the_plugin_is_closed() {
     if !python().has("numpy") {
-        return;
+        return support::skip("it needs numpy");
     }
     let folder = tempfile::tempdir().unwrap();
     let mut host = host("tests/hosts/threads.c", folder.path());
@@ -76,7 +76,7 @@ fn the_thread_that_started_python_ends_after_the_plugin_is_closed() {
 #[test]
 fn the_host_exits_while_a_thread_is_in_numpy() {
     if !python().has("numpy") {
-        return;
+        return support::skip("it needs numpy");
     }
     let folder = tempfile::tempdir().unwrap();
     let mut host = host("tests/hosts/threads.c", folder.path());

@@ -54,6 +54,14 @@ pub fn run(command: &mut Command) -> Output {
 /// three times that under an emulator.
 #[track_caller]
 pub fn run_within(command: &mut Command, limit: Duration) -> Output {
+    match run_or_kill(command, limit) {
+        Ok(output) => output,
+        Err(hang) => panic!("{hang}"),
+    }
+}
+
+#[track_caller]
+fn run_or_kill(command: &mut Command, limit: Duration) -> Result<Output, String> {
     let limit = limit * if EMULATOR.is_some() { 3 } else { 1 };
     command
         .stdin(Stdio::null())
@@ -77,8 +85,12 @@ pub fn run_within(command: &mut Command, limit: Duration) -> Output {
         stdout: stdout(),
         stderr: stderr(),
     };
-    assert!(!hung, "{command:?} did not end within {limit:?}\n{output}");
-    output
+    match hung {
+        true => Err(format!(
+            "{command:?} did not end within {limit:?}\n{output}"
+        )),
+        false => Ok(output),
+    }
 }
 
 /// Reads `pipe` on a thread. The result gives the text, even if a grandchild keeps the pipe open.
@@ -101,6 +113,27 @@ fn capture(pipe: Option<impl Read + Send + 'static>) -> impl FnOnce() -> String 
         } else {
             text
         }
+    }
+}
+
+/// Waits for the child of a `fork`, which must exit with 0 within a minute.
+#[cfg(unix)]
+pub fn wait_for_fork(child: i32) -> Result<(), String> {
+    use std::os::unix::process::ExitStatusExt;
+    let (deadline, mut status) = (Instant::now() + TIME_LIMIT / 2, 0);
+    // SAFETY: `status` is writable, and the child is ours until it has been waited for.
+    unsafe {
+        while libc::waitpid(child, &raw mut status, libc::WNOHANG) == 0 {
+            if Instant::now() > deadline {
+                libc::kill(child, libc::SIGKILL);
+                return Err("the child of a fork hung".to_owned());
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+    match ExitStatus::from_raw(status) {
+        status if status.success() => Ok(()),
+        status => Err(format!("the child of a fork ended with {status}")),
     }
 }
 
@@ -160,6 +193,14 @@ impl Fresh {
         self
     }
 
+    /// Has `program`, such as valgrind, start the process. Call this before the other options.
+    pub fn under(mut self, mut program: Command) -> Self {
+        program.arg(self.command.get_program());
+        program.args(self.command.get_args());
+        self.command = program;
+        self
+    }
+
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.limit = limit;
         self
@@ -171,7 +212,16 @@ impl Fresh {
     /// processes: hand a temporary path over with [`Self::env`]. Use it once in a test. `stdout`
     /// starts with what `body` prints, and the harness's closing lines follow.
     #[track_caller]
-    pub fn run(mut self, body: impl FnOnce()) -> Option<Output> {
+    pub fn run(self, body: impl FnOnce()) -> Option<Output> {
+        match self.try_run(body)? {
+            Ok(output) => Some(output),
+            Err(hang) => panic!("{hang}"),
+        }
+    }
+
+    /// As [`Self::run`], but a child that had to be killed is an error and not a panic.
+    #[track_caller]
+    pub fn try_run(mut self, body: impl FnOnce()) -> Option<Result<Output, String>> {
         if env::var_os(CHILD).is_some() {
             std::io::stdout().write_all(STARTED.as_bytes()).unwrap();
             body();
@@ -179,7 +229,10 @@ impl Fresh {
         }
         let under_test = chosen().unwrap_or_else(|| python().executable.clone());
         self.command.env(CHILD, "1").env(UNDER_TEST, under_test);
-        let mut output = run_within(&mut self.command, self.limit);
+        let mut output = match run_or_kill(&mut self.command, self.limit) {
+            Ok(output) => output,
+            hang => return Some(hang),
+        };
         let Some((_, printed)) = output.stdout.split_once(STARTED) else {
             panic!("the new process did not reach the test's body\n{output}");
         };
@@ -193,6 +246,6 @@ impl Fresh {
             let note = format!("{note}\n");
             std::io::stderr().write_all(note.as_bytes()).unwrap();
         }
-        Some(output)
+        Some(Ok(output))
     }
 }

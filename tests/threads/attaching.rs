@@ -94,7 +94,7 @@ fn a_thread_of_a_sub_interpreter_gets_an_error() {
         run("pass");
         let symbols = CApi::symbols();
         if !symbols.PyThreadState_GetInterpreter().is_available() {
-            return;
+            return support::skip("Python before 3.9 does not tell a thread's interpreter");
         }
         // SAFETY: each state is attached only on its own thread, and never used after the test.
         let interpreter = Python::attach(|_| unsafe {

@@ -22,8 +22,6 @@ fn thread_locals_last_as_long_as_the_thread() {
             eval::<(bool, usize)>("hasattr(local, 'value'), len(freed)")
         });
         assert_eq!(worker.join().unwrap(), (true, 0));
-        // Without the GIL another thread frees the state, which a busy machine may delay.
-        run("import time\nfor _ in range(3000):\n  if freed: break\n  time.sleep(0.01)");
         assert_eq!(eval::<usize>("len(freed)"), 1);
         // Freeing it must leave this thread bound to its own state, which ctypes looks up.
         assert_eq!(
@@ -33,6 +31,36 @@ fn thread_locals_last_as_long_as_the_thread() {
             (4, "main".into())
         );
     });
+}
+
+#[test]
+fn several_pools_replace_their_threads_at_once() {
+    support::in_fresh_process(|| {
+        run(LOCAL);
+        let rounds = if support::EMULATOR.is_some() { 30 } else { 250 };
+        let pool = || {
+            for _ in 0..rounds {
+                let worker = thread::spawn(|| run("[1]; local.value = Noted()"));
+                worker.join().unwrap();
+            }
+        };
+        thread::scope(|scope| drop([(); 4].map(|()| scope.spawn(pool))));
+        assert_eq!(eval::<usize>("len(freed)"), 4 * rounds);
+    });
+}
+
+/// Development mode checks that a thread runs under its own state, and ctypes looks that state up.
+#[test]
+fn a_thread_ends_under_a_state_of_its_own() {
+    let child = support::fresh().env("PYTHONDEVMODE", "1").run(|| {
+        run(LOCAL);
+        run("Noted.__del__ = lambda _: ctypes.PYFUNCTYPE(None)(lambda: freed.append(1))()");
+        let worker = thread::spawn(|| run("local.value = Noted(); [1.5 * len(freed)]"));
+        worker.join().unwrap();
+        assert_eq!(eval::<usize>("len(freed)"), 1);
+    });
+    let Some(child) = child else { return };
+    assert_eq!(child.success().stderr, "");
 }
 
 #[cfg(windows)]
@@ -142,33 +170,6 @@ fn thousands_of_short_threads_leave_memory_flat() {
         assert!(
             after.0 < before.0 + 500 && after.1 < before.1 + 3000,
             "(blocks, KiB) grew from {before:?} to {after:?}"
-        );
-    });
-}
-
-#[test]
-#[cfg_attr(windows, ignore = "Windows has no fork")]
-fn a_forked_child_forgets_the_states_of_ended_threads() {
-    support::in_fresh_process(|| {
-        run("import os, warnings\nwarnings.simplefilter('ignore')");
-        let ((finished, is_finished), (leave, may_leave)) = (mpsc::channel(), mpsc::channel());
-        let worker = thread::spawn(move || {
-            finished.send(eval::<i32>("1")).unwrap();
-            may_leave.recv().unwrap()
-        });
-        is_finished.recv().unwrap();
-        let child: i32 = Python::attach(|py| {
-            leave.send(()).unwrap();
-            worker.join().unwrap();
-            py.eval("os.fork()")?.extract()
-        })
-        .unwrap();
-        if child == 0 {
-            run("os._exit(7)");
-        }
-        assert_eq!(
-            eval::<i32>(&format!("os.WEXITSTATUS(os.waitpid({child}, 0)[1])")),
-            7
         );
     });
 }

@@ -4,10 +4,16 @@
 mod support;
 
 mod attaching;
+mod exchange;
 mod finalizing;
+#[cfg(unix)]
+mod forking;
 mod interrupts;
 mod lifetimes;
-mod stress;
+mod locks;
+mod main_thread;
+mod memory;
+mod stack;
 
 use python_capi::{FromPython, Python};
 

@@ -4,12 +4,14 @@ use std::cell::Cell;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{gate, os, start, thread_state};
+use super::{exit, fork, gate, main_thread, native_stack, os, start, thread_state};
 use crate::ffi::PyThreadState;
-use crate::object::inline;
-use crate::object::release::{self, own_state, running_state};
+use crate::object::attached::{own_state, running_state};
+use crate::object::{inline, release};
 use crate::symbol::guard::park_for_good;
 use crate::{Error, ErrorKind, Python, Result};
+
+static PREPARED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// The state of the innermost `attach` on this thread, which is alive until that returns.
@@ -25,7 +27,7 @@ impl Python<'_> {
     ///
     /// # Errors
     /// Besides `f`'s own: no Python can be found or started, it is finalised or being finalised,
-    /// or the thread belongs to a sub-interpreter.
+    /// the thread belongs to a sub-interpreter, or calls nest until its stack is nearly full.
     #[inline]
     pub fn attach<T>(f: impl for<'py> FnOnce(Python<'py>) -> Result<T>) -> Result<T> {
         let current = CURRENT.get();
@@ -36,6 +38,7 @@ impl Python<'_> {
         };
         // SAFETY: the thread is attached until `attachment` drops, and the token cannot outlive `f`.
         let py = unsafe { Python::assume_attached() };
+        release::drain(py);
         let result = f(py);
         if let (Some(_), Err(error)) = (&attachment, &result) {
             error.prepare_to_leave(py);
@@ -76,10 +79,12 @@ struct Attachment {
 
 impl Attachment {
     fn new() -> Result<Self> {
-        static PREPARED: AtomicBool = AtomicBool::new(false);
         let prepared = PREPARED.load(Ordering::Acquire);
         if !prepared {
             start::ensure_started()?;
+        }
+        if !CURRENT.get().is_null() {
+            native_stack::check()?;
         }
         let own = own_state();
         refuse_subinterpreter(own)?;
@@ -95,10 +100,12 @@ impl Attachment {
         };
         // SAFETY: the thread is attached until `attachment` drops.
         let py = unsafe { Python::assume_attached() };
-        if !prepared && !PREPARED.swap(true, Ordering::AcqRel) {
+        if !prepared {
             prepare(py);
         }
-        release::drain(py);
+        if own.is_null() {
+            prepare_thread(py);
+        }
         Ok(attachment)
     }
 }
@@ -113,17 +120,32 @@ impl Drop for Attachment {
     }
 }
 
-/// What is done once, at the first attach.
+/// What is done once: at start-up, or at the first attach to a Python that another started.
 #[cold]
-fn prepare(py: Python<'_>) {
+pub(super) fn prepare(py: Python<'_>) {
     extern "C" fn in_forked_child() {
+        fork::forget_other_threads();
         gate::forget_other_threads();
         thread_state::forget_other_threads();
     }
+    if PREPARED.swap(true, Ordering::AcqRel) {
+        return;
+    }
     inline::enable(py);
     os::on_fork_in_child(in_forked_child);
-    if let Err(error) = gate::close_at_exit(py) {
-        log::warn!("cannot register with Python's atexit: {error}");
+    for step in [gate::close_at_exit, fork::watch, main_thread::note] {
+        if let Err(error) = step(py) {
+            log::warn!("cannot prepare for Python's exit and forks: {error}");
+        }
+    }
+}
+
+/// What is done for a thread that Python did not know.
+#[cold]
+fn prepare_thread(py: Python<'_>) {
+    exit::run_first_from_this_thread();
+    if let Err(error) = main_thread::import_threading(py) {
+        log::warn!("cannot tell `threading` its main thread: {error}");
     }
 }
 
@@ -152,7 +174,7 @@ fn refuse_subinterpreter(state: *mut PyThreadState) -> Result<()> {
     }
 }
 
-struct Detachment<'py> {
+pub(super) struct Detachment<'py> {
     py: Python<'py>,
     state: *mut PyThreadState,
     /// Only the thread that finalises is attached during finalisation, and only it may come back.
@@ -160,7 +182,8 @@ struct Detachment<'py> {
 }
 
 impl<'py> Detachment<'py> {
-    fn new(py: Python<'py>) -> Self {
+    /// No token or object may be used until this is dropped.
+    pub(super) fn new(py: Python<'py>) -> Self {
         let finalizing_thread = gate::is_finalizing();
         // SAFETY: `py` proves attachment, and `Send` keeps every token out of reach until `drop`.
         let state = unsafe { raw!(PyEval_SaveThread()) }.unwrap_or(null_mut());
@@ -181,6 +204,7 @@ impl Drop for Detachment<'_> {
         // SAFETY: the state is the one that `new` saved, and finalisation has not freed it.
         unsafe { raw!(PyEval_RestoreThread(self.state)) };
         drop(entry);
+        gate::note_attachment();
         release::drain(self.py);
     }
 }

@@ -4,32 +4,49 @@
 //! arrives during or after finalisation crashes it. So an `atexit` callback closes this gate, and
 //! lets the threads that have just passed it get inside first.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
+use std::time::Duration;
 
-use super::{hook, waiters};
+use super::{gil_waiters, hook};
+use crate::ffi::PyThreadState;
 use crate::{CApi, Error, ErrorKind, Python, Result};
-
-/// How long closing waits for threads that are queuing for the GIL.
-const PATIENCE: Duration = Duration::from_secs(1);
 
 static CLOSED: AtomicBool = AtomicBool::new(false);
 static ENTERING: AtomicUsize = AtomicUsize::new(0);
 static NO_TEARDOWN: AtomicBool = AtomicBool::new(false);
+static HAS_ANYONE_ATTACHED: AtomicBool = AtomicBool::new(false);
 
 /// Held from the check until the thread is attached.
 pub(super) struct Entry(());
 
 pub(super) fn enter() -> Result<Entry> {
-    ENTERING.fetch_add(1, SeqCst);
-    let entry = Entry(());
-    if CLOSED.load(SeqCst) || !CApi::Py_IsInitialized()? {
-        return Err(Error::with_kind(
-            ErrorKind::Finalized,
-            "Python is shutting down or has been finalised, and cannot start again",
-        ));
+    // Looked at first too, so that threads which keep trying cannot keep the count above zero.
+    if !CLOSED.load(Relaxed) {
+        ENTERING.fetch_add(1, SeqCst);
+        let entry = Entry(());
+        if !CLOSED.load(SeqCst) && CApi::Py_IsInitialized()? {
+            return Ok(entry);
+        }
     }
-    Ok(entry)
+    Err(finalized())
+}
+
+pub(super) fn finalized() -> Error {
+    Error::with_kind(
+        ErrorKind::Finalized,
+        "Python is shutting down or has been finalised, and cannot start again",
+    )
+}
+
+impl Entry {
+    /// # Safety
+    /// The thread is detached, and `state` is its own.
+    #[inline]
+    pub unsafe fn attach(self, state: *mut PyThreadState) {
+        // SAFETY: the caller's promise, and this entry keeps Python running.
+        unsafe { raw!(PyEval_RestoreThread(state)) };
+        note_attachment();
+    }
 }
 
 impl Drop for Entry {
@@ -39,13 +56,31 @@ impl Drop for Entry {
     }
 }
 
+/// Shows an exit that waits for the GIL that it still changes hands.
+#[inline]
+pub(super) fn note_attachment() {
+    if !has_anyone_attached() {
+        HAS_ANYONE_ATTACHED.store(true, Relaxed);
+    }
+}
+
+/// Whether a thread has attached since [`forget_attachments`].
+#[inline]
+pub(super) fn has_anyone_attached() -> bool {
+    HAS_ANYONE_ATTACHED.load(Relaxed)
+}
+
+pub(super) fn forget_attachments() {
+    HAS_ANYONE_ATTACHED.store(false, Relaxed);
+}
+
 /// Whether finalisation is past the `atexit` callbacks. It stays so afterwards.
 pub(super) fn is_finalizing() -> bool {
     CApi::Py_IsFinalizing().unwrap_or(false)
 }
 
 pub(super) fn close_at_exit(py: Python<'_>) -> Result<()> {
-    hook::register(py, c"atexit", c"register", None, close)
+    hook::at_exit(py, close)
 }
 
 /// Says that the `atexit` callbacks are about to run with no finalisation after them. Closing then
@@ -59,15 +94,10 @@ fn close(py: Python<'_>) -> Result<()> {
     if NO_TEARDOWN.load(SeqCst) {
         return Ok(());
     }
-    if ENTERING.load(SeqCst) > 0 {
-        py.detach(|| {
-            let start = Instant::now();
-            while ENTERING.load(SeqCst) > 0 && start.elapsed() < PATIENCE {
-                std::thread::sleep(Duration::from_micros(200));
-            }
-        });
+    while ENTERING.load(SeqCst) > 0 {
+        py.detach(|| std::thread::sleep(Duration::from_micros(200)));
     }
-    waiters::outlast(py)
+    gil_waiters::outlast(py)
 }
 
 pub(super) fn forget_other_threads() {

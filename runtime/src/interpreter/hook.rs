@@ -1,33 +1,31 @@
-//! Registers plain Rust functions with `atexit` and its like.
+//! Registers plain Rust functions with `atexit` and `os.register_at_fork`.
 
-use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 
+use super::trampoline::trampoline;
 use crate::ffi::{METH_NOARGS, PyMethodDef, PyObject};
-use crate::trampoline::trampoline;
-use crate::{CApi, Object, Python, Result, plain};
+use crate::{CApi, Object, Python, Result};
 
 pub(crate) type Hook = for<'py> fn(Python<'py>) -> Result<()>;
 
-/// Calls `module.function(hook)`, or `module.function(keyword=hook)`.
-pub(crate) fn register(
-    py: Python<'_>,
-    module: &CStr,
-    function: &CStr,
-    keyword: Option<&CStr>,
-    hook: Hook,
-) -> Result<()> {
-    let callable = callable(py, hook)?;
-    let function = plain::member(py, module, function)?;
-    let Some(keyword) = keyword else {
-        return plain::call(&function, &[&callable]).map(drop);
-    };
-    let keywords = CApi::PyDict_New(py)?;
-    CApi::PyDict_SetItemString(py, &keywords, keyword, &callable)?;
-    plain::call_with(&function, &[], Some(&keywords)).map(drop)
+pub(super) fn at_exit(py: Python<'_>, hook: Hook) -> Result<()> {
+    let atexit = py.import("atexit")?;
+    atexit
+        .call_method("register", (callable(py, hook)?,))
+        .map(drop)
 }
 
-fn callable(py: Python<'_>, hook: Hook) -> Result<Object<'_>> {
+/// `when` is a keyword of `os.register_at_fork`. Windows has no `fork`.
+pub(crate) fn at_fork(py: Python<'_>, when: &str, hook: Hook) -> Result<()> {
+    if cfg!(unix) {
+        let keywords = [(when, callable(py, hook)?)];
+        py.import("posix")?
+            .call_method_with("register_at_fork", (), keywords)?;
+    }
+    Ok(())
+}
+
+pub(super) fn callable(py: Python<'_>, hook: Hook) -> Result<Object<'_>> {
     unsafe extern "C" fn run(address: *mut PyObject, _: *mut PyObject) -> *mut PyObject {
         // SAFETY: Python calls this attached, with the integer made below from a `Hook`.
         unsafe {

@@ -1,6 +1,8 @@
 //! Stopping Python code that runs on another thread.
 
 use std::ffi::c_ulong;
+use std::fmt;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{CApi, Error, Python, Result};
@@ -20,14 +22,16 @@ use crate::{CApi, Error, Python, Result};
 ///
 /// The exception is raised between two bytecodes. A call that is blocked or busy in C, such as
 /// `time.sleep`, ends first; and code that catches the exception needs another trigger.
-#[derive(Clone, Debug, Default)]
-pub struct Interrupt(Arc<Mutex<State>>);
+#[derive(Clone, Default)]
+pub struct Interrupt(Arc<State>);
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct State {
-    triggered: bool,
-    /// The threads that are inside `watch`.
-    threads: Vec<c_ulong>,
+    triggered: AtomicBool,
+    /// How many calls of `watch` are under way.
+    watches: AtomicUsize,
+    /// Their threads. Locked only by attached threads, so a fork never finds it held.
+    threads: Mutex<Vec<c_ulong>>,
 }
 
 impl Interrupt {
@@ -40,8 +44,15 @@ impl Interrupt {
     /// thread is affected. If the switch was already triggered, `f` does not run at all.
     pub fn watch<T>(&self, py: Python<'_>, f: impl FnOnce() -> Result<T>) -> Result<T> {
         let thread = CApi::PyThread_get_thread_ident()?;
-        let mut state = self.state();
-        if state.triggered {
+        // Counted before the switch is read, and `trigger` does the reverse: one sees the other.
+        self.threads(py).push(thread);
+        self.0.watches.fetch_add(1, SeqCst);
+        let _watch = Watch {
+            interrupt: self,
+            thread,
+            py,
+        };
+        if self.is_triggered() {
             let message = "interrupted before the call began".to_owned();
             return Err(Error::deferred(
                 CApi::PyExc_KeyboardInterrupt,
@@ -49,13 +60,6 @@ impl Interrupt {
                 message,
             ));
         }
-        state.threads.push(thread);
-        drop(state);
-        let _watch = Watch {
-            interrupt: self,
-            thread,
-            py,
-        };
         f()
     }
 
@@ -63,16 +67,14 @@ impl Interrupt {
     ///
     /// This attaches, so it waits for its turn at the GIL.
     pub fn trigger(&self) -> Result<()> {
-        let mut state = self.state();
-        state.triggered = true;
-        if state.threads.is_empty() {
+        self.0.triggered.store(true, SeqCst);
+        if self.0.watches.load(SeqCst) == 0 {
             return Ok(());
         }
-        drop(state);
         Python::attach(|py| {
             let class = CApi::PyExc_KeyboardInterrupt(py)?;
             // The lock keeps each thread inside `watch` until its exception is set.
-            for &thread in &self.state().threads {
+            for &thread in self.threads(py).iter() {
                 // SAFETY: `class` is an exception class.
                 unsafe { CApi::PyThreadState_SetAsyncExc(py, thread, Some(&class)) }?;
             }
@@ -82,11 +84,22 @@ impl Interrupt {
 
     /// Whether [`trigger`](Self::trigger) has been called.
     pub fn is_triggered(&self) -> bool {
-        self.state().triggered
+        self.0.triggered.load(SeqCst)
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn threads(&self, _attached: Python<'_>) -> MutexGuard<'_, Vec<c_ulong>> {
+        self.0
+            .threads
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for Interrupt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Interrupt")
+            .field("triggered", &self.is_triggered())
+            .finish()
     }
 }
 
@@ -98,15 +111,12 @@ struct Watch<'a> {
 
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
-        let mut state = self.interrupt.state();
-        if let Some(index) = state
-            .threads
-            .iter()
-            .position(|&thread| thread == self.thread)
-        {
-            state.threads.swap_remove(index);
+        self.interrupt.0.watches.fetch_sub(1, SeqCst);
+        let mut threads = self.interrupt.threads(self.py);
+        if let Some(index) = threads.iter().position(|&thread| thread == self.thread) {
+            threads.swap_remove(index);
         }
-        if state.triggered && !state.threads.contains(&self.thread) {
+        if self.interrupt.is_triggered() && !threads.contains(&self.thread) {
             // SAFETY: `None` withdraws an exception that came too late to be raised.
             _ = unsafe { CApi::PyThreadState_SetAsyncExc(self.py, self.thread, None) };
         }

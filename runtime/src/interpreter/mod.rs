@@ -3,11 +3,16 @@
 mod attach;
 pub(crate) mod builder;
 mod exit;
+mod finalize;
+pub(crate) mod fork;
 pub(crate) mod gate;
+mod gil_waiters;
 pub(crate) mod hook;
 pub(crate) mod interrupt;
+mod main_thread;
+pub(crate) mod native_stack;
 mod os;
 pub(crate) mod start;
-mod sweeper;
+pub(crate) mod sync;
 mod thread_state;
-mod waiters;
+pub(crate) mod trampoline;

@@ -10,7 +10,19 @@ use crate::ffi::PyObject;
 
 /// One reference to a Python object that can be stored, shared and dropped on any thread.
 ///
-/// Dropping never attaches: on a detached thread the reference is given back at the next attach.
+/// Dropping never attaches: on a detached thread the reference is given back by the next thread
+/// that attaches or makes a handle.
+///
+/// ```
+/// use python_capi::{Handle, Python};
+///
+/// let square: Handle = Python::attach(|py| Ok(py.eval("lambda n: n * n")?.unbind()))?;
+/// let worker = std::thread::spawn(move || {
+///     Python::attach(|py| square.bind(py).call((7,))?.extract::<i64>())
+/// });
+/// assert_eq!(worker.join().unwrap()?, 49);
+/// # Ok::<(), python_capi::Error>(())
+/// ```
 #[repr(transparent)]
 pub struct Handle(NonNull<PyObject>);
 
@@ -20,8 +32,9 @@ unsafe impl Send for Handle {}
 unsafe impl Sync for Handle {}
 
 impl Handle {
+    /// [`Object::unbind`], for where no Python code may run.
     #[inline]
-    pub(super) fn new(object: Object<'_>) -> Self {
+    pub(crate) fn new(object: Object<'_>) -> Self {
         Self(ManuallyDrop::new(object).0)
     }
 

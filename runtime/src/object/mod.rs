@@ -1,8 +1,11 @@
 //! Owned references.
 
+pub(crate) mod attached;
+pub(crate) mod collector;
 mod count;
 mod handle;
 pub(crate) mod inline;
+pub(crate) mod queue;
 pub(crate) mod release;
 mod text;
 
@@ -70,8 +73,12 @@ impl<'py> Object<'py> {
     }
 
     /// Turns this into a reference that can be stored, sent and dropped anywhere.
+    ///
+    /// It also releases the handles that detached threads have dropped, so that they cannot pile up
+    /// during one long `attach`. As with any drop, that may run Python code.
     #[inline]
     pub fn unbind(self) -> Handle {
+        release::drain(self.py());
         Handle::new(self)
     }
 

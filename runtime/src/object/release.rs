@@ -1,106 +1,69 @@
-//! Giving references back from threads that may not be attached.
+//! Giving back the reference of a [`Handle`](super::Handle), which is not always possible at once.
+//!
+//! A detached thread leaves it for an attached one. A destructor deep inside other destructors
+//! leaves it for the outermost, so that a long chain is freed in a loop and not by recursion.
 
-use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::cell::Cell;
+use std::ptr::NonNull;
 
+pub(crate) use super::attached::is_attached;
 use super::count;
-use crate::ffi::{PyObject, PyThreadState};
-use crate::{Library, Python};
+use super::queue::PointerQueue;
+use crate::Python;
+use crate::ffi::PyObject;
 
-/// Pointers left for another thread to deal with. It has no lock, so a `fork` cannot strand one.
-pub(crate) struct Mailbox<T>(AtomicPtr<Letter<T>>);
+/// How many destructors may be nested on one stack.
+const DEEPEST: u32 = 16;
 
-struct Letter<T> {
-    content: NonNull<T>,
-    next: *mut Letter<T>,
-}
+static DROPPED_DETACHED: PointerQueue<PyObject> = PointerQueue::new();
 
-impl<T> Mailbox<T> {
-    pub const fn new() -> Self {
-        Self(AtomicPtr::new(ptr::null_mut()))
-    }
-
-    pub fn post(&self, content: NonNull<T>) {
-        let letter = Box::into_raw(Box::new(Letter {
-            content,
-            next: ptr::null_mut(),
-        }));
-        _ = self
-            .0
-            .fetch_update(Ordering::Release, Ordering::Relaxed, |next| {
-                // SAFETY: no other thread sees the letter until the update succeeds.
-                unsafe { (*letter).next = next };
-                Some(letter)
-            });
-    }
-
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.load(Ordering::Relaxed).is_null()
-    }
-
-    /// Empties the box at once; what the iterator does not reach is leaked.
-    pub fn take(&self) -> impl Iterator<Item = NonNull<T>> {
-        let mut next = self.0.swap(ptr::null_mut(), Ordering::Acquire);
-        std::iter::from_fn(move || {
-            // SAFETY: the swap made the whole chain ours, and each letter came from a `Box`.
-            let letter = unsafe { Box::from_raw(NonNull::new(next)?.as_ptr()) };
-            next = letter.next;
-            Some(letter.content)
-        })
-    }
-}
-
-static PENDING: Mailbox<PyObject> = Mailbox::new();
-
-/// The thread state that is running: this thread's from 3.12, and before that the GIL holder's.
-#[inline]
-pub(crate) fn running_state() -> *mut PyThreadState {
-    // SAFETY: it only reads a variable, at any time and on any thread.
-    unsafe { raw!(PyThreadState_GetUnchecked()) }.unwrap_or(ptr::null_mut())
-}
-
-/// The thread state that belongs to this thread, attached or not.
-#[inline]
-pub(crate) fn own_state() -> *mut PyThreadState {
-    // SAFETY: it only reads thread-local storage, and gives null before start-up and after finalisation.
-    unsafe { raw!(PyGILState_GetThisThreadState()) }.unwrap_or(ptr::null_mut())
-}
-
-#[inline]
-fn is_running_state_per_thread() -> bool {
-    Library::current().is_some_and(|library| library.version().minor() >= 12)
-}
-
-/// Asks CPython. A flag of our own would go stale when ctypes or another library detaches beneath us.
-#[inline]
-pub(crate) fn is_attached() -> bool {
-    let running = running_state();
-    !running.is_null() && (is_running_state_per_thread() || running == own_state())
+thread_local! {
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+    static DROPPED_TOO_DEEP: PointerQueue<PyObject> = const { PointerQueue::new() };
 }
 
 /// # Safety
 /// The caller owns a reference to `object`, and gives it up.
 pub(super) unsafe fn now_or_later(object: NonNull<PyObject>) {
-    if is_attached() {
+    if !is_attached() {
+        DROPPED_DETACHED.push(object);
+    } else if DEPTH.get() >= DEEPEST {
+        DROPPED_TOO_DEEP.with(|queue| queue.push(object));
+    } else {
         // SAFETY: the thread is attached, and the reference is the caller's.
         unsafe { count::drop_reference(object) }
-    } else {
-        PENDING.post(object);
     }
 }
 
-/// Gives back the references that were dropped while detached.
+/// Runs a destructor, which must not unwind, and counts it towards the depth.
+pub(crate) fn as_destructor(py: Python<'_>, destructor: impl FnOnce()) {
+    let outer = DEPTH.replace(DEPTH.get() + 1);
+    destructor();
+    while outer == 0 && !DROPPED_TOO_DEEP.with(PointerQueue::is_empty) {
+        DROPPED_TOO_DEEP.with(|queue| release_all(py, queue));
+    }
+    DEPTH.set(outer);
+}
+
+/// Gives back the references that were dropped while detached. That may run any Python code.
 #[inline]
-pub(crate) fn drain(_py: Python<'_>) {
+pub(crate) fn drain(py: Python<'_>) {
     #[cold]
-    fn drain_all() {
-        for object in PENDING.take() {
-            // SAFETY: the caller's token proves attachment, and each was posted by its owner.
-            unsafe { count::drop_reference(object) }
+    #[inline(never)]
+    fn drain_all(py: Python<'_>) {
+        // Beside a thread that keeps dropping, each destructor would otherwise begin another round.
+        if DEPTH.get() == 0 {
+            as_destructor(py, || release_all(py, &DROPPED_DETACHED));
         }
     }
-    if !PENDING.is_empty() {
-        drain_all();
+    if !DROPPED_DETACHED.is_empty() {
+        drain_all(py);
+    }
+}
+
+fn release_all(_py: Python<'_>, queue: &PointerQueue<PyObject>) {
+    for object in queue.take() {
+        // SAFETY: the token proves attachment, and each reference was queued by its owner.
+        unsafe { count::drop_reference(object) }
     }
 }

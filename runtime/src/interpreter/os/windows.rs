@@ -1,7 +1,7 @@
+use std::cell::Cell;
 use std::ffi::c_void;
+use std::io::Write;
 use std::sync::OnceLock;
-
-use crate::interpreter::thread_state::{is_kept, thread_ended};
 
 #[link(name = "kernel32")]
 unsafe extern "system" {
@@ -21,13 +21,23 @@ unsafe extern "system" {
 
 const FLS_OUT_OF_INDEXES: u32 = u32::MAX;
 
-pub fn on_thread_exit(state: *mut c_void) {
+type Callback = fn(*mut c_void);
+
+thread_local! {
+    static OWN: Cell<Option<(*mut c_void, Callback)>> = const { Cell::new(None) };
+}
+
+pub fn on_thread_exit(state: *mut c_void, callback: Callback) {
     extern "system" fn destructor(state: *mut c_void) {
         // This is also called when a fiber is deleted, while the state's thread lives on.
-        if !process_is_ending() && IsThreadAFiber() == 0 && is_kept(state.cast()) {
-            thread_ended(state);
+        if !process_is_ending()
+            && IsThreadAFiber() == 0
+            && let Some((_, callback)) = OWN.get().filter(|&(own, _)| own == state)
+        {
+            callback(state);
         }
     }
+    OWN.set(Some((state, callback)));
     static INDEX: OnceLock<u32> = OnceLock::new();
     // SAFETY: the destructor stays loaded.
     let index = *INDEX.get_or_init(|| unsafe { FlsAlloc(Some(destructor)) });
@@ -43,4 +53,8 @@ pub fn on_fork_in_child(_hook: extern "C" fn()) {}
 /// Whether the other threads have been ended, with whatever locks they held, and none can start.
 pub fn process_is_ending() -> bool {
     RtlDllShutdownInProgress() != 0
+}
+
+pub fn write_to_standard_error(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
 }

@@ -1,7 +1,7 @@
 //! Finalising Python by hand.
 
 use crate::interpreter::start;
-use crate::object::release::is_attached;
+use crate::object::attached::is_attached;
 use crate::{Error, ErrorKind, Library, Python, Result};
 
 impl Python<'_> {

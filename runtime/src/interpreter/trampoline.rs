@@ -3,10 +3,12 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::native_stack;
 use crate::object::release;
 use crate::{CApi, Error, Python, Result};
 
 /// Runs the body of a callback. An error or a panic becomes the pending exception, and C gets `failed`.
+/// So does a stack that is nearly full: Python's recursion limit does not count Rust's frames.
 ///
 /// # Safety
 /// The thread is attached, and `body` does not keep the token.
@@ -17,6 +19,14 @@ pub(crate) unsafe fn trampoline<'py, T>(
 ) -> T {
     // SAFETY: the caller's promise.
     let py = unsafe { Python::assume_attached() };
+    catching(py, failed, |py| {
+        native_stack::check()?;
+        body(py)
+    })
+}
+
+#[inline]
+fn catching<'py, T>(py: Python<'py>, failed: T, body: impl FnOnce(Python<'py>) -> Result<T>) -> T {
     // Raising runs the user's `Display` and `Drop`, so it is inside the catch too.
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         release::drain(py);
@@ -42,9 +52,12 @@ pub(crate) unsafe fn unraisable<'py>(body: impl FnOnce(Python<'py>) -> Result<()
             &raw mut value,
             &raw mut traceback
         ));
-        if !trampoline(false, |py| body(py).map(|()| true)) {
-            raw!(PyErr_WriteUnraisable(null_mut()));
-        }
+        let py = Python::assume_attached();
+        release::as_destructor(py, || {
+            if !catching(py, false, |py| body(py).map(|()| true)) {
+                raw!(PyErr_WriteUnraisable(null_mut()));
+            }
+        });
         raw!(PyErr_Restore(class, value, traceback));
     }
 }

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::ffi::PyObject;
-use crate::object::release::running_state;
+use crate::object::attached::running_state;
 use crate::{CApi, Python, Result, plain};
 
 /// For a waiter whose time is up to be given a processor.

@@ -1,0 +1,74 @@
+//! Keeps `os.fork()` apart from work that takes a lock of CPython's or of the C library's.
+//!
+//! A fork waits for attached threads by itself: it holds the GIL, or stops the world. A detached
+//! thread runs on, and a lock that it holds at that moment stays held in the child for good.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::hook;
+use crate::{Python, Result};
+
+/// A fork goes on to take locks, such as the import lock, whose holder may be waiting for this
+/// thread. After so long the thread goes ahead, as a C thread always does.
+const PATIENCE: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_micros(100);
+
+static FORKS_UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
+static DELAYS: AtomicUsize = AtomicUsize::new(0);
+static GENERATION: AtomicUsize = AtomicUsize::new(0);
+
+/// While this lives, no fork through Python begins. Its holder must not attach.
+pub(super) struct Delay(());
+
+/// `None` if a fork is under way.
+pub(super) fn try_delay() -> Option<Delay> {
+    DELAYS.fetch_add(1, SeqCst);
+    let delay = Delay(());
+    (FORKS_UNDER_WAY.load(SeqCst) == 0).then_some(delay)
+}
+
+/// Waits for the forks under way. Call it detached.
+pub(super) fn delay() -> Option<Delay> {
+    let start = Instant::now();
+    loop {
+        match try_delay() {
+            None if start.elapsed() < PATIENCE => thread::sleep(POLL),
+            delay => return delay,
+        }
+    }
+}
+
+impl Drop for Delay {
+    fn drop(&mut self) {
+        DELAYS.fetch_sub(1, SeqCst);
+    }
+}
+
+/// How many forks lie behind this process. A thread that was noted in another generation is gone.
+pub(crate) fn generation() -> usize {
+    GENERATION.load(SeqCst)
+}
+
+pub(super) fn watch(py: Python<'_>) -> Result<()> {
+    hook::at_fork(py, "after_in_parent", |_| {
+        // A fork that was under way as these hooks were registered was never counted.
+        _ = FORKS_UNDER_WAY.fetch_update(SeqCst, SeqCst, |count| count.checked_sub(1));
+        Ok(())
+    })?;
+    hook::at_fork(py, "before", |py| {
+        FORKS_UNDER_WAY.fetch_add(1, SeqCst);
+        while DELAYS.load(SeqCst) > 0 {
+            // Detached, since making a thread state can need the GIL, under tracemalloc.
+            py.detach(|| thread::sleep(POLL));
+        }
+        Ok(())
+    })
+}
+
+pub(super) fn forget_other_threads() {
+    FORKS_UNDER_WAY.store(0, SeqCst);
+    DELAYS.store(0, SeqCst);
+    GENERATION.fetch_add(1, SeqCst);
+}

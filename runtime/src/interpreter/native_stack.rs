@@ -1,0 +1,101 @@
+//! Noticing that the thread's stack is nearly used up.
+//!
+//! Before 3.14 CPython counts calls and not bytes, and its limits assume 8 MiB of C frames.
+
+use std::cell::Cell;
+
+use crate::{CApi, Error, Result};
+
+/// What is kept free for callbacks, for C code that Python calls, and for unwinding.
+const RESERVE: usize = 256 << 10;
+
+thread_local! {
+    /// The lowest address and the size of this thread's reserve.
+    static KEPT: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
+}
+
+/// A `RecursionError` if the stack is nearly full.
+#[inline]
+pub(crate) fn check() -> Result<()> {
+    #[cold]
+    fn overflow() -> Error {
+        let message =
+            "this thread's stack is nearly full; recurse less, or give the thread a larger one";
+        Error::deferred(
+            CApi::PyExc_RecursionError,
+            "RecursionError",
+            message.to_owned(),
+        )
+    }
+    if is_nearly_full() {
+        Err(overflow())
+    } else {
+        Ok(())
+    }
+}
+
+/// False on a stack that is not the thread's own, such as a fibre's, whose size cannot be known.
+#[inline]
+pub(crate) fn is_nearly_full() -> bool {
+    let (lowest, reserve) = KEPT.get().unwrap_or_else(measure);
+    let here = 0_u8;
+    (&raw const here).addr().wrapping_sub(lowest) < reserve
+}
+
+#[cold]
+fn measure() -> (usize, usize) {
+    let kept = extent().map_or((0, 0), |(lowest, size)| (lowest, RESERVE.min(size / 4)));
+    KEPT.set(Some(kept));
+    kept
+}
+
+/// The lowest address and the size of this thread's stack.
+#[cfg(target_os = "linux")]
+fn extent() -> Option<(usize, usize)> {
+    // Of the main thread's stack, musl tells only the part that has been used.
+    if !cfg!(target_env = "gnu") && super::os::is_main_thread() {
+        return None;
+    }
+    let mut attributes = std::mem::MaybeUninit::uninit();
+    let (mut lowest, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only once they have been filled in.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
+            return None;
+        }
+        let status =
+            libc::pthread_attr_getstack(attributes.as_ptr(), &raw mut lowest, &raw mut size);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        (status == 0).then_some((lowest.addr(), size))
+    }
+}
+
+#[cfg(target_os = "macos")]
+fn extent() -> Option<(usize, usize)> {
+    // SAFETY: both calls only describe the calling thread.
+    let (highest, size) = unsafe {
+        let thread = libc::pthread_self();
+        (
+            libc::pthread_get_stackaddr_np(thread),
+            libc::pthread_get_stacksize_np(thread),
+        )
+    };
+    Some((highest.addr().checked_sub(size)?, size))
+}
+
+#[cfg(windows)]
+fn extent() -> Option<(usize, usize)> {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetCurrentThreadStackLimits(lowest: *mut usize, highest: *mut usize);
+    }
+    let (mut lowest, mut highest) = (0, 0);
+    // SAFETY: it only writes the two integers.
+    unsafe { GetCurrentThreadStackLimits(&raw mut lowest, &raw mut highest) };
+    Some((lowest, highest.checked_sub(lowest)?))
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
+fn extent() -> Option<(usize, usize)> {
+    None
+}

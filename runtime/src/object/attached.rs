@@ -1,0 +1,32 @@
+//! Whether this thread is attached.
+
+use std::ptr;
+
+use crate::Library;
+use crate::ffi::PyThreadState;
+
+/// The thread state that is running: this thread's from 3.12, and before that the GIL holder's.
+#[inline]
+pub(crate) fn running_state() -> *mut PyThreadState {
+    // SAFETY: it only reads a variable, at any time and on any thread.
+    unsafe { raw!(PyThreadState_GetUnchecked()) }.unwrap_or(ptr::null_mut())
+}
+
+/// The thread state that belongs to this thread, attached or not.
+#[inline]
+pub(crate) fn own_state() -> *mut PyThreadState {
+    // SAFETY: it only reads thread-local storage, and gives null before start-up and after finalisation.
+    unsafe { raw!(PyGILState_GetThisThreadState()) }.unwrap_or(ptr::null_mut())
+}
+
+#[inline]
+fn is_running_state_per_thread() -> bool {
+    Library::current().is_some_and(|library| library.version().minor() >= 12)
+}
+
+/// Asks CPython. A flag of our own would go stale when ctypes or another library detaches beneath us.
+#[inline]
+pub(crate) fn is_attached() -> bool {
+    let running = running_state();
+    !running.is_null() && (is_running_state_per_thread() || running == own_state())
+}
