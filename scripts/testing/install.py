@@ -3,7 +3,7 @@
 base/NAME      an interpreter that the machine did not have
 venvs/NAME     the venv that the tests run in; its `interpreter.json` describes it
 unusable/NAME  a link to an executable that the library must refuse
-tools          a venv of ruff, mypy, virtualenv and uv
+tools          a venv of ruff, mypy, virtualenv and uv, with a link to valgrind
 
 An emulated platform has a `base` and a `venvs` of its own, under `target/platforms`.
 """
@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterator, Mapping, NamedTuple, Sequence
 
 from .shell import ROOT, Unavailable, locked, require
-from .sources import conda_forge, conda_forge_relinked, debian, debian_debug, installed
+from .sources import conda_forge, conda_forge_relinked, debian, debian_debug, installed, micromamba
 
 HOME = (ROOT / "target/pythons").resolve()
 TOOLS = ("uv", "virtualenv", "ruff==0.17.8", "mypy==2.5.0")
@@ -112,6 +112,8 @@ class Installer:
         pythons = []
         with self._step(HOME, "tools"):
             _install_tools()
+        with self._step(HOME, "valgrind"):
+            _link_valgrind()
         for name in names:
             with self._step(self.platform.home, name):
                 pythons.append(self._python(name))
@@ -162,6 +164,21 @@ def _install_tools() -> None:
     for requirement in TOOLS:
         require(tool("python"), "-m", "pip", "install", "--quiet", requirement)
     stamp.write_text("\n".join(TOOLS))
+
+
+def _link_valgrind() -> None:
+    link = tool("valgrind")
+    if link.exists():
+        return
+    program = shutil.which("valgrind")
+    if program is None:
+        prefix = _empty_prefix(HOME, "valgrind")
+        micromamba(prefix, "valgrind")
+        program = str(prefix / "bin/valgrind")
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(FileNotFoundError):
+        link.unlink()
+    link.symlink_to(program)
 
 
 def _empty_prefix(home: Path, name: str) -> Path:

@@ -29,6 +29,8 @@ class Job(NamedTuple):
     seconds: int = 900
     cwd: Path = ROOT
     env: Mapping[str, str] | None = None
+    # Whether its output is printed even if it succeeds.
+    shows_output: bool = False
 
 
 class Tally:
@@ -85,6 +87,7 @@ class Tally:
         if not outcome.ok:
             failures = [f"{job.title}: {test}" for test in _failed_tests(outcome.output)]
             self.failures += failures or [job.title]
+        if job.shows_output or not outcome.ok:
             print(f"\n---- {job.title} ----\n{TEST_PASSED.sub('', outcome.output).strip()}\n")
         tests = f"{passed} tests, " if results and outcome.ok else ""
         print(

@@ -16,6 +16,8 @@ def main() -> int:
     """Do what the command line asks, and return the exit status."""
     options = _parse_arguments()
     drop_python_variables()
+    if options.soak:
+        options.test, options.filter = ["stress"], ["nothing_crashes"]
     everything = not (options.pythons or options.test or options.filter or options.lint)
     names = [] if options.lint else options.pythons or list(RECIPES)
     installer, tally = Installer(), Tally()
@@ -45,6 +47,7 @@ def _parse_arguments() -> argparse.Namespace:
     only = parser.add_mutually_exclusive_group().add_argument
     only("--lint", action="store_true", help="only run rustfmt, clippy, rustdoc, ruff and mypy")
     only("--install", action="store_true", help="only install the interpreters and the tools")
+    only("--soak", type=float, metavar="MINUTES", help="only run the stress program, for so long")
     options = parser.parse_args()
     for name in set(options.pythons) - set(RECIPES):
         parser.error(f"unknown interpreter {name}; choose from {', '.join(RECIPES)}")
@@ -83,7 +86,19 @@ def _test(
             jobs += binaries.jobs(binary, options.filter, pythons, default, NATIVE)
         except Unavailable as reason:
             tally.fail(f"listing the tests of {binary.label}: {reason}")
+    if options.soak:
+        jobs = [_soak(job, round(options.soak * 60)) for job in jobs]
     if not jobs:
         tally.fail(f"no test matches {' '.join(options.test + options.filter)}")
     # The long jobs first, so that neither core idles at the end.
     tally.run(sorted(jobs, key=lambda job: -job.seconds))
+
+
+def _soak(job: Job, seconds: int) -> Job:
+    """Have the stress program run new seeds for `seconds`, and print its counts."""
+    return job._replace(
+        command=[*job.command, "--nocapture"],
+        seconds=job.seconds + seconds,
+        env={**(job.env or {}), "PYTHON_CAPI_STRESS_SECONDS": str(seconds)},
+        shows_output=True,
+    )

@@ -1,0 +1,154 @@
+//! One process: threads take steps and end, memory is checked, and Python is left beside more threads.
+
+use std::io::Write;
+use std::sync::{Arc, Barrier, mpsc};
+use std::time::Duration;
+use std::{process, thread};
+
+use fastrand::Rng;
+use python_capi::{CApi, ErrorKind, Python, Result};
+
+use crate::steps::{self, World};
+
+/// The exit status of a process in which all went well.
+pub const STATUS: i32 = 7;
+const STEPS_OF_A_THREAD: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Ending {
+    Exit,
+    ExitWhileAttached,
+    ExitOnAWorker,
+    /// `Python::finalize`, beside threads that idle outside `attach`.
+    Finalize,
+    /// `Py_FinalizeEx`, as a host calls it, wherever the threads are.
+    HostFinalizes,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    seed: u64,
+    pub development_mode: bool,
+    ending: Ending,
+    threads: usize,
+    threads_at_the_end: usize,
+    switch_interval: f64,
+    time_to_the_end: Duration,
+    callback_time: Duration,
+}
+
+impl Plan {
+    pub fn new(seed: u64) -> Self {
+        use Ending::*;
+        let endings = [
+            Exit,
+            ExitWhileAttached,
+            ExitOnAWorker,
+            Finalize,
+            HostFinalizes,
+        ];
+        let mut rng = Rng::with_seed(seed);
+        Self {
+            seed,
+            development_mode: seed % 2 == 1,
+            ending: endings[(seed % 5) as usize],
+            threads: rng.usize(2..=6),
+            threads_at_the_end: rng.choice([0, 2, 4, 8, 32]).unwrap(),
+            switch_interval: rng.choice([1e-5, 1e-4, 1e-3, 5e-3]).unwrap(),
+            time_to_the_end: Duration::from_micros(rng.u64(..30_000)),
+            callback_time: Duration::from_millis(if seed % 97 == 96 { 1500 } else { 0 }),
+        }
+    }
+
+    pub fn run(&self, may_fork: bool) {
+        // A failure on any thread must fail the process.
+        std::panic::set_hook(Box::new(|panic| {
+            eprintln!("{panic}");
+            process::abort();
+        }));
+        let mut rng = Rng::with_seed(self.seed);
+        let world = Arc::new(World::new().unwrap());
+        world.call::<()>("set_switch_interval", (self.switch_interval,));
+
+        let workers = Vec::from_iter((0..self.threads).map(|_| {
+            let (world, mut rng) = (Arc::clone(&world), rng.fork());
+            thread::spawn(move || {
+                for _ in 0..STEPS_OF_A_THREAD {
+                    steps::take_one(&world, &mut rng, may_fork).unwrap();
+                }
+            })
+        }));
+        for worker in workers {
+            worker.join().unwrap();
+        }
+        assert!(world.call::<bool>("is_on_main_thread", ()));
+        world.check_memory();
+        world.check_one_long_attach();
+        writeln!(std::io::stdout(), "{}", world.counts()).unwrap();
+
+        self.register_callbacks(&world).unwrap();
+        self.start_last_threads(&world, &mut rng);
+        thread::sleep(self.time_to_the_end);
+        self.end();
+    }
+
+    fn register_callbacks(&self, world: &World) -> Result<()> {
+        let time = self.callback_time;
+        Python::attach(|py| {
+            let callback = py.function("callback").build(move |py, ()| {
+                thread::sleep(time);
+                py.run("print(\"Rust's callback\")")
+            })?;
+            world.function(py, "prepare_exit")?.call((callback,))?;
+            Ok(())
+        })
+    }
+
+    fn start_last_threads(&self, world: &Arc<World>, rng: &mut Rng) {
+        let idles = self.ending == Ending::Finalize;
+        let ready = Arc::new(Barrier::new(self.threads_at_the_end + 1));
+        for _ in 0..self.threads_at_the_end {
+            let (world, ready, mut rng) = (Arc::clone(world), Arc::clone(&ready), rng.fork());
+            thread::spawn(move || {
+                if idles {
+                    steps::take_one(&world, &mut rng, false).unwrap();
+                    ready.wait();
+                    // Some end while Python finalises.
+                    return thread::sleep(Duration::from_micros(rng.u64(..60_000)));
+                }
+                ready.wait();
+                let mut outcomes =
+                    std::iter::repeat_with(|| steps::take_one(&world, &mut rng, false));
+                let error = outcomes.find_map(Result::err).unwrap();
+                // From 3.12, Python refuses to start threads as it shuts down.
+                let is_refusal = error.to_string().contains("at interpreter shutdown");
+                assert!(
+                    error.kind() == ErrorKind::Finalized || is_refusal,
+                    "{error}"
+                );
+            });
+        }
+        ready.wait();
+    }
+
+    fn end(&self) {
+        let exit_attached = || Python::attach::<()>(|_| process::exit(STATUS)).unwrap();
+        match self.ending {
+            Ending::Exit => {}
+            Ending::ExitWhileAttached => exit_attached(),
+            Ending::ExitOnAWorker => {
+                let (_open, never) = mpsc::channel::<()>();
+                thread::spawn(|| process::exit(STATUS));
+                _ = never.recv();
+            }
+            // SAFETY: this thread started Python, and every other is outside `attach` for good.
+            Ending::Finalize => unsafe { Python::finalize() }.unwrap(),
+            // SAFETY: this thread started Python, and uses no object afterwards.
+            Ending::HostFinalizes => unsafe {
+                CApi::PyGILState_Ensure().unwrap();
+                assert_eq!(CApi::Py_FinalizeEx().unwrap(), 0);
+            },
+        }
+        process::exit(STATUS);
+    }
+}

@@ -1,0 +1,221 @@
+//! The steps that threads take, and what they share.
+
+use std::any::Any;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
+
+use fastrand::Rng;
+use python_capi::{Args, Buffer, FromPython, Handle, Interrupt, Object, Python, Result};
+
+type Step = fn(&World, &mut Rng) -> Result<()>;
+
+/// Each with its name and its weight. The fork comes last, since it may be left out.
+const STEPS: &[(&str, usize, Step)] = &[
+    ("calls", 8, call_back_and_forth),
+    ("short_threads", 8, on_a_short_thread),
+    ("errors", 3, pass_on_an_error),
+    ("buffers", 3, pass_on_a_buffer),
+    ("closures", 3, pass_on_a_closure),
+    ("cycles", 3, make_a_cycle),
+    ("collections", 1, collect),
+    ("python_threads", 2, on_a_python_thread),
+    ("interrupts", 1, interrupt),
+    ("forks", 1, fork),
+];
+
+pub struct World {
+    globals: Handle,
+    /// Every piece of memory and every closure that Python is given holds a clone of this.
+    census: Arc<[u8]>,
+    /// What one thread made, for another to drop.
+    left: Mutex<Option<Box<dyn Any + Send>>>,
+    counts: [AtomicUsize; STEPS.len()],
+}
+
+impl World {
+    pub fn new() -> Result<Self> {
+        let globals = Python::attach(|py| {
+            let globals = py.dict([("__name__", "setup")])?;
+            py.run_in(include_str!("setup.py"), &globals, None)?;
+            Ok(globals.unbind())
+        })?;
+        Ok(Self {
+            globals,
+            census: Arc::from([1, 2, 3]),
+            left: Mutex::default(),
+            counts: [const { AtomicUsize::new(0) }; STEPS.len()],
+        })
+    }
+
+    pub fn function<'py>(&self, py: Python<'py>, name: &str) -> Result<Object<'py>> {
+        self.globals.bind(py).get_item(name)
+    }
+
+    pub fn call<T>(&self, name: &str, args: impl for<'py> Args<'py>) -> T
+    where
+        T: for<'py> FromPython<'py>,
+    {
+        Python::attach(|py| self.function(py, name)?.call(args)?.extract()).unwrap()
+    }
+
+    pub fn counts(&self) -> String {
+        let pairs = STEPS.iter().zip(&self.counts);
+        String::from_iter(pairs.map(|((name, ..), count)| format!("{name}={count:?} ")))
+    }
+
+    fn memory<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        py.lend(Arc::clone(&self.census))
+    }
+
+    /// A function that doubles a number, while detached and in a nested `attach`.
+    fn closure<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        let census = Arc::clone(&self.census);
+        py.function("double").build(move |py, (n,): (u32,)| {
+            let factor = py.detach(|| u32::from(census[1]));
+            Python::attach(|_| Ok(n * factor))
+        })
+    }
+
+    fn alive(&self) -> usize {
+        Arc::strong_count(&self.census) - 1
+    }
+
+    /// Leaves `value` for the next thread, and drops what the last one left.
+    fn pass_on(&self, value: impl Any + Send) {
+        let last = self.left.lock().unwrap().replace(Box::new(value));
+        drop(last);
+    }
+
+    /// Call it once every other thread has ended.
+    pub fn check_memory(&self) {
+        self.pass_on(());
+        collect(self, &mut Rng::new()).unwrap();
+        assert_eq!(self.alive(), 0, "objects outlived their threads");
+    }
+
+    pub fn check_one_long_attach(&self) {
+        let (sender, receiver) = mpsc::sync_channel::<Handle>(8);
+        thread::spawn(move || receiver.into_iter().for_each(drop));
+        Python::attach(|py| {
+            for _ in 0..200 {
+                sender.send(self.memory(py)?.unbind()).unwrap();
+                self.closure(py)?;
+            }
+            assert!(self.alive() < 50, "objects pile up in one long attach");
+            Ok(())
+        })
+        .unwrap();
+    }
+}
+
+pub fn take_one(world: &World, rng: &mut Rng, may_fork: bool) -> Result<()> {
+    let steps = STEPS[..STEPS.len() - usize::from(!may_fork)]
+        .iter()
+        .zip(&world.counts);
+    let weighted = Vec::from_iter(steps.flat_map(|step| std::iter::repeat_n(step, step.0.1)));
+    let ((_, _, step), count) = rng.choice(weighted).unwrap();
+    count.fetch_add(1, Relaxed);
+    step(world, rng)
+}
+
+fn call_back_and_forth(world: &World, rng: &mut Rng) -> Result<()> {
+    let n = rng.u32(..1000);
+    let result = Python::attach(|py| {
+        let shared: Vec<u32> = world.function(py, "shared")?.extract()?;
+        assert!(shared.len() < 51);
+        let arguments = (n, world.closure(py)?, world.memory(py)?);
+        let result = world.function(py, "work")?.call(arguments)?;
+        assert_eq!(result.get_item(1)?.extract::<u32>()?, 2 * n);
+        Ok(result.unbind())
+    })?;
+    world.pass_on(result);
+    Ok(())
+}
+
+fn on_a_short_thread(world: &World, rng: &mut Rng) -> Result<()> {
+    thread::scope(|scope| scope.spawn(|| take_one(world, rng, false)).join().unwrap())
+}
+
+fn pass_on_an_error(world: &World, _: &mut Rng) -> Result<()> {
+    let error = Python::attach(|py| {
+        let outcome = world.function(py, "fail")?.call((world.memory(py)?,));
+        Ok(outcome.unwrap_err())
+    })?;
+    world.pass_on(error);
+    Ok(())
+}
+
+fn pass_on_a_buffer(world: &World, rng: &mut Rng) -> Result<()> {
+    let buffer: Buffer<u8> = Python::attach(|py| world.memory(py)?.extract())?;
+    match rng.bool() {
+        true => world.pass_on(buffer),
+        false => Python::attach(|_| {
+            assert_eq!(buffer.to_vec(), [1, 2, 3]);
+            world.pass_on(buffer);
+            Ok(())
+        })?,
+    }
+    Ok(())
+}
+
+fn pass_on_a_closure(world: &World, _: &mut Rng) -> Result<()> {
+    world.pass_on(Python::attach(|py| Ok(world.closure(py)?.unbind()))?);
+    Ok(())
+}
+
+fn make_a_cycle(world: &World, _: &mut Rng) -> Result<()> {
+    Python::attach(|py| {
+        world.function(py, "cycle")?.call((world.memory(py)?,))?;
+        Ok(())
+    })
+}
+
+fn collect(world: &World, _: &mut Rng) -> Result<()> {
+    Python::attach(|py| {
+        world.function(py, "gc")?.call_method("collect", ())?;
+        Ok(())
+    })
+}
+
+fn on_a_python_thread(world: &World, _: &mut Rng) -> Result<()> {
+    Python::attach(|py| {
+        let arguments = (world.closure(py)?, world.memory(py)?);
+        let doubled = world.function(py, "on_python_thread")?.call(arguments)?;
+        assert_eq!(doubled.extract::<u32>()?, 6);
+        Ok(())
+    })
+}
+
+fn interrupt(world: &World, _: &mut Rng) -> Result<()> {
+    let interrupt = Interrupt::new();
+    let watchdog = interrupt.clone();
+    let trigger = thread::spawn(move || watchdog.trigger());
+    Python::attach(|py| {
+        let spin = world.function(py, "spin")?;
+        let error = interrupt.watch(py, || spin.call(())).unwrap_err();
+        assert!(
+            error.to_string().starts_with("KeyboardInterrupt"),
+            "{error}"
+        );
+        Ok(())
+    })?;
+    trigger.join().unwrap()
+}
+
+#[cfg(unix)]
+fn fork(world: &World, _: &mut Rng) -> Result<()> {
+    match world.call("fork", ()) {
+        0 => {
+            world.call::<()>("start_child", ());
+            let doubled = Python::attach(|py| world.closure(py)?.call((4,))?.extract::<i32>());
+            std::process::exit(doubled.unwrap() - 8)
+        }
+        child => crate::support::wait_for_fork(child).map_err(python_capi::Error::other),
+    }
+}
+
+#[cfg(not(unix))]
+fn fork(_: &World, _: &mut Rng) -> Result<()> {
+    unreachable!("only Unix forks")
+}
