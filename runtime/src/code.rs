@@ -1,9 +1,12 @@
 //! Running source code, and loading modules.
 
-use std::ffi::CStr;
 use std::path::Path;
 
-use crate::{CApi, IntoPython, Object, Python, Result, plain};
+use crate::catalog::CApi;
+use crate::convert::IntoPython;
+use crate::error::Result;
+use crate::object::Object;
+use crate::token::Python;
 
 impl<'py> Python<'py> {
     /// Imports a module. For `"os.path"` it gives `os.path`, not `os`.
@@ -23,7 +26,7 @@ impl<'py> Python<'py> {
         globals: &Object<'py>,
         locals: Option<&Object<'py>>,
     ) -> Result<Object<'py>> {
-        self.execute(c"eval", expression, globals, locals)
+        self.execute("eval", expression, globals, locals)
     }
 
     /// Runs statements in `__main__`.
@@ -38,20 +41,18 @@ impl<'py> Python<'py> {
         globals: &Object<'py>,
         locals: Option<&Object<'py>>,
     ) -> Result<()> {
-        self.execute(c"exec", statements, globals, locals).map(drop)
+        self.execute("exec", statements, globals, locals).map(drop)
     }
 
-    /// Compiling costs far more than the plain call does.
     fn execute(
         self,
-        builtin: &CStr,
+        builtin: &str,
         source: &str,
         globals: &Object<'py>,
         locals: Option<&Object<'py>>,
     ) -> Result<Object<'py>> {
-        let source = plain::string(self, without_bom(source))?;
-        let arguments = [&source, globals, locals.unwrap_or(globals)];
-        plain::call(&self.builtin(builtin)?, &arguments)
+        let arguments = (without_bom(source), globals, locals.unwrap_or(globals));
+        self.import("builtins")?.call_method(builtin, arguments)
     }
 
     /// Runs a source file as the module `name`, reading it as Python would, whatever its extension.
@@ -80,11 +81,11 @@ impl<'py> Python<'py> {
 
     fn load(self, name: &str, source: &Object<'py>, file: &Object<'py>) -> Result<Object<'py>> {
         let code = self
-            .builtin(c"compile")?
+            .builtin("compile")?
             .call_with((source, file, "exec"), [("dont_inherit", true)])?;
         let module = self.empty_module(name)?;
         module.setattr("__file__", file)?;
-        let (exec, namespace) = (self.builtin(c"exec")?, module.getattr("__dict__")?);
+        let (exec, namespace) = (self.builtin("exec")?, module.getattr("__dict__")?);
 
         let modules = self.import("sys")?.getattr("modules")?;
         let previous = modules.call_method("get", (name,))?;
@@ -105,15 +106,15 @@ impl<'py> Python<'py> {
     }
 
     fn main_namespace(self) -> Result<Object<'py>> {
-        plain::member(self, c"__main__", c"__dict__")
+        self.import("__main__")?.getattr("__dict__")
     }
 
-    fn builtin(self, name: &CStr) -> Result<Object<'py>> {
-        plain::member(self, c"builtins", name)
+    fn builtin(self, name: &str) -> Result<Object<'py>> {
+        self.import("builtins")?.getattr(name)
     }
 }
 
-/// Text read from a file that Windows saved starts with one, which Python skips only in files.
+/// Drops the byte order mark of text that Windows saved. Python skips one only in files.
 fn without_bom(source: &str) -> &str {
     source.strip_prefix('\u{feff}').unwrap_or(source)
 }

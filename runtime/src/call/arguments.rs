@@ -2,11 +2,14 @@
 
 use std::mem::MaybeUninit;
 
-use super::names::{self, Name};
+use super::name_cache::{self, Name};
+use crate::convert::IntoPython;
 use crate::convert::tuple::for_each_tuple;
-use crate::{IntoPython, Object, Python, Result};
+use crate::error::Result;
+use crate::object::Object;
+use crate::token::Python;
 
-/// The objects of one call, in the order of a vector call, after one spare slot that the callee may use.
+/// The objects of one call, in the order of a vector call, after one free slot that the callee may use.
 pub struct Stack<'a, 'py> {
     py: Python<'py>,
     slots: &'a mut [MaybeUninit<Object<'py>>],
@@ -36,7 +39,7 @@ impl<'a, 'py> Stack<'a, 'py> {
     #[inline]
     fn name_keywords(&mut self, names: &[&str]) -> Result<()> {
         if !names.is_empty() {
-            self.keyword_names = Some(names::keywords(self.py, names)?);
+            self.keyword_names = Some(name_cache::keywords(self.py, names)?);
         }
         Ok(())
     }

@@ -1,17 +1,20 @@
 //! Calling Python objects.
 
 mod arguments;
-pub(crate) mod names;
+pub(crate) mod name_cache;
 
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
 pub use arguments::{Args, Keywords};
+pub(crate) use name_cache as names;
 
+use crate::catalog::CApi;
 use crate::convert::sequence::tuple_of;
+use crate::error::Result;
 use crate::ffi::PY_VECTORCALL_ARGUMENTS_OFFSET;
+use crate::object::Object;
 use crate::symbol::guard::guarded;
-use crate::{CApi, Object, Result};
 use arguments::Stack;
 use arguments::sealed::Positional;
 
@@ -45,7 +48,7 @@ impl<'py> Object<'py> {
         args: impl Args<'py>,
         keywords: impl Keywords<'py>,
     ) -> Result<Self> {
-        names::with_name(
+        name_cache::with_name(
             self.py(),
             name,
             #[inline(always)]
@@ -111,7 +114,6 @@ impl<'py> Object<'py> {
     }
 
     /// For the versions that do not export vector calls.
-    #[inline(never)]
     fn call_by_tuple(
         &self,
         method: Option<&Self>,

@@ -4,8 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 
 use super::{FromPython, IntoPython};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
 use crate::ffi::PyTypeObject;
-use crate::{CApi, Error, Object, Python, Result, Symbol};
+use crate::object::Object;
+use crate::symbol::Symbol;
+use crate::token::Python;
 
 impl<'py> Python<'py> {
     /// A new `dict` of the pairs. For an empty one, see [`Python::empty_dict`].
@@ -37,12 +41,12 @@ fn set<'py, T: IntoPython<'py>>(
     CApi::PySet_New(py, Some(&py.list(items)?))
 }
 
-/// Whether it is a `collections.abc.Mapping`. C's own test says yes to every sequence.
+/// Whether the object is a `collections.abc.Mapping`. `PyMapping_Check` says yes to every sequence.
 pub(crate) fn is_mapping(object: &Object<'_>) -> Result<bool> {
     is_collection(object, CApi::symbols().PyDict_Type(), "Mapping")
 }
 
-/// Whether it is a `collections.abc.Set`.
+/// Whether the object is a `collections.abc.Set`.
 pub(crate) fn is_set(object: &Object<'_>) -> Result<bool> {
     is_collection(object, CApi::symbols().PySet_Type(), "Set")
 }

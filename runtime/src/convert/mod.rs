@@ -8,7 +8,10 @@ pub(crate) mod serde;
 mod text;
 pub(crate) mod tuple;
 
-use crate::{CApi, Error, Handle, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
+use crate::object::{Handle, Object};
+use crate::token::Python;
 use sealed::Internal;
 
 pub(crate) mod sealed {

@@ -3,8 +3,10 @@
 use std::ffi::CString;
 
 use super::{FromPython, Internal, IntoPython, or_expected};
-use crate::object::inline;
-use crate::{CApi, Error, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
+use crate::object::{Object, inline};
+use crate::token::Python;
 
 /// An integer of at most 128 bits, by sign.
 enum Wide {
@@ -43,7 +45,7 @@ fn integer<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(
     }
 }
 
-/// Goes through hexadecimal, the one form that every version offers for any size.
+/// Reads an `int` of more than 64 bits through hexadecimal, the one form that every version offers for any size.
 #[cold]
 fn wide(int: &Object<'_>) -> Result<Option<Wide>> {
     // SAFETY: 16 is one of the four bases.

@@ -1,9 +1,11 @@
 //! Lists, `Vec`, slices and arrays.
 
 use super::{FromPython, Internal, IntoPython};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
 use crate::ffi::PyObject;
-use crate::object::inline;
-use crate::{CApi, Error, Object, Python, Result};
+use crate::object::{Object, inline};
+use crate::token::Python;
 
 impl<'py> Python<'py> {
     /// A new `list`.
@@ -23,7 +25,7 @@ impl<'py> Python<'py> {
     }
 }
 
-/// Converting can run Python code, which could find a half-built container. So it is done first.
+/// Converts all items before their container exists: Python code must not find it half built.
 #[inline]
 fn converted<'py, T: IntoPython<'py>>(
     py: Python<'py>,

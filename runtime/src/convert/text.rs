@@ -5,7 +5,10 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::{FromPython, IntoPython, or_expected};
-use crate::{CApi, Error, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
+use crate::object::Object;
+use crate::token::Python;
 
 impl<'py> IntoPython<'py> for &str {
     #[inline]

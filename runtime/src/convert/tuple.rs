@@ -2,7 +2,10 @@
 
 use super::sequence::tuple_of;
 use super::{FromPython, IntoPython};
-use crate::{CApi, Error, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
+use crate::object::Object;
+use crate::token::Python;
 
 /// The object as a `tuple` of `length` items. A `list` is taken too, as unpacking would.
 fn fixed<'py>(object: &Object<'py>, length: usize) -> Result<Object<'py>> {

@@ -2,9 +2,12 @@
 
 use std::ptr::null_mut;
 
-use super::{Builtin, Error, Repr, placed};
+use super::{Builtin, Error, Repr, Result, placed};
+use crate::catalog::CApi;
+use crate::object::Object;
+use crate::plain;
+use crate::token::Python;
 use crate::wrapper::owned;
-use crate::{CApi, Object, Python, Result, plain};
 
 impl Error {
     /// An exception of `class`, made with `message` as its one argument.
@@ -35,29 +38,18 @@ impl Error {
     }
 
     /// Before 3.12, a pending exception is three objects.
-    #[inline(never)]
     fn fetch(py: Python<'_>) -> Option<Self> {
-        // SAFETY: `py` proves attachment, and each call hands over the references that it returns.
+        let mut parts = [null_mut(); 3];
+        let [class, value, traceback] = parts.each_mut().map(std::ptr::from_mut);
+        // SAFETY: `py` proves attachment, and the calls hand over the references that they write.
         unsafe {
-            let (mut class, mut value, mut traceback) = (null_mut(), null_mut(), null_mut());
-            raw!(PyErr_Fetch(
-                &raw mut class,
-                &raw mut value,
-                &raw mut traceback
-            ));
-            raw!(PyErr_NormalizeException(
-                &raw mut class,
-                &raw mut value,
-                &raw mut traceback
-            ));
-            let (_class, value, traceback) =
-                (owned(py, class), owned(py, value), owned(py, traceback));
+            raw!(PyErr_Fetch(class, value, traceback));
+            raw!(PyErr_NormalizeException(class, value, traceback));
+            let [_class, value, traceback] = parts.map(|part| owned(py, part));
             let error = Self::from_value(value?);
             if let (Repr::Raised(raised), Some(traceback)) = (error.repr(), traceback)
-                && raw!(PyException_SetTraceback(
-                    raised.exception(py).as_ptr(),
-                    traceback.as_ptr()
-                )) != Some(0)
+                && let exception = raised.exception(py).as_ptr()
+                && raw!(PyException_SetTraceback(exception, traceback.as_ptr())) != Some(0)
             {
                 raw!(PyErr_Clear());
             }
@@ -65,7 +57,7 @@ impl Error {
         }
     }
 
-    /// Makes this the pending exception. Only the trampoline may: safe code never runs with one.
+    /// Makes this the pending exception. Only the trampoline calls this: safe code never runs with one.
     #[cold]
     pub(crate) fn restore(self, py: Python<'_>) {
         let was_raised = matches!(self.repr(), Repr::Raised(_));
@@ -84,19 +76,17 @@ impl Error {
                         raw!(PyException_GetTraceback(value.as_ptr())).unwrap_or(null_mut());
                     raw!(PyErr_Restore(class.into_ptr(), value.into_ptr(), traceback));
                 }
-                // This one also records the exception being handled as the new one's context.
+                // `PyErr_SetObject` also records the exception being handled as the new one's context.
                 Ok((class, value)) => _ = raw!(PyErr_SetObject(class.as_ptr(), value.as_ptr())),
                 Err(_) => _ = raw!(PyErr_NoMemory()),
             }
         }
     }
 
-    /// Works out the text while that is cheap, for an error that is leaving its attachment.
+    /// Works out the summary while the thread is still attached, so that showing it needs no GIL.
     #[cold]
     pub(crate) fn prepare_to_leave(&self, py: Python<'_>) {
-        if let Repr::Raised(raised) = self.repr()
-            && !raised.is_summarised()
-        {
+        if let Repr::Raised(raised) = self.repr() {
             raised.summarise(py);
         }
     }

@@ -1,15 +1,20 @@
 //! The one error type.
 
+mod detached;
 mod exception;
 mod raised;
-mod sketch;
-mod spare;
+mod reuse;
+mod snapshot;
 
 use std::fmt;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use crate::{CApi, Object, Python};
+use crate::catalog::CApi;
+use crate::object::Object;
+use crate::token::Python;
+#[allow(unused_imports)]
+pub(crate) use detached::set_attach;
 use raised::Raised;
 
 /// The result of anything here that can fail.
@@ -136,6 +141,7 @@ impl Error {
     }
 }
 
+/// A conversion's message, with the place in a collection where it failed.
 fn placed(message: &str, place: &str) -> String {
     if place.is_empty() {
         message.to_owned()
@@ -155,7 +161,7 @@ impl fmt::Display for Error {
                 place,
                 ..
             } => write!(f, "{class_name}: {}", placed(message, place)),
-            Repr::Raised(raised) => raised.show(self, f),
+            Repr::Raised(raised) => f.write_str(&raised.summary(self)),
         }
     }
 }

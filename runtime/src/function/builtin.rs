@@ -7,13 +7,15 @@ use std::ffi::{CString, c_void};
 use std::mem::transmute;
 use std::ptr::{NonNull, null_mut};
 
-use crate::ffi::{METH_FASTCALL, METH_KEYWORDS, Py_ssize_t, PyMethodDef, PyObject};
+use crate::catalog::CApi;
+use crate::error::{Error, Result};
+use crate::ffi::{
+    METH_FASTCALL, METH_KEYWORDS, PYTHON_API_VERSION, Py_ssize_t, PyMethodDef, PyObject,
+};
 use crate::module::definition::Definition;
+use crate::object::Object;
+use crate::token::Python;
 use crate::trampoline::{trampoline, unraisable};
-use crate::{CApi, Error, Object, Python, Result};
-
-/// What `PyModule_Create2` compares with its own, and has been 1013 throughout Python 3.
-const API_VERSION: std::ffi::c_int = 1013;
 
 type FastCall = unsafe extern "C" fn(
     *mut PyObject,
@@ -22,7 +24,7 @@ type FastCall = unsafe extern "C" fn(
     *mut PyObject,
 ) -> *mut PyObject;
 
-/// The carrier module's state. It starts zeroed.
+/// The private module's state. It starts zeroed.
 #[repr(C)]
 struct State {
     payload: *mut c_void,
@@ -36,7 +38,7 @@ struct Payload<F> {
     body: F,
 }
 
-static CARRIER: Definition =
+static MODULE: Definition =
     Definition::with_state(c"python_capi.function", size_of::<State>(), free_state);
 
 /// `body` gets the positional arguments followed by the keywords' values, and the keywords' names.
@@ -51,17 +53,15 @@ where
         + 'static,
 {
     let text = [c_string(name)?, c_string(doc)?];
-    let definition = CARRIER.get(py)?;
+    let definition = MODULE.get(py)?;
     // SAFETY: the definition lives for good, and the call returns a new reference.
-    let carrier = unsafe {
-        Object::from_owned_ptr(
-            py,
-            raw!(PyModule_Create2(definition, API_VERSION)).unwrap_or(null_mut()),
-        )
+    let module = unsafe {
+        let module = raw!(PyModule_Create2(definition, PYTHON_API_VERSION));
+        Object::from_owned_ptr(py, module.unwrap_or(null_mut()))
     }?;
     let method = PyMethodDef {
         ml_name: text[0].as_ptr(),
-        // SAFETY: Python casts it back, as the flags say.
+        // SAFETY: Python casts the pointer back, as the flags say.
         ml_meth: Some(unsafe { transmute::<FastCall, unsafe extern "C" fn(_, _) -> _>(call::<F>) }),
         ml_flags: METH_FASTCALL | METH_KEYWORDS,
         ml_doc: text[1].as_ptr(),
@@ -75,14 +75,14 @@ where
     let version = py.library().version();
     let free =
         ((version.minor(), version.micro()) != (9, 0)).then_some(free_payload::<F> as unsafe fn(_));
-    // SAFETY: the carrier has room for a `State`, and owns the payload from here on. The function
-    // keeps the carrier, and so the method, alive.
+    // SAFETY: the module has room for a `State`, and owns the payload from here on. The function
+    // keeps the module, and so the method, alive.
     unsafe {
-        state(carrier.as_ptr()).write(State {
+        state(module.as_ptr()).write(State {
             payload: payload.cast(),
             free,
         });
-        CApi::PyCFunction_NewEx(py, &raw mut (*payload).method, Some(&carrier), None)
+        CApi::PyCFunction_NewEx(py, &raw mut (*payload).method, Some(&module), None)
     }
 }
 
@@ -95,17 +95,17 @@ fn c_string(text: &str) -> Result<CString> {
 }
 
 /// # Safety
-/// `carrier` is a module made from [`CARRIER`].
+/// `module` is a module made from [`MODULE`].
 #[inline]
-unsafe fn state(carrier: *mut PyObject) -> *mut State {
+unsafe fn state(module: *mut PyObject) -> *mut State {
     // SAFETY: the caller's promise.
-    unsafe { raw!(PyModule_GetState(carrier)) }
+    unsafe { raw!(PyModule_GetState(module)) }
         .unwrap_or(null_mut())
         .cast()
 }
 
 unsafe extern "C" fn call<'py, F>(
-    carrier: *mut PyObject,
+    module: *mut PyObject,
     start: *const *mut PyObject,
     count: Py_ssize_t,
     names: *mut PyObject,
@@ -113,11 +113,11 @@ unsafe extern "C" fn call<'py, F>(
 where
     F: Fn(Python<'py>, &[Object<'py>], Option<&Object<'py>>) -> Result<Object<'py>>,
 {
-    // SAFETY: Python calls this attached, with the carrier that `new` filled for this `F`, and
+    // SAFETY: Python calls this attached, with the module that `new` filled for this `F`, and
     // lends `count` objects and one more for each name. `Object` is a transparent pointer.
     unsafe {
         trampoline(null_mut(), |py| {
-            let payload = &*(*state(carrier)).payload.cast::<Payload<F>>();
+            let payload = &*(*state(module)).payload.cast::<Payload<F>>();
             let names = crate::wrapper::borrowed(py, names);
             let keywords = names
                 .as_ref()
@@ -137,13 +137,13 @@ unsafe fn free_payload<F>(payload: *mut c_void) {
     drop(unsafe { Box::from_raw(payload.cast::<Payload<F>>()) });
 }
 
-unsafe extern "C" fn free_state(carrier: *mut c_void) {
-    // SAFETY: Python calls this attached and once, as it frees a carrier.
+unsafe extern "C" fn free_state(module: *mut c_void) {
+    // SAFETY: Python calls this attached and once, as it frees a module.
     unsafe {
         if let Some(&State {
             payload,
             free: Some(free),
-        }) = state(carrier.cast()).as_ref()
+        }) = state(module.cast()).as_ref()
         {
             unraisable(|_| {
                 free(payload);

@@ -6,7 +6,10 @@ mod signature;
 
 pub use parameters::Params;
 
-use crate::{Error, IntoPython, Object, Python, Result};
+use crate::convert::IntoPython;
+use crate::error::{Error, Result};
+use crate::object::Object;
+use crate::token::Python;
 use signature::{Parameter, Signature};
 
 /// Describes a function that Python can call, and makes it from a closure. See [`Python::function`].

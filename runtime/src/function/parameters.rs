@@ -1,8 +1,10 @@
 //! The typed arguments of a closure.
 
 use super::signature::Signature;
+use crate::convert::FromPython;
 use crate::convert::tuple::for_each_tuple;
-use crate::{FromPython, Object, Result};
+use crate::error::Result;
+use crate::object::Object;
 
 /// A closure's arguments: `()`, or a tuple of up to twelve types that implement [`FromPython`].
 #[diagnostic::on_unimplemented(
@@ -33,7 +35,7 @@ macro_rules! tuples {
 
             #[inline]
             fn from_arguments(arguments: &[Object<'py>], signature: &Signature) -> Result<Self> {
-                Ok(($(arguments[$index].extract::<$ty>().map_err(|error| signature.blame($index, error))?,)*))
+                Ok(($(arguments[$index].extract::<$ty>().map_err(|error| signature.name_argument($index, error))?,)*))
             }
         }
     };

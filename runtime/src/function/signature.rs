@@ -1,6 +1,10 @@
 //! Matching a call's arguments to a function's parameters.
 
-use crate::{CApi, Error, Handle, IntoPython, Object, Python, Result};
+use crate::catalog::CApi;
+use crate::convert::IntoPython;
+use crate::error::{Error, Result};
+use crate::object::{Handle, Object};
+use crate::token::Python;
 
 #[derive(Debug)]
 pub struct Signature {
@@ -106,12 +110,13 @@ impl Signature {
         Some(format!("{}({})\n--\n\n", self.name, list.join(", ")))
     }
 
+    /// Whether that many positional arguments, and no keywords, fill every parameter.
     #[inline]
     pub(super) fn takes_as_they_are(&self, positional: usize) -> bool {
         positional == self.positional && positional == self.parameters.len()
     }
 
-    /// One object for each parameter.
+    /// Matches a call to the parameters, and gives one object for each.
     pub(super) fn bind<'py>(
         &self,
         py: Python<'py>,
@@ -161,7 +166,7 @@ impl Signature {
 
     /// Adds to a conversion's error which argument it was.
     #[cold]
-    pub(super) fn blame(&self, index: usize, error: Error) -> Error {
+    pub(super) fn name_argument(&self, index: usize, error: Error) -> Error {
         match self.parameters.get(index).filter(|_| self.named) {
             Some(parameter) => error.at(format_args!(
                 "{}() argument '{}'",

@@ -6,8 +6,10 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
 use super::Fault;
+use crate::catalog::CApi;
 use crate::convert::map::{is_mapping, is_set, pairs};
-use crate::{CApi, Error, Object, Result};
+use crate::error::{Error, Result};
+use crate::object::Object;
 
 const MAX_DEPTH: usize = 128;
 

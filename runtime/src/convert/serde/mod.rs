@@ -8,7 +8,10 @@ use std::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, FromPython, IntoPython, Object, Python, Result};
+use crate::convert::{FromPython, IntoPython};
+use crate::error::{Error, Result};
+use crate::object::Object;
+use crate::token::Python;
 
 /// Converts the value inside with serde. Needs the `serde` feature.
 ///

@@ -3,7 +3,10 @@
 use serde::ser::{self, Serialize};
 
 use super::Fault;
-use crate::{IntoPython, Object, Python, Result};
+use crate::convert::IntoPython;
+use crate::error::Result;
+use crate::object::Object;
+use crate::token::Python;
 
 type Written<T> = Result<T, Fault>;
 

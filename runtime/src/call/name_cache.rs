@@ -3,19 +3,24 @@
 //! An interned name lets CPython's own caches answer, which makes a look-up several times faster.
 //! The tables only grow, and are bounded: once a name's slots are taken, it is made anew each time.
 
-use std::ops::Deref;
+use std::borrow::Cow;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
+use crate::catalog::CApi;
+use crate::convert::IntoPython;
 use crate::convert::sequence::tuple_of;
-use crate::{CApi, Error, Handle, IntoPython, Object, Python, Result};
+use crate::error::{Error, Result};
+use crate::object::{Handle, Object};
+use crate::token::Python;
 
 const SLOT_BITS: u32 = 11;
+/// How many neighbouring slots a name may use.
 const PROBES: usize = 4;
 /// The most bytes that one cached entry's names may have.
 const LONGEST: usize = 256;
 
-/// Never part of UTF-8.
+/// Joins names into one key. This byte is never part of UTF-8.
 const SEPARATOR: u8 = 0xff;
 
 struct Entry {
@@ -29,25 +34,10 @@ struct Table([AtomicPtr<Entry>; 1 << SLOT_BITS]);
 static NAMES: Table = Table::new();
 static KEYWORDS: Table = Table::new();
 
-/// An object that a table keeps for good, or one that found no room.
-pub(super) enum Name<'py> {
-    Cached(&'py Object<'py>),
-    Fresh(Object<'py>),
-}
+/// Borrowed from a table, which keeps it for good, or owned if it found no room.
+pub(super) type Name<'py> = Cow<'py, Object<'py>>;
 
-impl<'py> Deref for Name<'py> {
-    type Target = Object<'py>;
-
-    #[inline]
-    fn deref(&self) -> &Object<'py> {
-        match self {
-            Self::Cached(object) => object,
-            Self::Fresh(object) => object,
-        }
-    }
-}
-
-/// Calls `f` with `text` as a `str`. A name in its home slot goes straight there.
+/// Calls `f` with `text` as a `str`. Only the check of its first slot is inlined, for speed.
 #[inline(always)]
 pub(crate) fn with_name<'py, T>(
     py: Python<'py>,
@@ -63,7 +53,7 @@ pub(crate) fn with_name<'py, T>(
     ) -> Result<T> {
         f(&*NAMES.search(py, &[text], |py, names, keep| string(py, names[0], keep))?)
     }
-    match NAMES.at_home(py, &[text]) {
+    match NAMES.in_first_slot(py, &[text]) {
         Some(name) => f(name),
         None => search(py, text, f),
     }
@@ -72,8 +62,8 @@ pub(crate) fn with_name<'py, T>(
 /// The tuple of keyword names that a vector call takes.
 #[inline(always)]
 pub(super) fn keywords<'py>(py: Python<'py>, names: &[&str]) -> Result<Name<'py>> {
-    if let Some(tuple) = KEYWORDS.at_home(py, names) {
-        return Ok(Name::Cached(tuple));
+    if let Some(tuple) = KEYWORDS.in_first_slot(py, names) {
+        return Ok(Cow::Borrowed(tuple));
     }
     KEYWORDS.search(py, names, |py, names, keep| {
         // Callees take it on trust that the names differ.
@@ -110,8 +100,8 @@ impl Table {
 
     /// For literal names, the compiler works out the slot and unrolls the comparison.
     #[inline(always)]
-    fn at_home<'py>(&self, py: Python<'py>, names: &[&str]) -> Option<&'py Object<'py>> {
-        let entry = self.entry(home_slot(names))?;
+    fn in_first_slot<'py>(&self, py: Python<'py>, names: &[&str]) -> Option<&'py Object<'py>> {
+        let entry = self.entry(first_slot(names))?;
         if entry.is_for(names) {
             Some(entry.object.bind(py))
         } else {
@@ -125,21 +115,16 @@ impl Table {
         unsafe { self.0[slot].load(Ordering::Acquire).as_ref() }
     }
 
-    #[inline(never)]
+    /// Looks in all the slots of `names`, and fills the first empty one.
     fn search<'py>(&self, py: Python<'py>, names: &[&str], make: Make) -> Result<Name<'py>> {
-        let home = home_slot(names);
-        for slot in (home..home + PROBES).map(|slot| slot % self.0.len()) {
+        let first = first_slot(names);
+        for slot in (first..first + PROBES).map(|slot| slot % self.0.len()) {
             if self.entry(slot).is_none()
                 && names.iter().map(|name| name.len() + 1).sum::<usize>() <= LONGEST
             {
                 let object = make(py, names, true)?.unbind();
-                let mut key = Vec::new();
-                for name in names {
-                    key.extend_from_slice(name.as_bytes());
-                    key.push(SEPARATOR);
-                }
-                key.pop();
-                let key = key.into();
+                let key = Vec::from_iter(names.iter().map(|name| name.as_bytes()));
+                let key = key.join(&SEPARATOR).into();
                 let entry = Box::into_raw(Box::new(Entry { key, object }));
                 if self.0[slot]
                     .compare_exchange(null_mut(), entry, Ordering::Release, Ordering::Relaxed)
@@ -150,10 +135,10 @@ impl Table {
                 }
             }
             if let Some(entry) = self.entry(slot).filter(|entry| entry.is_for(names)) {
-                return Ok(Name::Cached(entry.object.bind(py)));
+                return Ok(Cow::Borrowed(entry.object.bind(py)));
             }
         }
-        make(py, names, false).map(Name::Fresh)
+        make(py, names, false).map(Cow::Owned)
     }
 }
 
@@ -176,7 +161,7 @@ impl Entry {
 
 /// Hashes contents, never addresses: a `String`'s memory is reused for other text.
 #[inline(always)]
-fn home_slot(names: &[&str]) -> usize {
+fn first_slot(names: &[&str]) -> usize {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
     let mut hash = 0_u64;
     for name in names {

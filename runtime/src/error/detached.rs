@@ -1,0 +1,50 @@
+//! Reading an exception's text on a thread that may not be attached.
+
+use std::sync::{OnceLock, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use super::{Error, Result};
+use crate::object::release::is_attached;
+use crate::token::Python;
+
+/// The waits are limited, since the GIL's holder may be waiting for the thread that shows the error.
+const ATTACH_LIMIT: Duration = Duration::from_secs(1);
+/// Reading may import modules and open files, and may lose the GIL again meanwhile.
+const READ_LIMIT: Duration = Duration::from_secs(5);
+
+type Attach = fn(&mut dyn FnMut(Python<'_>) -> Result<()>) -> Result<()>;
+static ATTACH: OnceLock<Attach> = OnceLock::new();
+
+/// Receives `Python::attach` from the interpreter layer, which this layer cannot import.
+#[allow(dead_code)]
+pub(crate) fn set_attach(attach: Attach) {
+    _ = ATTACH.set(attach);
+}
+
+impl Error {
+    /// Runs `read` on this thread if it is attached, and otherwise on a new one that attaches.
+    pub(super) fn read(&self, read: fn(&Self, Python<'_>) -> String) -> Result<String> {
+        if is_attached() {
+            // SAFETY: the thread was just seen to be attached.
+            return Ok(read(self, unsafe { Python::assume_attached() }));
+        }
+        let attach = *ATTACH.get_or_init(|| |work| Python::attach(work));
+        let (error, (sender, receiver)) = (Self(self.0.clone()), mpsc::channel());
+        // The thread sends `None` once it is attached, and then the outcome.
+        thread::Builder::new().spawn(move || {
+            let mut text = String::new();
+            let attached = attach(&mut |py| {
+                _ = sender.send(None);
+                text = read(&error, py);
+                Ok(())
+            });
+            drop(error);
+            _ = sender.send(Some(attached.map(|()| text)));
+        })?;
+        let outcome = receiver.recv_timeout(ATTACH_LIMIT).ok();
+        outcome
+            .and_then(|early| early.or_else(|| receiver.recv_timeout(READ_LIMIT).ok()?))
+            .unwrap_or_else(|| Err(Self::other("another thread keeps the GIL")))
+    }
+}
