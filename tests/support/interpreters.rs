@@ -29,9 +29,9 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    /// Whether `package` (numpy, numba, scipy or cffi) is meant to be in this venv.
+    /// Whether `package` (numpy, pandas, numba, scipy or cffi) is meant to be in this venv.
     pub fn has(&self, package: &str) -> bool {
-        let known = ["numpy", "numba", "scipy", "cffi"];
+        let known = ["numpy", "pandas", "numba", "scipy", "cffi"];
         assert!(known.contains(&package), "no venv ever has {package}");
         self.packages.iter().any(|name| name == package)
     }

@@ -60,20 +60,30 @@ fn is_collection(
     if object.is_a(symbols.PyList_Type()) || object.is_a(symbols.PyTuple_Type()) {
         return Ok(false);
     }
+    Ok(object.is_a(builtin) || is_abstract(object, abstract_class)?)
+}
+
+/// Whether the object is an instance of this class of `collections.abc`.
+pub(super) fn is_abstract(object: &Object<'_>, class: &str) -> Result<bool> {
     // `collections.abc` re-exports this module, which start-up has already imported.
-    Ok(object.is_a(builtin)
-        || object.is_instance(
-            &object
-                .py()
-                .import("_collections_abc")?
-                .getattr(abstract_class)?,
-        )?)
+    object.is_instance(&object.py().import("_collections_abc")?.getattr(class)?)
+}
+
+/// Collects `items`, unless two that differ in Python are equal in Rust, as `"a"` and `b"a"` are as paths.
+fn distinct<T, C: FromIterator<T>>(items: Vec<T>, len: fn(&C) -> usize) -> Result<C> {
+    let (expected, collection) = (items.len(), C::from_iter(items));
+    match len(&collection) {
+        found if found == expected => Ok(collection),
+        found => Err(Error::value_error(format!(
+            "expected keys that stay distinct when converted, but only {found} of {expected} differ"
+        ))),
+    }
 }
 
 /// Reads a snapshot of the items, so that converting them may change the mapping.
-pub(crate) fn pairs<'py, K: FromPython<'py>, V: FromPython<'py>, M: FromIterator<(K, V)>>(
+pub(crate) fn pairs<'py, K: FromPython<'py>, V: FromPython<'py>>(
     object: &Object<'py>,
-) -> Result<M> {
+) -> Result<Vec<(K, V)>> {
     if !is_mapping(object)? {
         return Err(Error::expected("a mapping", object));
     }
@@ -93,7 +103,7 @@ pub(crate) fn pairs<'py, K: FromPython<'py>, V: FromPython<'py>, M: FromIterator
         .collect()
 }
 
-fn members<'py, T: FromPython<'py>, S: FromIterator<T>>(object: &Object<'py>) -> Result<S> {
+fn members<'py, T: FromPython<'py>>(object: &Object<'py>) -> Result<Vec<T>> {
     if !is_set(object)? {
         return Err(Error::expected("a set", object));
     }
@@ -146,13 +156,13 @@ impl<'py, K: FromPython<'py> + Eq + Hash, V: FromPython<'py>, S: BuildHasher + D
     FromPython<'py> for HashMap<K, V, S>
 {
     fn from_python(object: &Object<'py>) -> Result<Self> {
-        pairs(object)
+        distinct(pairs(object)?, Self::len)
     }
 }
 
 impl<'py, K: FromPython<'py> + Ord, V: FromPython<'py>> FromPython<'py> for BTreeMap<K, V> {
     fn from_python(object: &Object<'py>) -> Result<Self> {
-        pairs(object)
+        distinct(pairs(object)?, Self::len)
     }
 }
 
@@ -160,12 +170,12 @@ impl<'py, T: FromPython<'py> + Eq + Hash, S: BuildHasher + Default> FromPython<'
     for HashSet<T, S>
 {
     fn from_python(object: &Object<'py>) -> Result<Self> {
-        members(object)
+        distinct(members(object)?, Self::len)
     }
 }
 
 impl<'py, T: FromPython<'py> + Ord> FromPython<'py> for BTreeSet<T> {
     fn from_python(object: &Object<'py>) -> Result<Self> {
-        members(object)
+        distinct(members(object)?, Self::len)
     }
 }

@@ -2,7 +2,9 @@
 
 pub(crate) mod map;
 mod number;
+mod numpy;
 pub(crate) mod sequence;
+mod sequence_like;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
 mod text;
@@ -130,7 +132,7 @@ impl<'py> IntoPython<'py> for () {
 
 impl FromPython<'_> for () {
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        if object.is_none() {
+        if object.is_none() || numpy::scalar(object)?.is_none() {
             Ok(())
         } else {
             Err(Error::expected("None", object))
@@ -159,10 +161,12 @@ impl<'py, T: FromPython<'py>> FromPython<'py> for Option<T> {
     #[inline]
     fn from_python(object: &Object<'py>) -> Result<Self> {
         if object.is_none() {
-            Ok(None)
-        } else {
-            object.extract().map(Some)
+            return Ok(None);
         }
+        object.extract().map(Some).or_else(|error| {
+            let holds_none = numpy::scalar(object)?.is_none();
+            holds_none.then_some(None).ok_or(error)
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 
-use super::{FromPython, Internal, IntoPython, or_expected};
+use super::{FromPython, Internal, IntoPython, numpy, or_expected};
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, inline};
@@ -24,7 +24,7 @@ fn integer<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(
     let int = if object.is_exactly(CApi::symbols().PyLong_Type()) {
         object
     } else {
-        indexed = CApi::PyNumber_Index(py, object)
+        indexed = CApi::PyNumber_Index(py, &numpy::scalar(object)?)
             .map_err(|error| or_expected(error, &format!("an integer ({name})"), object))?;
         &indexed
     };
@@ -132,23 +132,55 @@ impl<'py> IntoPython<'py> for f32 {
     }
 }
 
+/// Reads a real number as `float()` does, which may round it.
+fn float(object: &Object<'_>) -> Result<f64> {
+    let (py, symbols) = (object.py(), CApi::symbols());
+    let is_builtin = object.is_a(symbols.PyFloat_Type()) || object.is_a(symbols.PyLong_Type());
+    let scalar;
+    let object = if is_builtin {
+        object
+    } else {
+        scalar = numpy::scalar(object)?;
+        &scalar
+    };
+    if !is_builtin && !may_be_real(object)? {
+        return Err(Error::expected("a float", object));
+    }
+    let too_large = || {
+        let got = object.type_name();
+        Error::overflow_error(format!(
+            "expected a number that fits in f64, got a larger {got}"
+        ))
+    };
+    match CApi::PyFloat_AsDouble(py, object) {
+        // A `Decimal` or a `longdouble` that is too large becomes infinite, and raises nothing.
+        Ok(value) if value.is_infinite() && object.ne(value)? && is_number(object)? => {
+            Err(too_large())
+        }
+        Ok(value) => Ok(value),
+        Err(error) if error.is(py, CApi::PyExc_OverflowError) => Err(too_large()),
+        Err(error) => Err(or_expected(error, "a float", object)),
+    }
+}
+
+fn is_number(object: &Object<'_>) -> Result<bool> {
+    object.is_instance(&object.py().import("numbers")?.getattr("Number")?)
+}
+
+/// Complex numbers, dates, text and collections of one item can have a `__float__` too.
+fn may_be_real(object: &Object<'_>) -> Result<bool> {
+    if let Some(kind) = numpy::scalar_kind(object)? {
+        return Ok(matches!(kind, 'b' | 'i' | 'u' | 'f'));
+    }
+    // An array that is left after taking its scalar is a masked value, or has dimensions.
+    let is_collection = numpy::is_array(object)? || object.len().is_ok();
+    Ok(!is_collection && !object.is_a(CApi::symbols().PyComplex_Type()))
+}
+
 impl<'py> FromPython<'py> for f64 {
     #[inline]
     fn from_python(object: &Object<'py>) -> Result<Self> {
-        #[cold]
-        fn explain(error: Error, object: &Object<'_>) -> Error {
-            if error.is(object.py(), CApi::PyExc_OverflowError) {
-                return Error::overflow_error(format!(
-                    "expected a number that fits in f64, got a larger {}",
-                    object.type_name()
-                ));
-            }
-            or_expected(error, "a float", object)
-        }
-        inline::float(object).map_or_else(
-            || CApi::PyFloat_AsDouble(object.py(), object).map_err(|error| explain(error, object)),
-            Ok,
-        )
+        inline::float(object).map_or_else(|| float(object), Ok)
     }
 
     #[inline]
@@ -179,11 +211,15 @@ impl<'py> IntoPython<'py> for bool {
 impl FromPython<'_> for bool {
     #[inline]
     fn from_python(object: &Object<'_>) -> Result<Self> {
+        if object.is_exactly(CApi::symbols().PyBool_Type()) {
+            return object.is_truthy();
+        }
         // Comparing numpy's numbers gives its own bool, which is no subclass of Python's.
-        if object.is_exactly(CApi::symbols().PyBool_Type())
-            || matches!(object.type_name().as_str(), "numpy.bool" | "numpy.bool_")
+        let scalar = numpy::scalar(object)?;
+        if scalar.is_exactly(CApi::symbols().PyBool_Type())
+            || numpy::scalar_kind(&scalar)? == Some('b')
         {
-            return CApi::PyObject_IsTrue(object.py(), object);
+            return scalar.is_truthy();
         }
         Err(Error::expected("a bool", object))
     }

@@ -1,6 +1,6 @@
 //! Lists, `Vec`, slices and arrays.
 
-use super::{FromPython, Internal, IntoPython};
+use super::{FromPython, Internal, IntoPython, sequence_like};
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
@@ -90,7 +90,8 @@ pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     Ok(vec)
 }
 
-/// From any sequence but a `str`. If the sequence changes meanwhile, no more items are read than it first had.
+/// From any sequence but a `str`: an object whose iterator gives the items that its length and
+/// indices promise. If it changes meanwhile, no more items are read than it first had.
 impl<'py, T: FromPython<'py>> FromPython<'py> for Vec<T> {
     fn from_python(object: &Object<'py>) -> Result<Self> {
         let py = object.py();
@@ -123,20 +124,13 @@ impl<'py, T: FromPython<'py>> FromPython<'py> for Vec<T> {
             if filled == items.len() {
                 return Ok(values);
             }
-        } else if object.is_a(CApi::symbols().PyUnicode_Type())
-            || !CApi::PySequence_Check(py, object)?
-            || super::map::is_mapping(object)?
-        {
-            return Err(Error::expected("a sequence", object));
         }
 
-        let length = object
-            .len()
-            .map_err(|error| super::or_expected(error, "a sequence", object))?;
+        let items = sequence_like::Items::new(object)?;
         if values.capacity() == 0 {
-            values = with_capacity(length)?;
+            values = with_capacity(items.length)?;
         }
-        for (index, item) in object.iter()?.take(length).enumerate().skip(values.len()) {
+        for (index, item) in items.enumerate().skip(values.len()) {
             values.push(
                 item?
                     .extract()

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use super::{FromPython, IntoPython, or_expected};
+use super::{FromPython, IntoPython, numpy, or_expected};
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
@@ -20,7 +20,14 @@ impl<'py> IntoPython<'py> for &str {
 impl FromPython<'_> for String {
     #[inline]
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        object.as_str().map(str::to_owned)
+        #[cold]
+        fn from_array(object: &Object<'_>) -> Result<String> {
+            numpy::scalar(object)?.as_str().map(str::to_owned)
+        }
+        match object.as_str() {
+            Ok(text) => Ok(text.to_owned()),
+            Err(_) => from_array(object),
+        }
     }
 }
 
@@ -32,7 +39,7 @@ impl<'py> IntoPython<'py> for char {
 
 impl FromPython<'_> for char {
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        let text = object.as_str()?;
+        let text = String::from_python(object)?;
         text.parse().map_err(|_| {
             Error::value_error(format!(
                 "expected one character, got a str of {}",

@@ -8,6 +8,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use super::Fault;
 use crate::catalog::CApi;
 use crate::convert::map::{is_mapping, is_set, pairs};
+use crate::convert::numpy;
 use crate::error::{Error, Result};
 use crate::object::Object;
 
@@ -38,25 +39,36 @@ impl<'a, 'py> Reader<'a, 'py> {
 
     fn pairs(self) -> Result<Pairs<'py>> {
         Ok(Pairs {
-            pairs: pairs::<_, _, Vec<_>>(self.object)?.into_iter(),
+            pairs: pairs(self.object)?.into_iter(),
             current: None,
             depth: self.deeper()?,
         })
     }
 
-    /// What serde can ask of an object that does not say what it is.
-    fn number_or_sequence<'de, V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+    /// Reads an object of no built-in type for a visitor that takes whatever comes.
+    fn foreign<'de, V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         let object = self.object;
-        if is_set(object)? || CApi::PySequence_Check(object.py(), object)? {
+        let expected = || (&visitor as &dyn de::Expected).to_string();
+        let scalar = numpy::scalar(object)?;
+        if !scalar.is(object) {
+            let (object, depth) = (&scalar, self.deeper()?);
+            Reader { object, depth }.deserialize_any(visitor)
+        } else if is_set(object)? || CApi::PySequence_Check(object.py(), object)? {
             self.deserialize_seq(visitor)
-        } else if let Ok(value) = object.extract() {
-            visitor.visit_bool(value)
+        } else if numpy::scalar_kind(object)? == Some('b') {
+            self.deserialize_bool(visitor)
         } else if object.hasattr("__index__")? {
             self.integer(visitor)
-        } else if object.hasattr("__float__")? {
-            self.deserialize_f64(visitor)
+        } else if !object.hasattr("__float__")? {
+            Err(Error::expected(&expected(), object).into())
+        } else if let Some(digits) = decimal_digits(object, expected)? {
+            visitor.visit_str(&digits)
         } else {
-            Err(Error::expected(&(&visitor as &dyn de::Expected).to_string(), object).into())
+            let value: f64 = object.extract()?;
+            if value.is_nan() || object.eq(value)? {
+                return visitor.visit_f64(value);
+            }
+            Err(would_round(object, &expected()).into())
         }
     }
 
@@ -72,6 +84,34 @@ impl<'a, 'py> Reader<'a, 'py> {
             visitor.visit_i128(object.extract()?)
         }
     }
+}
+
+/// The text of a `Decimal`, if the visitor is that of a decimal type.
+///
+/// Serde has no decimals. Types such as `rust_decimal`'s ask for anything and parse text, and only
+/// what they say they expect tells them from a type that would keep the text as a string.
+fn decimal_digits(object: &Object<'_>, expected: impl Fn() -> String) -> Result<Option<String>> {
+    /// `rust_decimal` rounds a longer number in silence.
+    const MAX_DIGITS: usize = 28;
+    if !numpy::is_instance_of(object, "decimal", "Decimal")?
+        || !expected().to_lowercase().contains("decimal")
+    {
+        return Ok(None);
+    }
+    let text: String = CApi::PyObject_Str(object.py(), object)?.extract()?;
+    let digits = text
+        .trim_start_matches(['-', '0'])
+        .matches(|c: char| c.is_ascii_digit());
+    if digits.count() > MAX_DIGITS {
+        return Err(would_round(object, &expected()));
+    }
+    Ok(Some(text))
+}
+
+fn would_round(object: &Object<'_>, expected: &str) -> Error {
+    Error::value_error(format!(
+        "expected {expected}, got {object:?}, which would be rounded; round it first, or pass its str()"
+    ))
 }
 
 fn read<'de, T: DeserializeSeed<'de>>(
@@ -131,12 +171,15 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
                 self.deserialize_bytes(visitor)
             }
             () if is_mapping(object)? => self.deserialize_map(visitor),
-            () => self.number_or_sequence(visitor),
+            () => self.foreign(visitor),
         }
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        visitor.visit_str(self.object.as_str()?)
+        match self.object.as_str() {
+            Ok(text) => visitor.visit_str(text),
+            Err(_) => visitor.visit_string(self.object.extract()?),
+        }
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
