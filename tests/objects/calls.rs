@@ -72,3 +72,40 @@ fn bad_calls_are_errors() {
         Ok(())
     });
 }
+
+#[test]
+fn a_callee_never_shares_the_callers_keywords() {
+    with("import functools\nkeywords = {'base': 2}", |s| {
+        let (partial, keywords) = (s.eval("functools.partial")?, s.eval("keywords")?);
+        let binary = partial.call_with((s.eval("int")?, "11"), &keywords)?;
+        keywords.set_item("base", 16)?;
+        assert_eq!(binary.call(())?.extract::<i32>()?, 3);
+        s.run("keywords = {'key': lambda x: keywords.clear() or -x}")?;
+        let least = s
+            .eval("max")?
+            .call_with(([2, 1, 3],), &s.eval("keywords")?)?;
+        assert_eq!(least.extract::<i32>()?, 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn distinct_names_are_not_kept_for_good() {
+    crate::support::in_fresh_process(|| {
+        with(ECHO, |s| {
+            let (echo, mut blocks) = (s.eval("echo")?, [0_i64; 2]);
+            let count = s.eval("__import__('sys').getallocatedblocks")?;
+            // The first round fills the bounded caches, ours and CPython's.
+            for (round, after) in blocks.iter_mut().enumerate() {
+                for number in 0..10_000 {
+                    let name = format!("name_{round}_{number}");
+                    assert!(!echo.hasattr(&name)?);
+                    echo.call_with((), [(&*name, 1)])?;
+                }
+                *after = count.call(())?.extract()?;
+            }
+            assert!(blocks[1] - blocks[0] < 2_000, "{blocks:?}");
+            Ok(())
+        });
+    });
+}

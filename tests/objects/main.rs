@@ -7,9 +7,11 @@ mod calls;
 mod code;
 mod conversions;
 mod errors;
+mod exactness;
 mod extension;
 mod functions;
 mod leaks;
+mod loading;
 mod markers;
 mod protocols;
 #[cfg(feature = "serde")]

@@ -1,11 +1,13 @@
 //! Running source code, and loading modules.
 
+use std::ffi::OsStr;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use crate::catalog::CApi;
 use crate::convert::IntoPython;
-use crate::error::Result;
-use crate::object::Object;
+use crate::error::{Error, Result};
+use crate::object::{Handle, Object};
 use crate::token::Python;
 
 impl<'py> Python<'py> {
@@ -55,50 +57,43 @@ impl<'py> Python<'py> {
         self.import("builtins")?.call_method(builtin, arguments)
     }
 
-    /// Runs a source file as the module `name`, reading it as Python would, whatever its extension.
+    /// Runs a source file as the module `name`, as `importlib` would, whatever its extension.
     ///
-    /// The module goes into `sys.modules`, which `pickle` and `dataclasses` rely on, in place of
-    /// any module of that name. If its code fails, `sys.modules` is left as it was. The file's
-    /// folder is not added to `sys.path`, and no `__pycache__` is written.
+    /// The module goes into `sys.modules`, in place of any module of that name. An `__init__.py`
+    /// is a package, and `"app.util"` becomes an attribute of `app`, which is imported, or made
+    /// empty if it exists nowhere. If the code fails, the old module stays as it was. The file's
+    /// folder is not added to `sys.path`, and no bytecode is written for the file.
+    ///
+    /// A child process of `multiprocessing` is sent the text, and runs it if a task needs it.
     pub fn load_file(self, name: &str, path: impl AsRef<Path>) -> Result<Object<'py>> {
-        let path = std::path::absolute(path)?.into_python(self)?;
-        let loader = self
-            .import("importlib.machinery")?
-            .call_method("SourceFileLoader", (name, &path))?;
-        self.load(name, &loader.call_method("get_data", (&path,))?, &path)
+        self.load(name, std::path::absolute(path)?.as_os_str(), None)
     }
 
     /// Runs source text as the module `name`, as [`load_file`](Self::load_file) does a file.
     pub fn load_source(self, name: &str, source: &str) -> Result<Object<'py>> {
-        let (source, file) = (without_bom(source), format!("<{name}>").into_python(self)?);
-        // Lets tracebacks quote the lines. With no modification time, the entry is never expired.
-        let lines = self.list(source.lines().map(|line| format!("{line}\n")))?;
-        self.import("linecache")?
-            .getattr("cache")?
-            .set_item(&file, (source.len(), (), lines, &file))?;
-        self.load(name, &source.into_python(self)?, &file)
+        let file = format!("<{name}>");
+        self.load(name, file.as_ref(), Some(without_bom(source)))
     }
 
-    fn load(self, name: &str, source: &Object<'py>, file: &Object<'py>) -> Result<Object<'py>> {
-        let code = self
-            .builtin("compile")?
-            .call_with((source, file, "exec"), [("dont_inherit", true)])?;
-        let module = self.empty_module(name)?;
-        module.setattr("__file__", file)?;
-        let (exec, namespace) = (self.builtin("exec")?, module.getattr("__dict__")?);
-
-        let modules = self.import("sys")?.getattr("modules")?;
-        let previous = modules.call_method("get", (name,))?;
-        modules.set_item(name, &module)?;
-        if let Err(error) = exec.call((code, namespace)) {
-            _ = if previous.is_none() {
-                modules.del_item(name)
-            } else {
-                modules.set_item(name, previous)
-            };
-            return Err(error);
+    fn load(self, name: &str, file: &OsStr, source: Option<&str>) -> Result<Object<'py>> {
+        match self.loader()?.call((name, file, source))?.extract()? {
+            (module, None) => Ok(module),
+            (_, Some(exception)) => Err(Error::from_value(exception)),
         }
-        Ok(module)
+    }
+
+    /// The function `load` of `loader.py`.
+    fn loader(self) -> Result<&'py Object<'py>> {
+        const SOURCE: &str = include_str!("loader.py");
+        static LOAD: OnceLock<Handle> = OnceLock::new();
+        if let Some(load) = LOAD.get() {
+            return Ok(load.bind(self));
+        }
+        // This runs outside the lock, since Python code may release the GIL.
+        let namespace = self.dict([("__name__", "python_capi"), ("SOURCE", SOURCE)])?;
+        self.run_in(SOURCE, &namespace, None)?;
+        let load = namespace.get_item("load")?.unbind();
+        Ok(LOAD.get_or_init(|| load).bind(self))
     }
 
     pub(crate) fn empty_module(self, name: &str) -> Result<Object<'py>> {
@@ -107,10 +102,6 @@ impl<'py> Python<'py> {
 
     fn main_namespace(self) -> Result<Object<'py>> {
         self.import("__main__")?.getattr("__dict__")
-    }
-
-    fn builtin(self, name: &str) -> Result<Object<'py>> {
-        self.import("builtins")?.getattr(name)
     }
 }
 
