@@ -103,7 +103,7 @@ fn odd_exceptions_are_errors_like_any_other() {
 fn an_error_is_shown_and_dropped_on_any_thread() {
     let left = Python::attach(|py| py.eval("1 / 0").map(drop)).unwrap_err();
     let smuggled = Python::attach(|py| Ok(py.eval("[][0]").unwrap_err())).unwrap();
-    let shown = thread::spawn(move || [left.to_string(), format!("{smuggled:?}")])
+    let shown = thread::spawn(move || [left.to_string(), smuggled.to_string()])
         .join()
         .unwrap();
     assert_eq!(
@@ -168,6 +168,77 @@ fn an_error_keeps_nothing_of_the_one_before_it() {
         let weak = s.py.import("weakref")?.call_method("ref", (&exception,))?;
         drop(Error::from_value(exception));
         assert!(weak.call(())?.is_none());
+        Ok(())
+    });
+}
+
+#[test]
+fn debug_shows_the_traceback_after_the_first_line() {
+    // With no other test's thread to keep the GIL.
+    support::in_fresh_process(|| {
+        let fail = |py: Python<'_>| {
+            py.load_source("rows", CHAIN)?
+                .call_method("outer", ())
+                .map(drop)
+        };
+        let (attached, traceback) = Python::attach(|py| {
+            let error = fail(py).unwrap_err();
+            Ok((format!("{error:?}"), error.traceback(py)))
+        })
+        .unwrap();
+        assert_eq!(
+            attached,
+            format!("ValueError: bad row\n{}", traceback.trim_end())
+        );
+        assert!(attached.contains("line 5, in outer"));
+        let error = Python::attach(fail).unwrap_err();
+        assert_eq!(format!("{error:?}"), attached);
+        assert_eq!(
+            format!("{:?}", Error::from(std::io::Error::other(error))),
+            attached
+        );
+
+        with("", |s| {
+            let never_raised = Error::from_value(s.eval("KeyError(1)")?);
+            assert_eq!(format!("{never_raised:?}"), "KeyError: 1");
+            // This thread keeps the GIL, so the other one gives up on the traceback.
+            let error = fail(s.py).unwrap_err();
+            let shown = thread::spawn(move || format!("{error:?}")).join().unwrap();
+            assert_eq!(shown.lines().next(), Some("ValueError: bad row"));
+            Ok(())
+        });
+    });
+}
+
+#[test]
+fn an_exception_survives_being_wrapped() {
+    use std::io;
+    let setup = "
+original = KeyError('k')
+def fail(): raise original from ValueError('why')
+def caught(f, *args):
+    try: f(*args)
+    except Exception as error: return error
+";
+    with(setup, |s| {
+        let wrappers: [fn(Error) -> Error; 4] = [
+            |error| io::Error::other(error).into(),
+            |error| Error::other(io::Error::new(io::ErrorKind::InvalidData, error)),
+            |error| io::Error::other(io::Error::other(error)).into(),
+            Error::other,
+        ];
+        for wrap in wrappers {
+            let relay =
+                s.py.function("relay")
+                    .build(move |_, (f,): (python_capi::Object<'_>,)| f.call(()).map_err(wrap))?;
+            s.set("relay", relay)?;
+            assert_eq!(s.repr("caught(relay, fail) is original")?, "True");
+            let error = wrap(s.eval("fail()").unwrap_err());
+            assert_eq!(error.cause(s.py).unwrap().to_string(), "ValueError: why");
+            assert!(wrap(Error::type_error("no")).is_instance(&s.eval("TypeError")?));
+        }
+        let plain = Error::from(io::Error::other("no"));
+        assert!(plain.is_instance(&s.eval("OSError")?));
         Ok(())
     });
 }

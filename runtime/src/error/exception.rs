@@ -60,7 +60,7 @@ impl Error {
     /// Makes this the pending exception. Only the trampoline calls this: safe code never runs with one.
     #[cold]
     pub(crate) fn restore(self, py: Python<'_>) {
-        let was_raised = matches!(self.repr(), Repr::Raised(_));
+        let was_raised = matches!(self.unwrapped().repr(), Repr::Raised(_));
         // If the exception cannot be made, the reason is raised, which is as a rule a `MemoryError`.
         let parts = self
             .value(py)
@@ -86,14 +86,14 @@ impl Error {
     /// Works out the summary while the thread is still attached, so that showing it needs no GIL.
     #[cold]
     pub(crate) fn prepare_to_leave(&self, py: Python<'_>) {
-        if let Repr::Raised(raised) = self.repr() {
+        if let Repr::Raised(raised) = self.unwrapped().repr() {
             raised.summarise(py);
         }
     }
 
     /// The exception instance. For an error that Python did not raise, it is made as if raising it.
     pub fn value<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
-        match self.repr() {
+        match self.unwrapped().repr() {
             Repr::Raised(raised) => Ok(raised.exception(py).clone()),
             Repr::Deferred {
                 class,
@@ -122,7 +122,7 @@ impl Error {
 
     /// The exception named by `raise … from`, if any.
     pub fn cause(&self, py: Python<'_>) -> Option<Self> {
-        let Repr::Raised(raised) = self.repr() else {
+        let Repr::Raised(raised) = self.unwrapped().repr() else {
             return None;
         };
         CApi::PyException_GetCause(py, raised.exception(py))

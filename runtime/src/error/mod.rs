@@ -22,7 +22,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A Python exception, a failure to find or bind Python, or an error of your own.
 ///
-/// It can be sent to, shown on and dropped on any thread. An exception shows as `TypeName: message`.
+/// It can be sent to, shown on and dropped on any thread. An exception shows as
+/// `TypeName: message`, and with `{:?}` its traceback follows.
 pub struct Error(ManuallyDrop<Arc<Repr>>); // Shared only with a thread that is fetching an exception's text.
 
 /// What went wrong, broadly.
@@ -73,7 +74,8 @@ impl Error {
     }
 
     /// Carries an error of your own. Raised into Python it is a `RuntimeError`, or an `OSError`
-    /// if it is an [`io::Error`](std::io::Error).
+    /// if it is an [`io::Error`](std::io::Error). An exception that is wrapped, directly or in an
+    /// `io::Error`, is raised as itself.
     pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::of(Repr::Other(error.into()))
     }
@@ -123,6 +125,21 @@ impl Error {
         self
     }
 
+    /// The exception that `Error::other` and `io::Error` have wrapped, or else `self`.
+    fn unwrapped(&self) -> &Self {
+        let mut inner: &(dyn std::error::Error + 'static) = match self.repr() {
+            Repr::Other(inner) => &**inner,
+            _ => return self,
+        };
+        while let Some(next) = inner.downcast_ref().and_then(std::io::Error::get_ref) {
+            inner = next;
+        }
+        let inner = inner.downcast_ref().map(Self::unwrapped);
+        inner
+            .filter(|inner| inner.kind() == ErrorKind::Exception)
+            .unwrap_or(self)
+    }
+
     /// What went wrong, broadly.
     pub fn kind(&self) -> ErrorKind {
         match self.repr() {
@@ -166,10 +183,20 @@ impl fmt::Display for Error {
     }
 }
 
-/// The same text as `Display`, since this is what `main` and `unwrap` print.
+/// What `unwrap` and a failing `main` print: the line of `Display`, and then any traceback.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+        let line = self.to_string();
+        f.write_str(&line)?;
+        let error = self.unwrapped();
+        if let Repr::Raised(_) = error.repr()
+            && let Ok(traceback) = error.read(Self::traceback)
+            // An exception that was never raised has nothing to add to its line.
+            && traceback.lines().count() > line.split('\n').count()
+        {
+            write!(f, "\n{}", traceback.trim_end())?;
+        }
+        Ok(())
     }
 }
 
