@@ -117,7 +117,9 @@ fn a_bad_description_is_refused() {
 #[test]
 fn a_closure_lives_as_long_as_its_function() {
     let total = Arc::new(AtomicI64::new(0));
-    with("", |s| {
+    // Once a second thread has run, 3.13t keeps ordinary modules for good.
+    let setup = "import threading; t = threading.Thread(); t.start(); t.join()";
+    with(setup, |s| {
         let captured = Arc::clone(&total);
         let add =
             s.py.function("add")
@@ -128,10 +130,9 @@ fn a_closure_lives_as_long_as_its_function() {
             (total.load(Ordering::Relaxed), Arc::strong_count(&total)),
             (5, 2)
         );
-        s.run("del add; gc.collect()")?;
-        // With threads, 3.13t makes every module immortal, the one that carries the closure too.
-        let immortal = crate::support::python().name == "3.13t";
-        assert!(immortal || Arc::strong_count(&total) == 1);
+        s.run("type(add.__self__)('made by Python'); vars(add.__self__).clear(); add(0)")?;
+        s.run("del add")?;
+        assert_eq!(Arc::strong_count(&total), 1);
         Ok(())
     });
 }
@@ -223,6 +224,27 @@ fn modules_and_exception_classes() {
                 .contains("expected an exception class")
         );
         assert!(message(s.py.new_module("absent.child")).starts_with("ModuleNotFoundError"));
+        Ok(())
+    });
+}
+
+#[test]
+fn inspect_reads_the_signature_of_whatever_is_built() {
+    with("import inspect", |s| {
+        let build = |name, parameter| {
+            let function = s.py.function(name).doc("Text.").optional(parameter, -1);
+            function.build(|_, (_,): (i8,)| Ok(()))
+        };
+        assert!(message(build("f", "from")).contains("is a keyword of Python"));
+        assert!(message(build("f", "None")).contains("is a keyword of Python"));
+        assert!(message(build("f", "größe")).contains("is not ASCII"));
+        for (name, parameter) in [("größe", "match"), ("a.b", "self"), ("from", "from_")] {
+            s.set("f", build(name, parameter)?)?;
+            assert_eq!(
+                s.repr("str(inspect.signature(f)), f.__doc__")?,
+                format!("('({parameter}=-1)', 'Text.')")
+            );
+        }
         Ok(())
     });
 }

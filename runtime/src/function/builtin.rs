@@ -1,21 +1,16 @@
 //! A closure as a built-in function object.
-//!
-//! The closure lives in the state of a private module, the function's `__self__`. With any other
-//! object there, Python would show, name and pickle the function as a method of that object.
 
 use std::ffi::{CString, c_void};
 use std::mem::transmute;
 use std::ptr::{NonNull, null_mut};
 
+use super::owner::{self, Contents};
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
-use crate::ffi::{
-    METH_FASTCALL, METH_KEYWORDS, PYTHON_API_VERSION, Py_ssize_t, PyMethodDef, PyObject,
-};
-use crate::module::definition::Definition;
+use crate::ffi::{METH_FASTCALL, METH_KEYWORDS, Py_ssize_t, PyMethodDef, PyObject};
 use crate::object::Object;
 use crate::token::Python;
-use crate::trampoline::{trampoline, unraisable};
+use crate::trampoline::trampoline;
 
 type FastCall = unsafe extern "C" fn(
     *mut PyObject,
@@ -24,22 +19,12 @@ type FastCall = unsafe extern "C" fn(
     *mut PyObject,
 ) -> *mut PyObject;
 
-/// The private module's state. It starts zeroed.
-#[repr(C)]
-struct State {
-    payload: *mut c_void,
-    free: Option<unsafe fn(*mut c_void)>,
-}
-
 struct Payload<F> {
     method: PyMethodDef,
     /// The name and docstring that `method` points at.
     _text: [CString; 2],
     body: F,
 }
-
-static MODULE: Definition =
-    Definition::with_state(c"python_capi.function", size_of::<State>(), free_state);
 
 /// `body` gets the positional arguments followed by the keywords' values, and the keywords' names.
 ///
@@ -53,12 +38,7 @@ where
         + 'static,
 {
     let text = [c_string(name)?, c_string(doc)?];
-    let definition = MODULE.get(py)?;
-    // SAFETY: the definition lives for good, and the call returns a new reference.
-    let module = unsafe {
-        let module = raw!(PyModule_Create2(definition, PYTHON_API_VERSION));
-        Object::from_owned_ptr(py, module.unwrap_or(null_mut()))
-    }?;
+    let owner = owner::new(py)?;
     let method = PyMethodDef {
         ml_name: text[0].as_ptr(),
         // SAFETY: Python casts the pointer back, as the flags say.
@@ -75,14 +55,14 @@ where
     let version = py.library().version();
     let free =
         ((version.minor(), version.micro()) != (9, 0)).then_some(free_payload::<F> as unsafe fn(_));
-    // SAFETY: the module has room for a `State`, and owns the payload from here on. The function
-    // keeps the module, and so the method, alive.
+    // SAFETY: no other code has seen the owner, which has the payload from here on. The function
+    // keeps the owner, and so the method, alive.
     unsafe {
-        state(module.as_ptr()).write(State {
+        owner::contents(owner.as_ptr()).write(Contents {
             payload: payload.cast(),
             free,
         });
-        CApi::PyCFunction_NewEx(py, &raw mut (*payload).method, Some(&module), None)
+        CApi::PyCFunction_NewEx(py, &raw mut (*payload).method, Some(&owner), None)
     }
 }
 
@@ -94,18 +74,8 @@ fn c_string(text: &str) -> Result<CString> {
     })
 }
 
-/// # Safety
-/// `module` is a module made from [`MODULE`].
-#[inline]
-unsafe fn state(module: *mut PyObject) -> *mut State {
-    // SAFETY: the caller's promise.
-    unsafe { raw!(PyModule_GetState(module)) }
-        .unwrap_or(null_mut())
-        .cast()
-}
-
 unsafe extern "C" fn call<'py, F>(
-    module: *mut PyObject,
+    owner: *mut PyObject,
     start: *const *mut PyObject,
     count: Py_ssize_t,
     names: *mut PyObject,
@@ -113,11 +83,11 @@ unsafe extern "C" fn call<'py, F>(
 where
     F: Fn(Python<'py>, &[Object<'py>], Option<&Object<'py>>) -> Result<Object<'py>>,
 {
-    // SAFETY: Python calls this attached, with the module that `new` filled for this `F`, and
+    // SAFETY: Python calls this attached, with the owner that `new` filled for this `F`, and
     // lends `count` objects and one more for each name. `Object` is a transparent pointer.
     unsafe {
         trampoline(null_mut(), |py| {
-            let payload = &*(*state(module)).payload.cast::<Payload<F>>();
+            let payload = &*(*owner::contents(owner)).payload.cast::<Payload<F>>();
             let names = crate::wrapper::borrowed(py, names);
             let keywords = names
                 .as_ref()
@@ -135,20 +105,4 @@ where
 unsafe fn free_payload<F>(payload: *mut c_void) {
     // SAFETY: `new` stored this function with a payload of this type, and it is called once.
     drop(unsafe { Box::from_raw(payload.cast::<Payload<F>>()) });
-}
-
-unsafe extern "C" fn free_state(module: *mut c_void) {
-    // SAFETY: Python calls this attached and once, as it frees a module.
-    unsafe {
-        if let Some(&State {
-            payload,
-            free: Some(free),
-        }) = state(module.cast()).as_ref()
-        {
-            unraisable(|_| {
-                free(payload);
-                Ok(())
-            });
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! Rust closures that Python can call.
 
 mod builtin;
+mod owner;
 mod parameters;
 mod signature;
 
@@ -56,6 +57,9 @@ impl<'py> FunctionBuilder<'py> {
     }
 
     /// Names the next parameter, which callers must give. If none is named, all are positional only.
+    ///
+    /// A name is an ASCII identifier, and no keyword of Python. Building refuses any other, since
+    /// `inspect.signature` could not read it.
     pub fn param(mut self, name: &str) -> Self {
         self.signature.parameters.push(Parameter {
             name: name.to_owned(),
@@ -136,7 +140,7 @@ impl<'py> FunctionBuilder<'py> {
         builtin::new(
             self.py,
             name,
-            &format!("{name}(*args, **kwargs)\n--\n\n{}", self.doc),
+            &(signature::heading(name, "*args, **kwargs") + &self.doc),
             move |py, arguments, names| {
                 let Some(names) = names else {
                     return closure(py, arguments, None)?.into_python(py);

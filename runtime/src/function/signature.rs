@@ -64,14 +64,8 @@ impl Signature {
         }
         for (index, Parameter { name, default }) in self.parameters.iter().enumerate() {
             let earlier = &self.parameters[..index];
-            if !name
-                .into_python(py)?
-                .call_method("isidentifier", ())?
-                .is_truthy()?
-            {
-                return refuse(format!(
-                    "has the parameter {name:?}, which is not an identifier"
-                ));
+            if let Some(fault) = fault_in_name(py, name)? {
+                return refuse(format!("has the parameter {name:?}, which {fault}"));
             } else if earlier.iter().any(|other| other.name == *name) {
                 return refuse(format!("has two parameters named '{name}'"));
             } else if index < self.positional
@@ -86,7 +80,7 @@ impl Signature {
         Ok(())
     }
 
-    /// The head of the docstring, from which `inspect.signature` reads the parameters.
+    /// The [`heading`] of the docstring, unless this version cannot spell a default.
     pub(super) fn text(&self, py: Python<'_>) -> Option<String> {
         // Given `...`, 3.7's `inspect` would silently leave the parameter out.
         let ellipsis = || (py.library().version().minor() > 7).then(|| "...".to_owned());
@@ -107,7 +101,7 @@ impl Signature {
         } else if !self.named && !list.is_empty() {
             list.push("/".to_owned());
         }
-        Some(format!("{}({})\n--\n\n", self.name, list.join(", ")))
+        Some(heading(&self.name, &list.join(", ")))
     }
 
     /// Whether that many positional arguments, and no keywords, fill every parameter.
@@ -175,6 +169,28 @@ impl Signature {
             None => error.at(format_args!("{}() argument {}", self.name, index + 1)),
         }
     }
+}
+
+/// Why `inspect.signature` could not read a built-in function's parameter of this name.
+fn fault_in_name(py: Python<'_>, name: &str) -> Result<Option<String>> {
+    let text = name.into_python(py)?;
+    let is_keyword = || py.import("keyword")?.call_method("iskeyword", (&text,));
+    Ok(if !text.call_method("isidentifier", ())?.is_truthy()? {
+        Some("is not an identifier".to_owned())
+    } else if !name.is_ascii() {
+        Some("is not ASCII, as `inspect` needs of a built-in function; rename it".to_owned())
+    } else if is_keyword()?.is_truthy()? {
+        Some(format!("is a keyword of Python; name it \"{name}_\""))
+    } else {
+        None
+    })
+}
+
+/// The head of a docstring, from which `inspect.signature` reads `parameters`.
+pub(super) fn heading(function: &str, parameters: &str) -> String {
+    // CPython looks for the part of the name after its last dot.
+    let name = function.rsplit('.').next().unwrap_or(function);
+    format!("{name}({parameters})\n--\n\n")
 }
 
 /// A default as source text, if `inspect` can read it back.

@@ -9,7 +9,6 @@ use crate::layout::measured_type_offset;
 use crate::{CApi, Error, ErrorKind, Python, Result};
 
 pub(crate) type Exec = unsafe extern "C" fn(*mut PyObject) -> c_int;
-type Free = unsafe extern "C" fn(*mut c_void);
 
 // 3.15's headers renumber the slots, and 3.15 still takes these.
 const EXEC: c_int = 2;
@@ -29,7 +28,7 @@ struct Fields {
     slots: *const Slot,
     traverse: *const c_void,
     clear: *const c_void,
-    free: Option<Free>,
+    free: *const c_void,
 }
 
 #[repr(C)]
@@ -38,31 +37,16 @@ struct Slot(c_int, usize);
 /// A module's definition, built at its first use and then kept for good.
 pub struct Definition {
     name: &'static CStr,
-    state_size: usize,
-    free: Option<Free>,
-    exec: Option<Exec>,
+    exec: Exec,
     built: AtomicPtr<PyModuleDef>,
 }
 
 impl Definition {
-    /// For `PyModule_Create2`: a module with zeroed state, which `free` is given at its end.
-    pub(crate) const fn with_state(name: &'static CStr, state_size: usize, free: Free) -> Self {
-        Self {
-            name,
-            state_size,
-            free: Some(free),
-            exec: None,
-            built: AtomicPtr::new(null_mut()),
-        }
-    }
-
     /// For the import system: a module that `exec` fills.
     pub const fn extension(name: &'static CStr, exec: Exec) -> Self {
         Self {
             name,
-            state_size: 0,
-            free: None,
-            exec: Some(exec),
+            exec,
             built: AtomicPtr::new(null_mut()),
         }
     }
@@ -94,14 +78,12 @@ impl Definition {
             base: [0; 3],
             name: self.name.as_ptr(),
             doc: null(),
-            size: self.state_size as isize,
+            size: 0,
             methods: null(),
-            slots: self
-                .exec
-                .map_or(null(), |exec| slots(exec, py.library().version().minor())),
+            slots: slots(self.exec, py.library().version().minor()),
             traverse: null(),
             clear: null(),
-            free: self.free,
+            free: null(),
         };
         let words = vec![0_usize; type_index + 1 + size_of::<Fields>() / WORD]
             .leak()
