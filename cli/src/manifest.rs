@@ -41,7 +41,5 @@ pub fn parse(source: &Source) -> Result<Manifest, String> {
     } else {
         Manifest::parse(text, &Catalog::new(CATALOG))
     };
-    parsed.map_err(|faults| {
-        Vec::from_iter(faults.iter().map(|fault| source.render(fault))).join("\n\nerror: ")
-    })
+    parsed.map_err(|faults| source.render_page(&faults).join("\n\nerror: "))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use python_capi::__private::CATALOG;
-use python_capi_manifest::{Catalog, Entry, Function, Item, Origin, Safety, nearest};
+use python_capi_manifest::{Catalog, Entry, Item, Origin, Safety, c_macro_help, nearest};
 
 use crate::{complain, manifest};
 
@@ -57,13 +57,16 @@ fn find(args: &Args) -> Result<Vec<Entry>, String> {
         }
         known.extend(others.into_iter().map(|entry| entry.name));
     }
-    let guess = nearest(name, known.iter().map(String::as_str));
+    let guess = || {
+        nearest(name, known.iter().map(String::as_str))
+            .map(|guess| format!("did you mean `{guess}`?"))
+    };
+    let help = c_macro_help(name).or_else(guess);
     Err(format!(
-        "no entry is named `{}`{}\nwhat C has only as a macro, such as `PyList_Check`, has no entry: see the methods of `CApi`",
+        "no entry is named `{}`; {}",
         name.escape_debug(),
-        guess
-            .map(|guess| format!("; did you mean `{guess}`?"))
-            .unwrap_or_default(),
+        help.as_deref()
+            .unwrap_or("`python-capi add` drafts one from the headers"),
     ))
 }
 
@@ -88,13 +91,17 @@ fn describe(entry: &Entry, catalog: &Catalog<'_>) -> String {
     }
     let slot = || format!("none; use `symbols().{}()`", entry.name);
     row("Wrapper", &entry.wrapper_signature().unwrap_or_else(slot));
-    if let Item::Function(Function {
-        wrapper: Some(wrapper),
-        ..
-    }) = &entry.item
-        && let Safety::Unsafe(contract) = &wrapper.safety
-    {
-        row("Safety", contract);
+    if let Some(note) = &entry.deprecated {
+        row("Deprecated", note);
+    }
+    if let Some(wrapper) = entry.wrapper() {
+        let contract = wrapper.sentences().join(" ");
+        if !contract.is_empty() {
+            row("Contract", &contract);
+        }
+        if let Safety::Unsafe(contract) = &wrapper.safety {
+            row("Safety", contract);
+        }
     }
     if let Some(section) = catalog
         .section(&entry.name)

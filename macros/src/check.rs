@@ -6,15 +6,13 @@ use std::path::PathBuf;
 
 use proc_macro2::Span;
 use python_capi_manifest::{
-    Catalog, Diagnostic, Entry, Layout, Manifest, Source, is_c_identifier, nearest, reserved_reason,
+    Catalog, Diagnostic, Entry, Layout, Manifest, Source, c_macro_help, is_c_identifier, nearest,
+    reserved_reason,
 };
 use syn::ext::IdentExt;
 use syn::{Error, Ident, Result};
 
 use crate::parse::{Field, Options, Role, Table, gather};
-
-/// Past this many, more errors only bury the first ones.
-const MOST_ERRORS: usize = 200;
 
 /// A manifest on disk.
 pub struct File {
@@ -65,18 +63,8 @@ impl File {
     }
 
     fn refuse(&self, diagnostics: &[Diagnostic]) -> Result<()> {
-        let shown = diagnostics
-            .iter()
-            .take(MOST_ERRORS)
-            .map(|diagnostic| self.source.render(diagnostic));
-        let rest = diagnostics.len().saturating_sub(MOST_ERRORS);
-        let rest = (rest > 0).then(|| format!("the manifest has {rest} more errors"));
-        gather::<()>(
-            shown
-                .chain(rest)
-                .map(|message| Err(Error::new(self.span, message))),
-        )
-        .map(drop)
+        let messages = self.source.render_page(diagnostics).into_iter();
+        gather::<()>(messages.map(|message| Err(Error::new(self.span, message)))).map(drop)
     }
 }
 
@@ -150,7 +138,9 @@ fn pick<'a>(
             field: Some(field),
         });
     }
-    let message = if is_c_identifier(&symbol) {
+    let message = if let Some(help) = c_macro_help(&symbol) {
+        format!("`{symbol}` cannot be a field: {help}")
+    } else if is_c_identifier(&symbol) {
         let fix = match nearest(
             &symbol,
             entries

@@ -1,6 +1,8 @@
 //! A manifest after it has been checked.
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{PAGE, Report};
+use crate::prefixes::{self, Cut};
+use crate::source::{MAX_MANIFEST_BYTES, TOO_LARGE};
 use crate::{
     Availability, Catalog, Class, Diagnostic, Layout, Safety, Signature, Span, Type, Wrapper,
     check, parse,
@@ -28,7 +30,43 @@ impl Manifest {
     }
 
     fn checked(text: &str, catalog: Option<&Catalog<'_>>) -> Result<Self, Vec<Diagnostic>> {
-        let mut report = Report::default();
+        if text.len() > MAX_MANIFEST_BYTES {
+            let mut fault = Diagnostic::new(&(0..0), TOO_LARGE);
+            fault.help("split it");
+            return Err(vec![fault]);
+        }
+        let faults_up_to = |end| {
+            Self::gather(&text[..end], catalog, Report::of_a_prefix())
+                .err()
+                .unwrap_or_default()
+        };
+        for cut in prefixes::cuts(text) {
+            match cut {
+                Cut::After(end) => {
+                    let faults = faults_up_to(end);
+                    if faults.len() > PAGE {
+                        return Err(faults);
+                    }
+                }
+                Cut::Overlong { start, end } => {
+                    let mut fault = Diagnostic::new(&(start..end), prefixes::TOO_MANY_TOKENS);
+                    fault.help("close its brackets, or split it");
+                    // A syntax error near its start is the likelier cause.
+                    let mut faults = faults_up_to(end);
+                    faults.retain(|fault| fault.span.start < start.midpoint(end));
+                    faults.push(fault);
+                    return Err(faults);
+                }
+            }
+        }
+        Self::gather(text, catalog, Report::default())
+    }
+
+    fn gather(
+        text: &str,
+        catalog: Option<&Catalog<'_>>,
+        mut report: Report,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let document = parse::document(text, catalog, &mut report);
         let entries = check::entries(text, &document.drafts, catalog, &mut report);
         report.finish(Self {

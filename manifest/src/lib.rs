@@ -4,6 +4,7 @@
 //! Its Rust API is not stable; the file format is.
 
 mod availability;
+mod c_macros;
 mod catalog;
 mod check;
 mod describe;
@@ -13,12 +14,14 @@ mod layout;
 mod names;
 mod parse;
 mod precautions;
+mod prefixes;
 mod source;
 mod type_names;
 mod types;
 mod wrapper;
 
 pub use availability::{Availability, Only};
+pub use c_macros::{C_MACROS, c_macro_help};
 pub use catalog::Catalog;
 pub use diagnostic::{Diagnostic, Span};
 pub use entry::{Data, DataKind, Entry, Function, Item, Manifest, Origin, SizeCheck};

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::Diagnostic;
+use crate::diagnostic::PAGE;
 
 pub(crate) const MAX_MANIFEST_BYTES: usize = 8 << 20;
 pub(crate) const TOO_LARGE: &str = "the manifest is larger than the limit of 8 MiB";
@@ -59,6 +60,17 @@ impl Source {
     /// The text, with LF line ends and no byte order mark. Spans count from its start.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Formats a page of diagnostics, and then counts the rest.
+    pub fn render_page(&self, diagnostics: &[Diagnostic]) -> Vec<String> {
+        let shown = diagnostics
+            .iter()
+            .take(PAGE)
+            .map(|fault| self.render(fault));
+        let rest = diagnostics.len().saturating_sub(PAGE);
+        let rest = (rest > 0).then(|| format!("the manifest has {rest} more errors at least"));
+        shown.chain(rest).collect()
     }
 
     /// Formats a diagnostic as rustc would: message, `path:line:column`, the line underlined, the fix.

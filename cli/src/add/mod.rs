@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use python_capi::__private::CATALOG;
-use python_capi_manifest::{Catalog, Manifest, Source, is_c_identifier, nearest};
+use python_capi_manifest::{Catalog, Manifest, Source, c_macro_help, is_c_identifier, nearest};
 
 use crate::c::compiler::Compiler;
 use crate::target::{Pythons, Target};
@@ -165,6 +165,9 @@ fn from_catalog(name: &str, section: &str) -> Draft {
 }
 
 fn not_found(name: &str, catalog: &Catalog<'_>, interpreters: &[Interpreter]) -> String {
+    if let Some(help) = c_macro_help(name) {
+        return help;
+    }
     let fix = match nearest(name, catalog.names()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => "a function-like macro or an inline function has no symbol".to_owned(),

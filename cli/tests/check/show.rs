@@ -55,6 +55,26 @@ mod once {
     }
 
     #[test]
+    fn a_macro_of_c_leads_to_its_function() {
+        let output = show("", "PyList_Check");
+        expect(&output, 1, &["call `CApi::PyList_Check`"]);
+        assert!(!output.stderr.contains("PyAST_Check"), "{output}");
+    }
+
+    #[test]
+    fn the_contract_and_a_deprecation_are_shown() {
+        let manifest = "[functions.f]\nsignature = 'fn(a: c_int)'\nargs.a.range = [0, 5]\nsafe = true\ndeprecated = 'Use g.'";
+        expect(
+            &show(manifest, "f"),
+            0,
+            &[
+                "Deprecated Use g.",
+                "Contract   Checks that `a` is from 0 to 5.",
+            ],
+        );
+    }
+
+    #[test]
     fn an_unknown_name_gets_the_nearest() {
         expect(
             &show("", "pylist_apend"),

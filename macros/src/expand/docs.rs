@@ -36,11 +36,15 @@ fn summary(entry: &Entry) -> String {
 }
 
 fn versions(entry: &Entry) -> String {
-    let name = entry.c_name();
-    format!(
-        "Python {}. See [`{name}`](https://docs.python.org/3/search.html?q={name}).",
-        entry.availability
-    )
+    let (name, versions) = (entry.c_name(), &entry.availability);
+    // CPython documents only its public names.
+    if name.starts_with("Py") || name.starts_with("PY") {
+        format!(
+            "Python {versions}. See [`{name}`](https://docs.python.org/3/search.html?q={name})."
+        )
+    } else {
+        format!("Python {versions}. In C it is `{name}`.")
+    }
 }
 
 /// The note of `#[deprecated]`. rustdoc reads it as Markdown and rustc prints it as it is, so the

@@ -3,6 +3,7 @@
 mod bind;
 mod catalog;
 mod docs;
+mod hint;
 mod precautions;
 mod slot;
 mod types;
@@ -102,9 +103,20 @@ fn expand(
     let slots = members
         .iter()
         .map(|member| slot::accessor(&context, member));
-    let wrappers = members
+    let wrappers = Vec::from_iter(
+        members
+            .iter()
+            .map(|member| wrapper::expand(&context, member)),
+    );
+    let unwrapped = members
         .iter()
-        .map(|member| wrapper::expand(&context, member));
+        .zip(&wrappers)
+        .filter(|(_, wrapper)| wrapper.is_none());
+    let hint = hint::no_wrapper(
+        options.role,
+        table,
+        unwrapped.map(|(member, _)| &member.name),
+    );
     let bind = bind::expand(&context, table, members);
     let size_checks = file.into_iter().flat_map(|file| {
         let checks = members.iter().flat_map(|member| &member.entry.size_checks);
@@ -117,6 +129,7 @@ fn expand(
         #tracking
         #(#size_checks)*
         #catalog
+        #hint
 
         #[doc = #symbols_doc]
         #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]

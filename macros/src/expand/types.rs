@@ -27,7 +27,12 @@ impl Context<'_> {
                 }
             }
             Type::Path(segments) => {
-                let segments = segments.iter().map(|segment| ident(segment));
+                let segments = segments
+                    .iter()
+                    .map(|segment| match segment.strip_prefix("r#") {
+                        Some(name) => Ident::new_raw(name, Span::call_site()),
+                        None => ident(segment),
+                    });
                 quote!(#(#segments)::*)
             }
             Type::Pointer { mutable, to } => {

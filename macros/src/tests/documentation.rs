@@ -105,3 +105,15 @@ fn a_deprecation_is_text_and_reads_well_in_a_warning() {
         assert_eq!(paragraphs(&note(text)), [Some(text.to_owned())]);
     }
 }
+
+#[test]
+fn only_a_public_name_links_to_cpythons_manual() {
+    let file = NamedTempFile::new().unwrap();
+    let links = |name| {
+        let manifest = format!("[functions.f]\nsignature = 'fn()'\nsymbol = '{name}'");
+        expand(&file, &manifest)
+            .to_string()
+            .contains("docs.python.org")
+    };
+    assert!(links("PyErr_Clear") && !links("_PyErr_Clear"));
+}

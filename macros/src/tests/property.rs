@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::{CATALOG, expand, is_refusal};
 
 const NAMES: &[&str] = &[
-    "a", "b", "c", "py", "self", "type", "type_", "value", "None", "arg2", "_",
+    "a", "b", "c", "py", "self", "type", "type_", "value", "None", "arg2", "r#fn", "_",
 ];
 const TYPES: &[&str] = &[
     "c_int",
@@ -27,6 +27,7 @@ const TYPES: &[&str] = &[
     "*mut [u8; 4]",
     "*mut crate::Mine",
     "self::super::Mine",
+    "*mut crate::r#type::r#Mine",
     "Option<fn(c_int, ...) -> !>",
     "PyStatus",
 ];

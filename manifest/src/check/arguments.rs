@@ -73,9 +73,10 @@ pub(super) fn position(
     span: &Span,
     report: &mut Report,
 ) -> Option<usize> {
+    let plain = name.strip_prefix("r#").unwrap_or(name);
     let index = parameters
         .iter()
-        .position(|parameter| parameter.name == name);
+        .position(|parameter| parameter.name == plain);
     if index.is_none() {
         let message = format!("the signature has no parameter `{}`", name.escape_debug());
         let known = parameters.iter().map(|parameter| parameter.name.as_str());
@@ -230,6 +231,8 @@ fn expected(name: &At<String>, data: &DataEntries<'_>, report: &mut Report) -> O
         None if data.own.contains_key(name.value.as_str()) => {
             report.error(&name.span, format!("the entry `{shown}` has an error"));
         }
+        // Any kind will do: a prefix is checked only for its faults.
+        None if report.is_of_a_prefix => return Some(Expected::Iterator),
         None => {
             let message = format!("there is no `[data]` entry `{shown}`");
             report.unknown(

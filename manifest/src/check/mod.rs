@@ -189,6 +189,10 @@ fn users(
         }
         if draft.declared.is_none() {
             let message = format!("the catalog has no `{}`", name.value);
+            if let Some(help) = crate::c_macro_help(&name.value) {
+                report.error(&name.span, message).help(help);
+                return None;
+            }
             let key = if draft.kind == Kind::Function {
                 "signature"
             } else {

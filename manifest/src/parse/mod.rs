@@ -11,7 +11,6 @@ pub(crate) use draft::{ArgumentKeys, Declared, Draft, Kind, OutKey};
 pub(crate) use table::At;
 
 use crate::diagnostic::Report;
-use crate::source::{MAX_MANIFEST_BYTES, TOO_LARGE};
 use crate::{Catalog, Layout};
 use table::{Key, Reader};
 
@@ -24,10 +23,6 @@ pub(crate) struct Document {
 /// Parses a user's manifest if `catalog` is given, and otherwise the catalog itself.
 pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut Report) -> Document {
     let mut document = Document::default();
-    if text.len() > MAX_MANIFEST_BYTES {
-        report.error(&(0..0), TOO_LARGE).help("split it");
-        return document;
-    }
     let (root, errors) = DeTable::parse_recoverable(text);
     for error in &errors {
         let span = error.span().unwrap_or(0..0);

@@ -56,6 +56,37 @@ fn fault(span: &Span, message: impl Into<String>, help: impl Into<String>) -> Di
     }
 }
 
+fn word_length(bytes: &[u8]) -> usize {
+    let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+    bytes.iter().take_while(is_in_word).count()
+}
+
+/// `word` without the `r#` that makes a name of a keyword.
+fn unraw(word: &str) -> &str {
+    let cannot_be_raw = |name: &&str| matches!(*name, "_" | "crate" | "self" | "Self" | "super");
+    word.strip_prefix("r#")
+        .filter(|name| !cannot_be_raw(name))
+        .unwrap_or(word)
+}
+
+fn suggest_type(name: &str) -> String {
+    let mut known = TYPE_NAMES.iter().map(|(known, _)| *known);
+    let from_c = format!("c_{name}");
+    let near = known
+        .clone()
+        .find(|known| *known == from_c)
+        .or_else(|| nearest(name, &mut known));
+    let is_an_object = name.trim_start_matches('_').starts_with("Py") && name.ends_with("Object");
+    match near {
+        // The structs of objects have names so alike that only a slip of one letter is a typo.
+        Some(near) if !is_an_object || strsim::osa_distance(name, near) == 1 => {
+            format!("did you mean `{near}`?")
+        }
+        _ if is_an_object => "write `PyObject`, which stands for any object's struct".to_owned(),
+        _ => format!("a type of your own needs a path, such as `crate::{name}`"),
+    }
+}
+
 #[derive(Clone)]
 struct Parser<'a> {
     text: &'a str,
@@ -96,11 +127,8 @@ impl<'a> Parser<'a> {
                 .iter()
                 .position(|&byte| byte == b'"')
                 .map_or(1, |end| end + 2),
-            bytes => match bytes
-                .iter()
-                .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_')
-                .count()
-            {
+            [b'r', b'#', tail @ ..] if word_length(tail) > 0 => 2 + word_length(tail),
+            bytes => match word_length(bytes) {
                 0 => rest.chars().next().map_or(0, char::len_utf8),
                 word => word,
             },
@@ -190,7 +218,7 @@ impl<'a> Parser<'a> {
         let span = self.token.clone();
         let mut name = format!("arg{}", earlier.len() + 1);
         let mut ahead = self.clone();
-        let written = ahead.bump();
+        let written = unraw(ahead.bump());
         if is_c_identifier(written) && ahead.eat(":") {
             *self = ahead;
             if written != "_" {
@@ -291,7 +319,7 @@ impl<'a> Parser<'a> {
         let mut modules = Vec::new();
         let name = loop {
             let word = self.peek();
-            if !is_c_identifier(word)
+            if !is_c_identifier(unraw(word))
                 || is_rust_keyword(word) && !matches!(word, "crate" | "self" | "super")
             {
                 return Err(self.unexpected("a type"));
@@ -304,7 +332,7 @@ impl<'a> Parser<'a> {
         };
         let ours = modules.is_empty() || KNOWN_MODULES.contains(&modules.join("::").as_str());
         let mut known = TYPE_NAMES.iter().map(|(known, _)| *known);
-        if let Some(known) = known.clone().find(|known| ours && *known == name) {
+        if let Some(known) = known.find(|known| ours && *known == name) {
             return Ok(Type::Named(known));
         }
         if !modules.is_empty() {
@@ -316,19 +344,10 @@ impl<'a> Parser<'a> {
                     .collect(),
             ));
         }
-        let from_c = format!("c_{name}");
-        let help = match known
-            .clone()
-            .find(|known| *known == from_c)
-            .or_else(|| nearest(name, &mut known))
-        {
-            Some(known) => format!("did you mean `{known}`?"),
-            None => format!("a type of your own needs a path, such as `crate::{name}`"),
-        };
         Err(fault(
             &(start..self.previous_end),
             format!("unknown type `{name}`"),
-            help,
+            suggest_type(name),
         ))
     }
 }

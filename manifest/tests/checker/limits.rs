@@ -87,7 +87,11 @@ fn deeply_nested_toml_is_an_error_and_no_stack_overflow() {
         format!("{}a = 1", "a.".repeat(n)),
         format!("[{}a]", "a.".repeat(n)),
     ] {
-        assert!(messages(&text)[0].starts_with("invalid TOML"));
+        let first = &messages(&text)[0];
+        assert!(
+            first.starts_with("invalid TOML") || first.ends_with("tokens"),
+            "{first}"
+        );
     }
 }
 
@@ -163,4 +167,63 @@ fn four_times_the_text_takes_about_four_times_the_memory() {
             shape(1)
         );
     }
+}
+
+#[test]
+fn a_file_full_of_faults_is_refused_from_its_start() {
+    let filled = |start: &str, unit: &str| {
+        let count = (MANIFEST_LIMIT - start.len()) / (unit.len() + 6 * unit.matches('#').count());
+        start.to_owned()
+            + &if unit.contains('#') {
+                numbered(count, unit)
+            } else {
+                unit.repeat(count)
+            }
+    };
+    let comment = format!("# {}\n", "x".repeat(MANIFEST_LIMIT / 2));
+    for text in [
+        filled("", "=\n"),
+        filled("", "="),
+        filled("", "[\n"),
+        filled("", "a = 1\n"),
+        filled("", "a# = 1\n"),
+        filled("", "[functions.f#]\n"),
+        filled("a = [", "1,"),
+        filled(&comment, "=\n"),
+    ] {
+        let before = ALLOCATED.get();
+        assert!(parse(&text).is_err());
+        let allocated = ALLOCATED.get() - before;
+        // The parser reserves room for a token a byte, and leaves it untouched in a comment.
+        assert!(
+            allocated < 200 << 20,
+            "{allocated} bytes for {:?}",
+            &text[..20]
+        );
+    }
+}
+
+#[test]
+fn a_long_manifest_may_name_data_that_comes_at_its_end() {
+    let users = numbered(
+        3000,
+        "[functions.f#]\nsignature = 'fn(a: *mut PyTypeObject)'\nargs.a.is = 'T'\nsafe = true\n",
+    );
+    let manifest = parse(&format!("{users}[data.T]\ntype = 'PyTypeObject'")).unwrap();
+    assert_eq!(manifest.entries.len(), 3001);
+}
+
+#[test]
+fn a_value_may_have_65536_tokens() {
+    let of_length = |n| {
+        format!(
+            "[functions.f]\nsignature = 'fn()'\nexcept=[{}]",
+            "'3.9',".repeat(n)
+        )
+    };
+    parse(&of_length(32_760)).unwrap();
+    assert_eq!(
+        messages(&of_length(32_770)),
+        ["this key and its value are longer than the limit of 65,536 tokens"]
+    );
 }

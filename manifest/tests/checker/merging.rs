@@ -75,3 +75,21 @@ fn the_catalog_is_recognised_in_a_checkout_with_crlf() {
     let entries = parse(source.text()).unwrap().entries;
     assert!(entries.iter().all(|entry| entry.origin == Origin::Catalog));
 }
+
+#[test]
+fn a_raw_identifier_names_a_parameter() {
+    for key in ["type", "'r#type'"] {
+        let text = format!(
+            "[functions.f]\nsignature = 'fn(r#type: c_int)'\nargs.{key}.range = [0, 1]\nsafe = true"
+        );
+        let entry = &crate::parse(&text).unwrap().entries[0];
+        assert_eq!(
+            entry.wrapper_signature().unwrap(),
+            "fn f(py: Python, type_: c_int) -> Result<()>"
+        );
+        assert_eq!(
+            entry.wrapper().unwrap().sentences(),
+            ["Checks that `type_` is from 0 to 1."]
+        );
+    }
+}
