@@ -1,7 +1,5 @@
 //! Binding a whole table at once.
 
-use std::ffi::CStr;
-
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::{Address, Exports, Library};
 use crate::symbol::slot::{NOT_LOADED, Slot};
@@ -32,16 +30,6 @@ impl<'a> Binder<'a> {
         Found {
             name: slot.name(),
             address: slot.find(),
-        }
-    }
-
-    /// Looks in this binder's own library, whatever its version.
-    pub fn look_up(&self, name: &'static str, symbols: &[&CStr]) -> Found {
-        Found {
-            name,
-            address: symbols
-                .iter()
-                .find_map(|symbol| self.exports.address(symbol)),
         }
     }
 

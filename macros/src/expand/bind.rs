@@ -48,18 +48,22 @@ pub fn expand(context: &Context<'_>, table: &Table, members: &[Member<'_>]) -> T
 }
 
 /// `bind` for a library that is still being judged: no version gate, and nothing cached.
+///
+/// It gives `None` if a symbol is missing, since the layer that uses it lies below `Error`.
 pub fn probe(context: &Context<'_>, members: &[Member<'_>]) -> TokenStream {
-    let Context {
-        runtime, private, ..
-    } = context;
-    let body = fields(context, members, |member| {
-        let (name, symbols) = (member.entry.c_name(), slot::c_names(&member.entry));
-        quote!(__binder.look_up(#name, #symbols))
+    let private = &context.private;
+    let fields = members.iter().filter_map(|member| {
+        let field = member.field?;
+        let (name, symbols) = (&field.name, slot::c_names(&member.entry));
+        let convert = converter(context, field, &member.entry);
+        Some(quote!(#name: (#convert)(__find(#symbols))?))
     });
     quote! {
-        pub(crate) fn bind(exports: &dyn #private::Exports) -> #runtime::Result<Self> {
-            let mut __binder = #private::Binder::new(exports);
-            #body
+        pub(crate) fn bind(exports: &dyn #private::Exports) -> ::core::option::Option<Self> {
+            let __find = |names: &[&::core::ffi::CStr]| {
+                names.iter().find_map(|name| exports.address(name))
+            };
+            ::core::option::Option::Some(Self { #(#fields),* })
         }
     }
 }

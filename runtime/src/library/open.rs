@@ -48,7 +48,7 @@ pub(super) fn was_discarded(path: &Path) -> bool {
 }
 
 pub(super) fn is_running_globally() -> bool {
-    let probe = Image::global().and_then(|image| Probe::bind(&image).ok());
+    let probe = Image::global().and_then(|image| Probe::bind(&image));
     // SAFETY: what is global stays loaded.
     probe.is_some_and(|probe| unsafe { probe.is_running() })
 }
@@ -72,7 +72,7 @@ impl Opened {
     }
 
     pub fn probe(image: Image, name: &Path) -> Option<Self> {
-        let probe = Probe::bind(&image).ok()?;
+        let probe = Probe::bind(&image)?;
         // SAFETY: `image` is open. The version is a static string, also before start-up.
         let (text, running) =
             unsafe { (CStr::from_ptr((probe.Py_GetVersion)()), probe.is_running()) };
