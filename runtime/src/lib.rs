@@ -133,6 +133,7 @@ pub mod __private {
     pub use crate::catalog::CATALOG;
     #[cfg(feature = "frame")]
     pub use crate::frame::offsets::forget_frame_layout;
+    pub use crate::interpreter::start::start_with_named_options;
     pub use crate::library::{Address, Exports, from_address};
     pub use crate::module::definition::Definition;
     pub use crate::module::extension::{exec_extension, extension_name, init_extension};

@@ -16,6 +16,7 @@ impl Error {
         match error {
             LoadError::NotFound(text) => Self::with_kind(ErrorKind::NotFound, text),
             LoadError::AlreadyLoaded(text) => Self::with_kind(ErrorKind::AlreadyLoaded, text),
+            LoadError::Start(text) => Self::with_kind(ErrorKind::Start, text),
             LoadError::MissingSymbol(text) => Self::with_kind(ErrorKind::MissingSymbol, text),
         }
     }

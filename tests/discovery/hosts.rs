@@ -86,7 +86,44 @@ fn a_linked_library_starts_in_an_environment_made_from_it() {
 }
 
 mod once {
+    use std::ffi::c_char;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
     use super::*;
+
+    /// `Py_GetVersion` rewrites its buffer at each call, and empties it first.
+    #[test]
+    fn a_host_is_recognised_while_another_thread_asks_its_version() {
+        let Some(python) = support::python_named("3.9") else {
+            return;
+        };
+        let child = bare().run(|| {
+            let (library, done) = (open_privately(&python), AtomicBool::new(false));
+            // SAFETY: that is the function's type.
+            let get = *unsafe { library.get::<extern "C" fn() -> *const c_char>(c"Py_GetVersion") }
+                .unwrap();
+            let is_recognised = |_: &u32| {
+                let all = python_capi::Finder::new().candidates();
+                all.first().is_some_and(|it| it.origin() == Origin::Process)
+            };
+            std::thread::scope(|scope| {
+                scope.spawn(|| {
+                    while !done.load(Ordering::Relaxed) {
+                        get();
+                    }
+                });
+                let tries = if support::EMULATOR.is_some() {
+                    20
+                } else {
+                    3000
+                };
+                let missed = (0..tries).find(|it| !is_recognised(it));
+                done.store(true, Ordering::Relaxed);
+                assert_eq!(missed, None);
+            });
+        });
+        child.map(support::Output::success);
+    }
 
     /// The symptom and the remedy that the manual gives.
     #[test]

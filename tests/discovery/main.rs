@@ -5,6 +5,10 @@
 mod environments;
 mod hosts;
 mod leaving;
+#[cfg(unix)]
+mod locks;
+#[cfg(unix)]
+mod nix;
 mod order;
 mod rejections;
 mod setup;

@@ -1,6 +1,7 @@
 //! Pythons that cannot be used, and what is said of them.
 
 mod once {
+    use std::env::consts::EXE_SUFFIX;
     use std::fs;
 
     use python_capi::{Finder, Library};
@@ -60,9 +61,51 @@ mod once {
         let folder = tempfile::tempdir().unwrap();
         shim(folder.path(), None);
         let path = path_of([folder.path(), python().executable.parent().unwrap()]);
-        let output = outcome(host("print('ran')").env("PATH", path), 0);
+        let output = outcome(host("print('ran')").env("PATH", path).env(TIMEOUT, "1"), 0);
         assert_eq!(output.stdout, "ran");
-        assert_contains(&output.stderr, &["did not answer within 5s"]);
+        assert_contains(&output.stderr, &["did not answer within 1s"]);
+    }
+
+    #[test]
+    fn a_time_limit_that_is_no_number_is_named() {
+        let folder = tempfile::tempdir().unwrap();
+        shim(folder.path(), Some(&python().base));
+        for value in ["soon", "0", "-1", "99999999999999999999"] {
+            let message = error(
+                host("")
+                    .env(CHOICE, folder.path().join(format!("{COMMAND}{EXE_SUFFIX}")))
+                    .env(TIMEOUT, value),
+            );
+            assert_contains(&message, &[&format!("{TIMEOUT} is \"{value}\"")]);
+        }
+    }
+
+    #[test]
+    fn the_remedy_names_the_programs_limits() {
+        let child = bare().run(|| {
+            let finder = || Finder::new().min_version(3, 90);
+            for (finder, needed) in [
+                (finder(), "CPython 3.90 or later"),
+                (finder().python("/no/such"), "CPython 3.90 or later"),
+                (finder().max_version(3, 92), "CPython 3.90 to 3.92"),
+                (finder().max_version(3, 90), "CPython 3.90"),
+                (
+                    finder().free_threaded(true),
+                    "free-threaded CPython 3.90 or later",
+                ),
+                (
+                    finder().max_version(3, 92).python(&python().base),
+                    "CPython 3.90 to 3.92",
+                ),
+            ] {
+                let message = finder.find().unwrap_err().to_string();
+                assert_contains(message.split_once("remedy: ").unwrap().1, &[needed]);
+                for candidate in finder.candidates() {
+                    assert_contains(candidate.remedy().unwrap(), &[needed]);
+                }
+            }
+        });
+        child.map(support::Output::success);
     }
 
     #[test]
@@ -129,7 +172,7 @@ mod once {
         let Some(real) = python_named("3.12") else {
             return;
         };
-        support::in_fresh_process(|| {
+        let child = bare().run(|| {
             let folder = tempfile::tempdir().unwrap();
             let (executable, library) = installation(&real, folder.path(), 11);
             link(&library, &real.library);
@@ -144,6 +187,7 @@ mod once {
             );
             assert!(mapped_libraries().is_empty());
         });
+        child.map(support::Output::success);
     }
 
     /// On Linux, closing one of these would crash the thread as it ends. Windows does close it.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::choice::Limits;
 use super::files::{name_of, resolved, variable};
 use super::installation::{self, Installation};
-use super::loaded::Library;
+use super::loaded::{Environment, Library};
 use super::open::Opened;
 use super::origin::Origin;
 use super::rejection::Rejection;
@@ -25,7 +25,7 @@ use super::{binary, query};
 pub struct Candidate {
     pub(super) origin: Origin,
     pub(super) path: PathBuf,
-    pub(super) executable: Option<PathBuf>,
+    pub(super) environment: Environment,
     pub(super) library: Option<PathBuf>,
     pub(super) build: Option<Build>,
     pub(super) version: Option<Version>,
@@ -46,7 +46,7 @@ impl Candidate {
 
     /// What `sys.executable` would be.
     pub fn executable(&self) -> Option<&Path> {
-        self.executable.as_deref()
+        self.environment.executable.as_deref()
     }
 
     /// Its shared library.
@@ -76,14 +76,14 @@ impl Candidate {
 
     /// What the user can do about its [`problem`](Self::problem).
     pub fn remedy(&self) -> Option<&str> {
-        Some(&self.rejection.as_ref()?.remedy)
+        self.rejection.as_ref()?.remedy.as_deref()
     }
 
     pub(super) fn at(origin: Origin, path: PathBuf) -> Self {
         Self {
             origin,
             path,
-            executable: None,
+            environment: Environment::default(),
             library: None,
             build: None,
             version: None,
@@ -94,10 +94,18 @@ impl Candidate {
 
     pub(super) fn of(library: &Library) -> Self {
         let mut candidate = Self::at(library.origin(), library.path().to_owned());
-        candidate.executable = library.executable().map(Path::to_owned);
+        candidate.environment.executable = library.executable().map(Path::to_owned);
         candidate.library = Some(library.path().to_owned());
         (candidate.build, candidate.version) = (Some(library.build), Some(library.version()));
         candidate
+    }
+
+    /// Records why this candidate cannot be used.
+    pub(super) fn reject(&mut self, mut rejection: Rejection, limits: &Limits) {
+        rejection
+            .remedy
+            .get_or_insert_with(|| limits.choose_another());
+        self.rejection = Some(rejection);
     }
 
     /// Learns which interpreter this is, from its files if they tell, and gives the places where
@@ -121,6 +129,7 @@ impl Candidate {
             build,
             executable,
             libraries,
+            site_folders,
         } = match installation::read(&file) {
             Some(installation) => installation,
             None => {
@@ -133,7 +142,11 @@ impl Candidate {
                 installation
             }
         };
-        (self.build, self.executable) = (Some(build), Some(executable));
+        self.build = Some(build);
+        self.environment = Environment {
+            executable: Some(executable),
+            site_folders,
+        };
         self.library = first_file(&libraries);
         limits.check_build(build)?;
         Ok(libraries)
@@ -142,7 +155,7 @@ impl Candidate {
     /// Identifies this candidate, and gives the path of its library.
     pub(super) fn locate(&mut self, limits: &Limits) -> Result<PathBuf, Rejection> {
         let mut tried = self.identify(limits)?;
-        if let (None, None, Some(executable)) = (&self.library, self.version, &self.executable)
+        if let (None, None, Some(executable)) = (&self.library, self.version, self.executable())
             && let Ok((installation, version)) = query::ask(executable)
         {
             // Python may have been built with its library in another folder.
@@ -160,7 +173,7 @@ impl Candidate {
     pub(super) fn load(&mut self, limits: &Limits) -> Result<Library, Rejection> {
         let library = self.locate(limits)?;
         let opened = self.open(&library, limits)?;
-        opened.accept(self.executable.take(), self.origin)
+        opened.accept(self.environment.clone(), self.origin)
     }
 
     /// Opens `library`, and checks it against the executable and the limits.
@@ -194,10 +207,10 @@ impl Candidate {
         self.library = Some(path.clone());
         limits.check_build(*build)?;
         limits.check_micro(*version)?;
-        if self.executable.is_none() {
-            self.executable = installation::executable_beside(path, *build);
+        if self.environment.executable.is_none() {
+            self.environment.executable = installation::executable_beside(path, *build);
         }
-        if self.executable.is_some() {
+        if self.environment.executable.is_some() {
             return Ok(());
         }
         if variable("PYTHONHOME").is_none() {
@@ -206,7 +219,8 @@ impl Candidate {
                 "name its executable instead, or set PYTHONHOME to its installation",
             ));
         }
-        self.executable = Some(path.with_file_name(format!("python{build}{EXE_SUFFIX}")));
+        self.environment.executable =
+            Some(path.with_file_name(format!("python{build}{EXE_SUFFIX}")));
         Ok(())
     }
 }

@@ -1,15 +1,17 @@
 //! What a program or its user asked for.
 
-use std::env;
 use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf, is_separator};
+use std::{env, fmt};
 
 use super::files::absolute;
 use super::rejection::Rejection;
 use super::version::{Build, Series, Version, number_in, series_in};
 
 const OLDEST: Series = (3, 7);
+/// The upper limit of a program that sets none.
+pub(super) const NEWEST: Series = (u8::MAX, u8::MAX);
 
 /// The meaning of [`Finder::python`](super::Finder::python)'s argument or `PYTHON_CAPI_PYTHON`.
 pub(super) enum Choice<'a> {
@@ -85,7 +87,7 @@ impl Limits {
             }
             _ => return Ok(()),
         };
-        Err(unmet(
+        Err(self.unmet(
             format!("Python {major}.{minor}"),
             &format!("Python {needed_major}.{needed_minor}{rest}"),
         ))
@@ -98,12 +100,12 @@ impl Limits {
             return Ok(());
         }
         Err(if build.free_threaded {
-            unmet(
+            self.unmet(
                 format!("the free-threaded Python {build}"),
                 "a build with the GIL",
             )
         } else {
-            unmet(
+            self.unmet(
                 format!("Python {build} with the GIL"),
                 "a free-threaded build",
             )
@@ -112,18 +114,51 @@ impl Limits {
 
     pub fn check_micro(&self, version: Version) -> Result<(), Rejection> {
         match self.wanted.and_then(|wanted| wanted.micro) {
-            Some(micro) if micro != version.micro() => Err(unmet(
+            Some(micro) if micro != version.micro() => Err(self.unmet(
                 format!("Python {version}"),
                 &format!("Python {}.{}.{micro}", version.major(), version.minor()),
             )),
             _ => Ok(()),
         }
     }
+
+    /// The remedy for a candidate that nothing can mend.
+    pub fn choose_another(&self) -> String {
+        format!("set PYTHON_CAPI_PYTHON to the executable or environment of {self}")
+    }
+
+    fn unmet(&self, is: String, needed: &str) -> Rejection {
+        Rejection::new(
+            format!("it is {is}, and {needed} is needed"),
+            format!("install {self}, and put it on PATH or name it in PYTHON_CAPI_PYTHON"),
+        )
+    }
 }
 
-fn unmet(is: String, needed: &str) -> Rejection {
-    Rejection::new(
-        format!("it is {is}, and {needed} is needed"),
-        format!("install {needed}, and put it on PATH or name it in PYTHON_CAPI_PYTHON"),
-    )
+/// Describes a Python that would do, such as `free-threaded CPython 3.13 or later`.
+impl fmt::Display for Limits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (first, last) = (OLDEST.max(*self.series.start()), *self.series.end());
+        let wanted = self
+            .wanted
+            .filter(|it| (first..=last).contains(&it.build.series));
+        let free_threaded = self
+            .free_threaded
+            .or(wanted.map(|it| it.build.free_threaded));
+        if free_threaded == Some(true) {
+            f.write_str("free-threaded ")?;
+        }
+        let (major, minor) = wanted.map_or(first, |it| it.build.series);
+        write!(f, "CPython {major}.{minor}")?;
+        match wanted.map(|it| it.micro) {
+            Some(Some(micro)) => write!(f, ".{micro}")?,
+            None if last == NEWEST => f.write_str(" or later")?,
+            None if last != first => write!(f, " to {}.{}", last.0, last.1)?,
+            _ => {}
+        }
+        if self.free_threaded == Some(false) {
+            f.write_str(" with the GIL")?;
+        }
+        Ok(())
+    }
 }

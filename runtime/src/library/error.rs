@@ -7,5 +7,6 @@
 pub(crate) enum LoadError {
     NotFound(String),
     AlreadyLoaded(String),
+    Start(String),
     MissingSymbol(String),
 }

@@ -3,7 +3,8 @@
 use std::ffi::CStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+
+use once_cell::race::OnceBox;
 
 use super::exports::{Address, Exports};
 use super::origin::Origin;
@@ -28,11 +29,21 @@ pub struct Library {
 pub(super) struct Location {
     pub scope: Image,
     pub path: PathBuf,
-    pub executable: Option<PathBuf>,
+    pub environment: Environment,
     pub origin: Origin,
 }
 
-static CURRENT: OnceLock<Library> = OnceLock::new();
+/// What a Python that is not running yet is to start with.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Environment {
+    /// What `sys.executable` will be.
+    pub executable: Option<PathBuf>,
+    /// The folders of packages that a wrapper around the executable would add.
+    pub site_folders: Vec<PathBuf>,
+}
+
+/// Not a `OnceLock`, which the child of a `fork` could inherit half set and wait on for ever.
+static CURRENT: OnceBox<Library> = OnceBox::new();
 
 impl Library {
     /// The library that the process has accepted, if it has one yet.
@@ -42,10 +53,12 @@ impl Library {
 
     /// Records the process's library, unless it has one. Gives the one that it has afterwards.
     pub(super) fn set_current(version: Version, build: Build, location: Location) -> &'static Self {
-        CURRENT.get_or_init(|| Self {
-            version,
-            build,
-            location: Box::leak(Box::new(location)),
+        CURRENT.get_or_init(|| {
+            Box::new(Self {
+                version,
+                build,
+                location: Box::leak(Box::new(location)),
+            })
         })
     }
 
@@ -71,7 +84,12 @@ impl Library {
 
     /// What `sys.executable` will be. `None` if Python was already running when it was found.
     pub fn executable(&self) -> Option<&Path> {
-        self.location.executable.as_deref()
+        self.location.environment.executable.as_deref()
+    }
+
+    /// The folders of packages that Python would not find by itself.
+    pub(crate) fn site_folders(&self) -> &[PathBuf] {
+        &self.location.environment.site_folders
     }
 
     /// The executable of the installation itself, whatever the environment.

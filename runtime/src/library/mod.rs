@@ -21,6 +21,7 @@ pub(crate) mod process_lock;
 pub(crate) mod query;
 mod rejection;
 mod search;
+mod time_limit;
 mod version;
 
 pub use candidate::Candidate;

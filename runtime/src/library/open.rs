@@ -1,12 +1,14 @@
 //! Opens a library privately, to learn what it is before the process is committed to it.
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{c_char, c_int};
+use std::iter;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicU8, Ordering};
 
+use once_cell::race::OnceBox;
 use python_capi_macros::python_capi;
 
-use super::loaded::{Library, Location};
+use super::loaded::{Environment, Library, Location};
 use super::origin::Origin;
 use super::os::{self, Image};
 use super::rejection::Rejection;
@@ -34,23 +36,50 @@ impl Probe {
             (self.Py_IsInitialized)() != 0 || !(self.PyGILState_GetThisThreadState)().is_null()
         }
     }
+
+    /// The version, and the address of its text, which lies inside the library.
+    ///
+    /// Up to 3.11 each call of `Py_GetVersion` rewrites one buffer. While another thread does that,
+    /// the text may be cut short, so it counts only if it reaches the space after the version.
+    ///
+    /// # Safety
+    /// The library is still loaded.
+    unsafe fn version(&self) -> Option<(Version, *const c_char)> {
+        const ATTEMPTS: usize = 100;
+        (0..ATTEMPTS).find_map(|_| {
+            // SAFETY: the caller's promise, and it may be called before start-up.
+            let start = unsafe { (self.Py_GetVersion)() };
+            // SAFETY: the buffer is static, and reading stops at its NUL at the latest.
+            let byte = |index| unsafe { AtomicU8::from_ptr(start.add(index).cast_mut().cast()) };
+            let bytes = (0..).map(|index| byte(index).load(Ordering::Relaxed));
+            let text = String::from_iter(bytes.take_while(|&byte| byte != 0).map(char::from));
+            Some((Version::parse(text.split_once(' ')?.0)?, start))
+        })
+    }
 }
 
-/// Libraries that were rejected here and are still mapped. None may be taken for a host's Python.
-static DISCARDED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// Whether the Python in `image` has a thread state for this thread. `None` if it holds no Python.
+pub(super) fn knows_this_thread(image: &Image) -> Option<bool> {
+    let probe = Probe::bind(image)?;
+    // SAFETY: `image` is open, and this only reads a variable, also before start-up.
+    Some(!unsafe { (probe.PyGILState_GetThisThreadState)() }.is_null())
+}
+
+/// A library that was rejected here and is still mapped. It must not be taken for a host's Python.
+struct Discarded {
+    path: PathBuf,
+    next: OnceBox<Self>,
+}
+
+/// A list that needs no lock, which the child of a `fork` could inherit held.
+static DISCARDED: OnceBox<Discarded> = OnceBox::new();
+
+fn discarded() -> impl Iterator<Item = &'static Discarded> {
+    iter::successors(DISCARDED.get(), |library| library.next.get())
+}
 
 pub(super) fn was_discarded(path: &Path) -> bool {
-    DISCARDED
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .iter()
-        .any(|other| other == path)
-}
-
-pub(super) fn is_running_globally() -> bool {
-    let probe = Image::global().and_then(|image| Probe::bind(&image));
-    // SAFETY: what is global stays loaded.
-    probe.is_some_and(|probe| unsafe { probe.is_running() })
+    discarded().any(|library| library.path == path)
 }
 
 /// A CPython that is mapped, and not yet accepted.
@@ -73,17 +102,15 @@ impl Opened {
 
     pub fn probe(image: Image, name: &Path) -> Option<Self> {
         let probe = Probe::bind(&image)?;
-        // SAFETY: `image` is open. The version is a static string, also before start-up.
-        let (text, running) =
-            unsafe { (CStr::from_ptr((probe.Py_GetVersion)()), probe.is_running()) };
-        let version = Version::parse(&String::from_utf8_lossy(text.to_bytes()))?;
+        // SAFETY: `image` is open.
+        let ((version, inside), running) = unsafe { (probe.version()?, probe.is_running()) };
         let build = Build {
             series: version.series(),
             free_threaded: probe._Py_DecRefShared.is_some(),
             debug: probe._Py_RefTotal.is_some(),
         };
         // The file that was named may only forward to the real one, as `libpython3.so` does.
-        let path = os::file_holding(text.as_ptr().cast()).unwrap_or_else(|| name.to_owned());
+        let path = os::file_holding(inside.cast()).unwrap_or_else(|| name.to_owned());
         Some(Self {
             image,
             path,
@@ -94,7 +121,7 @@ impl Opened {
     }
 
     /// Makes this the process's Python.
-    pub fn accept(self, executable: Option<PathBuf>, origin: Origin) -> Result<Library, Rejection> {
+    pub fn accept(self, environment: Environment, origin: Origin) -> Result<Library, Rejection> {
         let Self {
             image,
             path,
@@ -108,7 +135,7 @@ impl Opened {
         let location = Location {
             scope,
             path,
-            executable,
+            environment,
             origin,
         };
         Ok(Library::set_current(version, build, location).clone())
@@ -123,8 +150,10 @@ impl Opened {
             drop(self.image);
         }
         if Image::reopen(&self.path).is_some() {
-            let mut discarded = DISCARDED.lock().unwrap_or_else(PoisonError::into_inner);
-            discarded.push(self.path);
+            let (path, next) = (self.path, OnceBox::new());
+            // Only the holder of the process lock opens libraries, so the list's end is free.
+            let end = discarded().last().map_or(&DISCARDED, |last| &last.next);
+            _ = end.set(Box::new(Discarded { path, next }));
         }
     }
 }

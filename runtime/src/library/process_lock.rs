@@ -1,27 +1,80 @@
-//! Lets one copy of this crate at a time open or start Python. Two plugins share no mutex.
+//! Lets one thread of the process at a time open or start Python.
+//!
+//! The lock has two parts. An atomic excludes the threads that run this copy of the crate, and a
+//! lock of the system excludes other copies, as in two plugins. The child of a `fork` finds both free.
 
-use std::thread;
-use std::time::Duration;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+use std::{mem, process, thread};
 
-use super::open::is_running_globally;
-use super::os::ProcessLock;
+use super::error::LoadError;
+use super::host;
+use super::os::SystemLock;
+use super::time_limit::{self, time_limit};
 
-/// In milliseconds. The holder may be this thread, or be waiting for a GIL that this thread has;
-/// but then Python is running, and can be joined.
-const PATIENCE_IF_RUNNING: u32 = 200;
-const PATIENCE: u32 = 20_000;
+/// Another copy of the crate may have to wait for several executables to answer.
+const TIME_LIMITS_TO_WAIT: u32 = 4;
+const PAUSE: Duration = Duration::from_millis(1);
 
-/// Takes the lock until the result is dropped. `None` if there is no such lock, or it was not released.
-pub(crate) fn acquire() -> Option<ProcessLock> {
-    let lock = ProcessLock::open()?;
-    for waited in 0..PATIENCE {
-        if lock.try_take() {
-            return Some(lock);
+/// The id of the process whose thread has the lock. Any other value than our own id means "free".
+static HOLDER: AtomicU32 = AtomicU32::new(0);
+
+/// Holds the lock until it is dropped.
+pub(crate) struct ProcessLock {
+    process: u32,
+    system: Option<SystemLock>,
+}
+
+/// Waits for the lock, and takes it.
+///
+/// Gives `None` at once if the lock is busy and a Python knows this thread. The holder may then be
+/// this very thread, or be waiting for its GIL. Such a caller may only join that Python.
+pub(crate) fn acquire() -> Result<Option<ProcessLock>, LoadError> {
+    let mut may_wait = false;
+    let mut pause = || {
+        may_wait = may_wait || !host::knows_this_thread();
+        may_wait.then(|| thread::sleep(PAUSE)).is_some()
+    };
+    let process = process::id();
+    while HOLDER.swap(process, Ordering::Acquire) == process {
+        if !pause() {
+            return Ok(None);
         }
-        if waited >= PATIENCE_IF_RUNNING && is_running_globally() {
-            break;
-        }
-        thread::sleep(Duration::from_millis(1));
     }
-    None
+    let lock = ProcessLock {
+        process,
+        system: SystemLock::open(),
+    };
+    let began = Instant::now();
+    while lock
+        .system
+        .as_ref()
+        .is_some_and(|system| !system.try_take())
+    {
+        if !pause() {
+            return Ok(None);
+        }
+        let limit = time_limit().map_err(LoadError::Start)? * TIME_LIMITS_TO_WAIT;
+        if began.elapsed() > limit {
+            return Err(LoadError::Start(format!(
+                "another copy of python-capi in this process has been opening or starting Python \
+                 for {limit:?}; try again, or set {} to more seconds",
+                time_limit::VARIABLE
+            )));
+        }
+    }
+    Ok(Some(lock))
+}
+
+impl Drop for ProcessLock {
+    fn drop(&mut self) {
+        let system = self.system.take();
+        if self.process == process::id() {
+            drop(system);
+            HOLDER.store(0, Ordering::Release);
+        } else {
+            // This thread forked while it held the lock, which is still the parent's.
+            mem::forget(system);
+        }
+    }
 }

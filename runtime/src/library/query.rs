@@ -11,17 +11,20 @@ use super::files::path_folders;
 use super::installation::{self, Installation};
 use super::os;
 use super::rejection::Rejection;
+use super::time_limit::{self, time_limit};
 use super::version::{Build, Version};
 
-const SECONDS: u64 = 5;
-const TIME_LIMIT: Duration = Duration::from_secs(SECONDS);
 const OUTPUT_LIMIT: usize = 1 << 20;
 
 /// Prints its fields between two marks, since a wrapper may print too. Paths travel as their bytes.
+///
+/// A Nix environment's `python3` is a wrapper that describes the environment in two variables,
+/// for a `sitecustomize` that does not run here.
 const SCRIPT: &str = "import os, sys, sysconfig; get = sysconfig.get_config_var; \
     flags = 't' * bool(get('Py_GIL_DISABLED')) + 'd' * hasattr(sys, 'gettotalrefcount'); \
     fields = ['', 'python-capi', sys.implementation.name, '%d.%d.%d' % sys.version_info[:3], flags, \
-    sys.executable, sys.base_prefix, get('LIBDIR') or '', 'end', '']; \
+    os.environ.get('NIX_PYTHONEXECUTABLE') or sys.executable, sys.base_prefix, get('LIBDIR') or '', \
+    *filter(os.path.isabs, os.environ.get('NIX_PYTHONPATH', '').split(':')), 'end', '']; \
     sys.stdout.buffer.write(bytes(1).join(map(os.fsencode, fields))); sys.stdout.flush()";
 const END: &[u8] = b"\0end\0";
 
@@ -29,17 +32,19 @@ pub(super) fn ask(executable: &Path) -> Result<(Installation, Version), Rejectio
     let mut command = Command::new(executable);
     // These flags keep the working folder, `.pth` files and `PYTHON*` variables out of the answer.
     command.args(["-I", "-S", "-c", SCRIPT]);
+    // Only what a wrapper sets counts: the host may have these for another Python.
+    command
+        .env_remove("NIX_PYTHONEXECUTABLE")
+        .env_remove("NIX_PYTHONPATH");
     // A shim searches PATH too, and must not look in the working folder, as an empty one says to.
     match env::join_paths(path_folders()) {
         Ok(path) if !path.is_empty() => command.env("PATH", path),
         _ => command.env_remove("PATH"),
     };
     let (status, output) = run(command)?;
-    let mut fields = [&[][..]; 7];
-    let mut parts = output.split(|&byte| byte == 0);
-    if parts.any(|part| part == b"python-capi") {
-        fields.fill_with(|| parts.next().unwrap_or_default());
-    }
+    let parts = output.split(|&byte| byte == 0);
+    let fields = Vec::from_iter(parts.skip_while(|part| part != b"python-capi").skip(1));
+    let end = fields.iter().position(|part| part == b"end").unwrap_or(0);
     let [
         implementation,
         version,
@@ -47,8 +52,8 @@ pub(super) fn ask(executable: &Path) -> Result<(Installation, Version), Rejectio
         executable,
         prefix,
         folder,
-        b"end",
-    ] = fields
+        ref site_folders @ ..,
+    ] = fields[..end]
     else {
         return Err(no_answer(status, &output));
     };
@@ -72,6 +77,7 @@ pub(super) fn ask(executable: &Path) -> Result<(Installation, Version), Rejectio
             build,
             executable,
             libraries,
+            site_folders: site_folders.iter().map(|it| os::path_from(it)).collect(),
         },
         version,
     ))
@@ -103,21 +109,26 @@ pub(crate) fn line_starting(output: &[u8], start: &[u8]) -> Option<String> {
 /// The status is unknown in a host that ignores `SIGCHLD`.
 pub(crate) fn run(command: Command) -> Result<(Option<ExitStatus>, Vec<u8>), Rejection> {
     let cannot_run = |error| Rejection::unusable(format!("it cannot be run: {error}"));
-    let deadline = Instant::now() + TIME_LIMIT;
+    let remedy = format!(
+        "set {} to the seconds that it needs, or choose another Python",
+        time_limit::VARIABLE
+    );
+    let limit = time_limit().map_err(|reason| Rejection::new(reason, &remedy))?;
+    let began = Instant::now();
     let (reader, writer) = io::pipe().map_err(cannot_run)?;
     let (sender, receiver) = mpsc::channel();
     let read = move || _ = sender.send(read_answer(reader));
     thread::Builder::new().spawn(read).map_err(cannot_run)?;
     let mut child = spawn(command, writer).map_err(cannot_run)?;
-    let output = receiver.recv_timeout(TIME_LIMIT);
+    let output = receiver.recv_timeout(limit);
     let status = loop {
         match child.try_wait() {
-            Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(1)),
+            Ok(None) if began.elapsed() < limit => thread::sleep(Duration::from_millis(1)),
             Ok(None) => break kill(child).ok(),
             ended => break ended.ok().flatten(),
         }
     };
-    let late = |_| Rejection::unusable(format!("it did not answer within {SECONDS}s"));
+    let late = |_| Rejection::new(format!("it did not answer within {limit:?}"), remedy);
     Ok((status, output.map_err(late)?))
 }
 

@@ -4,26 +4,27 @@ use std::path::{Path, PathBuf};
 
 use super::version::Build;
 
-pub(super) const CHOOSE_ANOTHER: &str =
-    "set PYTHON_CAPI_PYTHON to the executable or environment of CPython 3.7 or later";
-
 #[derive(Clone, Debug)]
 pub(crate) struct Rejection {
     pub reason: String,
-    pub remedy: String,
+    /// `None` if the only remedy is another Python, which depends on what the program needs.
+    pub remedy: Option<String>,
 }
 
 impl Rejection {
     pub(super) fn new(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self {
             reason: reason.into(),
-            remedy: remedy.into(),
+            remedy: Some(remedy.into()),
         }
     }
 
     /// The only remedy is another Python.
     pub(super) fn unusable(reason: impl Into<String>) -> Self {
-        Self::new(reason, CHOOSE_ANOTHER)
+        Self {
+            reason: reason.into(),
+            remedy: None,
+        }
     }
 
     pub(super) fn not_cpython(name: &str) -> Self {

@@ -36,7 +36,7 @@ pub fn shim(folder: &Path, target: Option<&Path>) {
 }
 
 /// What lets the shell, which is the machine's own, start a program of the tests' platform.
-fn runner() -> String {
+pub fn runner() -> String {
     let system = support::root().join("target/platforms/arm/system");
     match (support::EMULATOR, std::env::var("PATH")) {
         (Some(_), Ok(path)) => format!(

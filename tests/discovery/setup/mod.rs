@@ -15,6 +15,9 @@ use crate::support::{self, Interpreter};
 pub use platform::*;
 
 pub const CHOICE: &str = "PYTHON_CAPI_PYTHON";
+pub const TIMEOUT: &str = "PYTHON_CAPI_TIMEOUT";
+/// Asks a test's process to start Python in the way that is meant for versions after 3.15.
+pub const NAMED_OPTIONS: &str = "HOST_NAMED_OPTIONS";
 pub const PRINT_EXECUTABLE: &str = "import sys; print(sys.executable)";
 const STARTED: &str = "[host]\n";
 const ERROR: i32 = 3;
@@ -41,12 +44,19 @@ fn program() {
     };
     log::set_logger(&Logger).unwrap();
     log::set_max_level(log::LevelFilter::Info);
+    choose_how_to_start();
     print!("{STARTED}");
     if let Err(error) = Python::attach(|py| py.run(&code)) {
         println!("{:?}: {error}", error.kind());
         std::process::exit(ERROR);
     }
     std::process::exit(0);
+}
+
+pub fn choose_how_to_start() {
+    if env::var_os(NAMED_OPTIONS).is_some() {
+        python_capi::__private::start_with_named_options();
+    }
 }
 
 /// A program that runs `code` on its main thread, in an empty environment.
@@ -69,9 +79,11 @@ pub fn bare() -> support::Fresh {
     essential().fold(fresh, |fresh, (name, value)| fresh.env(name, value))
 }
 
+/// The variables of an otherwise empty environment. The time limit is one that no load can reach.
 pub fn essential() -> impl Iterator<Item = (&'static str, OsString)> {
-    let names = ESSENTIAL.into_iter();
-    names.filter_map(|name| Some((name, env::var_os(name)?)))
+    let names = ESSENTIAL.into_iter().chain([NAMED_OPTIONS]);
+    let inherited = names.filter_map(|name| Some((name, env::var_os(name)?)));
+    inherited.chain([(TIMEOUT, "3600".into())])
 }
 
 #[track_caller]

@@ -1,15 +1,14 @@
 //! Starts the interpreter as its own executable would, by the means that its version has.
 
-use std::ffi::{CStr, CString, c_int};
-use std::ptr::null;
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::platform;
 use super::settings::Settings;
+use super::status::check;
+use super::{named_options, platform};
 use crate::catalog::CApi;
-use crate::error::{Error, ErrorKind, Result};
-use crate::ffi::PyStatus;
+use crate::error::Result;
 use crate::library::Library;
-use crate::library::files::variable;
 
 /// The last version whose headers the two structs below were compared with.
 const LAST_KNOWN: u8 = 15;
@@ -44,7 +43,17 @@ struct Config {
     _rest: [[u64; 32]; 8],
 }
 
+static ALWAYS_NAMED: AtomicBool = AtomicBool::new(false);
+
+/// Lets the tests start 3.14 and 3.15 in the way that later versions are started.
+pub fn start_with_named_options() {
+    ALWAYS_NAMED.store(true, Ordering::Relaxed);
+}
+
 /// On success the thread is attached.
+///
+/// Python sets the C library's `LC_CTYPE` locale as it starts, and so does this. Nothing can keep a
+/// host's other threads from using the locale meanwhile, so docs/safety.md asks that of the host.
 ///
 /// # Safety
 /// Python has never run, and no other thread is starting it.
@@ -53,8 +62,11 @@ pub(super) unsafe fn initialize(library: &Library, settings: &Settings) -> Resul
     unsafe {
         match library.version().minor() {
             ..=7 => with_flags(library, settings),
+            _ if ALWAYS_NAMED.load(Ordering::Relaxed) => {
+                named_options::initialize(library, settings)
+            }
             8..=LAST_KNOWN => with_structs(library, settings),
-            _ => with_named_options(library, settings),
+            _ => named_options::initialize(library, settings),
         }
     }
 }
@@ -84,95 +96,30 @@ unsafe fn with_structs(library: &Library, settings: &Settings) -> Result<()> {
 /// 3.7 has only global flags, and ends the process if it fails.
 unsafe fn with_flags(library: &Library, settings: &Settings) -> Result<()> {
     let symbols = CApi::symbols();
-    // SAFETY: the caller's promise, so nothing else reads these `int`s or the locale.
+    // SAFETY: the caller's promise, so nothing else reads these `int`s. The options are never freed.
     unsafe {
-        let utf8_mode = utf8_mode(settings, platform::set_locale_from_environment());
+        let locale_is_c = platform::set_locale_from_environment();
+        let chosen = settings.variable("PYTHONUTF8").map(|value| value == "1");
+        let utf8_mode = settings.utf8_mode.or(chosen).unwrap_or(locale_is_c);
         symbols.Py_UTF8Mode().get()?.write(utf8_mode.into());
         if settings.isolated {
             symbols.Py_IsolatedFlag().get()?.write(1);
             symbols.Py_IgnoreEnvironmentFlag().get()?.write(1);
             symbols.Py_NoUserSiteDirectory().get()?.write(1);
         }
+        // In 3.7 only the executable's `main` turns these two variables into warning options.
+        let dev_mode = settings.variable("PYTHONDEVMODE").map(|_| "default");
+        let warnings = settings.variable("PYTHONWARNINGS").unwrap_or_default();
+        for option in dev_mode
+            .into_iter()
+            .chain(warnings.to_string_lossy().split(','))
+        {
+            if !option.is_empty() {
+                CApi::PySys_AddWarnOption(platform::wide_string(option.as_ref(), utf8_mode)?)?;
+            }
+        }
         platform::set_program_name(library, settings, utf8_mode)?;
         raw!(Py_InitializeEx(settings.signal_handlers.into()));
     }
     Ok(())
-}
-
-/// Versions newer than this crate take their options by name, which needs no layout.
-unsafe fn with_named_options(library: &Library, settings: &Settings) -> Result<()> {
-    let (open, isolated) = (!settings.isolated, settings.isolated);
-    let options = [
-        (c"isolated", isolated),
-        (c"safe_path", isolated),
-        (c"use_environment", open),
-        (c"user_site_directory", open),
-        (c"configure_locale", true),
-        (c"install_signal_handlers", settings.signal_handlers),
-        (c"utf8_mode", utf8_mode(settings, true)),
-    ];
-    let executable = library
-        .executable()
-        .and_then(|path| CString::new(path.to_str()?).ok());
-    // SAFETY: the caller's promise. The configuration is used only between its making and freeing.
-    unsafe {
-        let config = CApi::PyInitConfig_Create()?;
-        if config.is_null() {
-            return Err(Error::with_kind(ErrorKind::Start, "out of memory"));
-        }
-        let succeeded = |result| result == Some(0);
-        let started = options.iter().all(|&(name, value)| {
-            succeeded(raw!(PyInitConfig_SetInt(
-                config,
-                name.as_ptr(),
-                value.into()
-            )))
-        }) && executable.is_none_or(|path| {
-            succeeded(raw!(PyInitConfig_SetStr(
-                config,
-                c"program_name".as_ptr(),
-                path.as_ptr()
-            )))
-        }) && succeeded(raw!(Py_InitializeFromInitConfig(config)));
-        let mut message = null();
-        raw!(PyInitConfig_GetError(config, &raw mut message));
-        let result = if started {
-            Ok(())
-        } else {
-            Err(failure(message))
-        };
-        raw!(PyInitConfig_Free(config));
-        result
-    }
-}
-
-fn utf8_mode(settings: &Settings, default: bool) -> bool {
-    let variable = variable("PYTHONUTF8").filter(|_| !settings.isolated);
-    settings
-        .utf8_mode
-        .or(variable.map(|value| value == "1"))
-        .unwrap_or(default)
-}
-
-fn check(status: PyStatus) -> Result<()> {
-    match status._type {
-        0 => Ok(()),
-        // SAFETY: an error's message is a static string.
-        1 => Err(unsafe { failure(status.err_msg) }),
-        _ => Err(Error::with_kind(
-            ErrorKind::Start,
-            format!("it asked to exit with code {}", status.exitcode),
-        )),
-    }
-}
-
-/// # Safety
-/// `message` is null or a C string.
-unsafe fn failure(message: *const std::ffi::c_char) -> Error {
-    // SAFETY: the caller's promise.
-    let text = (!message.is_null()).then(|| unsafe { CStr::from_ptr(message) });
-    Error::with_kind(
-        ErrorKind::Start,
-        text.unwrap_or(c"no reason given").to_string_lossy(),
-    )
 }

@@ -2,14 +2,17 @@
 
 mod config;
 mod environment;
+mod named_options;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
 mod platform;
 mod settings;
+mod status;
 
 use std::cell::Cell;
 use std::ffi::OsString;
-use std::sync::{Mutex, OnceLock, PoisonError};
+
+use once_cell::race::OnceBox;
 
 use super::exit;
 use crate::catalog::CApi;
@@ -21,6 +24,7 @@ use crate::object::Object;
 use crate::object::release::is_attached;
 use crate::plain::{call, empty_list, member};
 use crate::token::Python;
+pub use config::start_with_named_options;
 pub(super) use settings::Settings;
 
 /// How Python came to run. It is set once, since a start that failed cannot be repeated.
@@ -30,7 +34,8 @@ enum Outcome {
     Failed(String),
 }
 
-static OUTCOME: OnceLock<Outcome> = OnceLock::new();
+/// Not a `OnceLock`, which the child of a `fork` could inherit half set and wait on for ever.
+static OUTCOME: OnceBox<Outcome> = OnceBox::new();
 
 thread_local! {
     static STARTING: Cell<bool> = const { Cell::new(false) };
@@ -66,23 +71,24 @@ pub(super) fn start(finder: &Finder, settings: Settings) -> Result<()> {
 }
 
 fn start_or_join(library: &Library, settings: &Settings) -> Result<&'static Outcome> {
-    // Its holder takes the GIL only of a Python that it started, which no caller can be attached to.
-    static LOCK: Mutex<()> = Mutex::new(());
-    if STARTING.get() {
+    let still_starting = || {
         let message = "Python is still starting on this thread; attach once it has started";
-        return Err(Error::with_kind(ErrorKind::Start, message));
+        Error::with_kind(ErrorKind::Start, message)
+    };
+    if STARTING.get() {
+        return Err(still_starting());
     }
-    let _lock = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
+    let Some(_lock) = process_lock::acquire().map_err(Error::from_load)? else {
+        // The holder may be in the middle of starting Python, and will record the outcome itself.
+        return has_run()?
+            .then_some(&Outcome::Joined)
+            .ok_or_else(still_starting);
+    };
     if let Some(outcome) = OUTCOME.get() {
         return Ok(outcome);
     }
-    let _process_lock = if has_run()? {
-        None
-    } else {
-        process_lock::acquire()
-    };
     if has_run()? {
-        return Ok(OUTCOME.get_or_init(|| Outcome::Joined));
+        return Ok(OUTCOME.get_or_init(|| Box::new(Outcome::Joined)));
     }
     let failure = |cause: &str| format!("Python {} could not start: {cause}", library.version());
     // Nothing has been touched yet, so the program may mend the cause and try again.
@@ -97,7 +103,7 @@ fn start_or_join(library: &Library, settings: &Settings) -> Result<&'static Outc
         ))),
     };
     STARTING.set(false);
-    Ok(OUTCOME.get_or_init(|| outcome))
+    Ok(OUTCOME.get_or_init(|| Box::new(outcome)))
 }
 
 /// Whether Python is running, or ever was.
@@ -112,7 +118,8 @@ fn has_run() -> Result<bool> {
 /// Starts and prepares Python, then detaches. The error is text, since
 /// no Python object may outlive a start that failed.
 fn launch(library: &Library, settings: &Settings) -> Result<(), String> {
-    // SAFETY: the caller's lock makes this the only start, and Python has never run.
+    // SAFETY: Python has never run, and the caller holds the process lock. That excludes every other
+    // start by this crate, and docs/safety.md asks other code not to start Python meanwhile.
     unsafe { config::initialize(library, settings) }.map_err(|error| error.to_string())?;
     // SAFETY: starting left this thread attached, and it stays so until the call below.
     let py = unsafe { Python::assume_attached() };
@@ -134,7 +141,14 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
     }
     CApi::PySys_SetObject(py, c"argv", Some(&argv))?;
     platform::after_start(py)?;
-    prepend(&member(py, c"sys", c"path")?, &settings.sys_path)?;
+    let path = member(py, c"sys", c"path")?;
+    for folder in py.library().site_folders() {
+        let folder = folder.as_os_str().into_python(py)?;
+        if !CApi::PySequence_Contains(py, &path, &folder)? {
+            call(&member(py, c"site", c"addsitedir")?, &[&folder])?;
+        }
+    }
+    prepend(&path, &settings.sys_path)?;
     exit::install(py)
 }
 

@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 
+use crate::library::files::variable;
+
 /// The options of [`PythonBuilder`](crate::PythonBuilder), apart from the choice of a Python.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(in crate::interpreter) struct Settings {
@@ -10,4 +12,11 @@ pub(in crate::interpreter) struct Settings {
     pub isolated: bool,
     pub utf8_mode: Option<bool>,
     pub signal_handlers: bool,
+}
+
+impl Settings {
+    /// The value of one of Python's own variables, which an isolated Python does not see.
+    pub(super) fn variable(&self, name: &str) -> Option<OsString> {
+        variable(name).filter(|_| !self.isolated)
+    }
 }

@@ -10,7 +10,7 @@ use crate::library::error::LoadError;
 use crate::library::exports::Exports;
 use crate::library::files::resolved;
 use crate::library::installation::{self, Identity};
-use crate::library::loaded::Library;
+use crate::library::loaded::{Environment, Library};
 use crate::library::open::Opened;
 use crate::library::origin::Origin;
 use crate::library::rejection::Rejection;
@@ -35,19 +35,20 @@ impl Finder {
     fn accept_host(&self, host: Opened) -> Result<Library, Rejection> {
         self.limits().check_build(host.build)?;
         if host.running {
-            return host.accept(None, Origin::Process);
+            return host.accept(Environment::default(), Origin::Process);
         }
         let Plan {
             search,
             limits,
             choice,
         } = self.plan();
+        let beside = installation::executable_beside(&host.path, host.build);
         for (origin, path) in search {
             let mut candidate = Candidate::at(origin, path);
             if is_from(&mut candidate, &limits, host.build, &host.path).is_ok() {
-                let executable = candidate.executable.take();
-                let beside = installation::executable_beside(&host.path, host.build);
-                return host.accept(executable.or(beside), Origin::Process);
+                let mut environment = candidate.environment;
+                environment.executable = environment.executable.or(beside);
+                return host.accept(environment, Origin::Process);
             }
         }
         if let Some((origin, text)) = &choice {
@@ -57,8 +58,11 @@ impl Finder {
                 text.display()
             )));
         }
-        let beside = installation::executable_beside(&host.path, host.build);
-        host.accept(beside, Origin::Process)
+        let environment = Environment {
+            executable: beside,
+            ..Environment::default()
+        };
+        host.accept(environment, Origin::Process)
     }
 
     /// Checks that the process's Python is one that this finder could have chosen.

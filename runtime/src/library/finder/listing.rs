@@ -1,15 +1,13 @@
 //! Lists candidates without committing the process to any.
 
-use std::sync::PoisonError;
-
-use super::{Finder, OPENING, Plan};
+use super::{Finder, Plan};
 use crate::library::candidate::Candidate;
 use crate::library::choice::Limits;
 use crate::library::installation::Identity;
 use crate::library::loaded::Library;
 use crate::library::origin::Origin;
 use crate::library::rejection::Rejection;
-use crate::library::{host, os, query};
+use crate::library::{host, os, process_lock, query};
 
 impl Finder {
     /// Every Python that a search comes across, in order, including those after the chosen one.
@@ -17,13 +15,13 @@ impl Finder {
     /// This runs each executable once, and leaves the process free to choose afterwards.
     pub fn candidates(&self) -> Vec<Candidate> {
         os::keep_this_code_loaded();
-        let _opening = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
         let mut all = Vec::from_iter(Library::current().map(Candidate::of).or_else(hosted));
-        let loaded = !all.is_empty();
+        let mut decided = !all.is_empty();
         if let Some(own) = all.first_mut() {
-            own.rejection = own
-                .build
-                .and_then(|build| self.limits().check_build(build).err());
+            let limits = self.limits();
+            if let Some(Err(rejection)) = own.build.map(|build| limits.check_build(build)) {
+                own.reject(rejection, &limits);
+            }
             own.chosen = own.rejection.is_none();
         }
         let Plan {
@@ -35,11 +33,12 @@ impl Finder {
         let mut found = Vec::from_iter(&mut search);
         search.usual_places();
         found.extend(search);
-        let mut decided = loaded;
         for (origin, path) in found {
             let mut candidate = Candidate::at(origin, path);
             let eligible = chosen_origin.is_none_or(|origin| origin == candidate.origin);
-            candidate.rejection = examine(&mut candidate, &limits, loaded).err();
+            if let Err(rejection) = examine(&mut candidate, &limits) {
+                candidate.reject(rejection, &limits);
+            }
             candidate.chosen = !decided && eligible && candidate.rejection.is_none();
             decided |= candidate.chosen;
             // A shim may lead to one that is already listed.
@@ -56,6 +55,8 @@ impl Finder {
 }
 
 fn hosted() -> Option<Candidate> {
+    // A library that the holder of the lock is only trying out is no host.
+    let _lock = process_lock::acquire().ok()?;
     let host = host::find()?;
     let mut candidate = Candidate::at(Origin::Process, host.path.clone());
     (candidate.build, candidate.version) = (Some(host.build), Some(host.version));
@@ -65,7 +66,7 @@ fn hosted() -> Option<Candidate> {
 
 /// Checks a candidate by running its executable where it has one, since not every library can be
 /// closed again.
-fn examine(candidate: &mut Candidate, limits: &Limits, loaded: bool) -> Result<(), Rejection> {
+fn examine(candidate: &mut Candidate, limits: &Limits) -> Result<(), Rejection> {
     let located = candidate.locate(limits);
     if let (None, Some(executable)) = (candidate.version, candidate.executable()) {
         match query::ask(executable) {
@@ -74,14 +75,17 @@ fn examine(candidate: &mut Candidate, limits: &Limits, loaded: bool) -> Result<(
         }
     }
     let library = located?;
-    match candidate.version {
-        Some(version) => limits.check_micro(version),
-        None if loaded => Err(Rejection::new(
+    if let Some(version) = candidate.version {
+        return limits.check_micro(version);
+    }
+    let lock = Library::current().is_none().then(process_lock::acquire);
+    if !matches!(lock, Some(Ok(Some(_)))) || host::find().is_some() {
+        return Err(Rejection::new(
             "a library cannot be examined once the process has a Python",
             "name its executable instead",
-        )),
-        None => candidate
-            .open(&library, limits)
-            .map(|opened| opened.discard()),
+        ));
     }
+    candidate
+        .open(&library, limits)
+        .map(|opened| opened.discard())
 }

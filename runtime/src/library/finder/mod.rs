@@ -5,10 +5,9 @@ mod listing;
 mod report;
 
 use std::ffi::{OsStr, OsString};
-use std::sync::{Mutex, PoisonError};
 
 use super::candidate::Candidate;
-use super::choice::{Choice, Limits};
+use super::choice::{Choice, Limits, NEWEST};
 use super::error::LoadError;
 use super::files::variable;
 use super::loaded::Library;
@@ -17,9 +16,6 @@ use super::search::{self, Search};
 use super::version::Series;
 use super::{host, os, process_lock};
 use report::{explain, not_found};
-
-/// Held while libraries are opened. Its holder never waits for the GIL, and never logs.
-static OPENING: Mutex<()> = Mutex::new(());
 
 /// Finds a Python within limits that the program sets, or lists those that there are.
 ///
@@ -101,8 +97,7 @@ impl Finder {
         let mut rejected = Vec::new();
         os::keep_this_code_loaded();
         let found = {
-            let _opening = OPENING.lock().unwrap_or_else(PoisonError::into_inner);
-            let _lock = process_lock::acquire();
+            let _lock = process_lock::acquire()?;
             match Library::current() {
                 Some(library) => self.check_loaded(library),
                 None => {
@@ -110,6 +105,7 @@ impl Finder {
                 }
             }
         };
+        // A logger may use Python, so it is called only once the lock is released.
         for candidate in &rejected {
             log::info!("skipped {}", explain(candidate));
         }
@@ -123,8 +119,7 @@ impl Finder {
     }
 
     fn limits(&self) -> Limits {
-        let range =
-            self.min_version.unwrap_or((0, 0))..=self.max_version.unwrap_or((u8::MAX, u8::MAX));
+        let range = self.min_version.unwrap_or((0, 0))..=self.max_version.unwrap_or(NEWEST);
         Limits {
             series: range,
             free_threaded: self.free_threaded,
@@ -166,11 +161,15 @@ impl Finder {
             let mut candidate = Candidate::at(origin, path);
             match candidate.load(&plan.limits) {
                 Ok(library) => return Ok(library),
-                Err(rejection) => candidate.rejection = Some(rejection),
+                Err(rejection) => candidate.reject(rejection, &plan.limits),
             }
             rejected.push(candidate);
         }
         let choice = plan.choice.as_ref();
-        Err(not_found(choice.map(|(by, text)| (*by, &**text)), rejected))
+        Err(not_found(
+            choice.map(|(by, text)| (*by, &**text)),
+            &plan.limits,
+            rejected,
+        ))
     }
 }

@@ -4,9 +4,10 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::library::candidate::Candidate;
+use crate::library::choice::Limits;
 use crate::library::error::LoadError;
 use crate::library::origin::Origin;
-use crate::library::rejection::{CHOOSE_ANOTHER, Rejection};
+use crate::library::rejection::Rejection;
 
 const NOWHERE: &str = if cfg!(windows) {
     "VIRTUAL_ENV and CONDA_PREFIX are not set, PATH has no python3 or python, and the registry lists none"
@@ -32,7 +33,11 @@ pub(super) fn chosen_by(origin: Origin) -> &'static str {
     }
 }
 
-pub(super) fn not_found(choice: Option<(Origin, &OsStr)>, rejected: &[Candidate]) -> LoadError {
+pub(super) fn not_found(
+    choice: Option<(Origin, &OsStr)>,
+    limits: &Limits,
+    rejected: &[Candidate],
+) -> LoadError {
     let (mut message, nothing) = match choice {
         Some((origin, text)) => (
             format!(
@@ -45,7 +50,7 @@ pub(super) fn not_found(choice: Option<(Origin, &OsStr)>, rejected: &[Candidate]
         None => ("no usable Python was found".to_owned(), NOWHERE),
     };
     if rejected.is_empty() {
-        message += &format!("\n  {nothing}\nremedy: {CHOOSE_ANOTHER}");
+        message += &format!("\n  {nothing}\nremedy: {}", limits.choose_another());
     }
     let mut remedies = Vec::new();
     for candidate in rejected {

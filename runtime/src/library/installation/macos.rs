@@ -177,7 +177,7 @@ mod once {
             )
         };
         for file in [&stub, &tree.link("bin/python", "usr/bin/python3")] {
-            let remedy = behind(file, None).unwrap_err().remedy;
+            let remedy = behind(file, None).unwrap_err().remedy.unwrap();
             assert!(remedy.contains("xcode-select --install"), "{remedy}");
         }
         let [tools, xcode] = [TOOLS, XCODE].map(|folder| {

@@ -28,6 +28,8 @@ pub(super) struct Installation {
     pub executable: PathBuf,
     /// Where its library may be, the likeliest place first.
     pub libraries: Vec<PathBuf>,
+    /// The folders of packages that a wrapper around the executable adds.
+    pub site_folders: Vec<PathBuf>,
 }
 
 /// The installation of `executable`. `None` for a script, or folders that are not known here.

@@ -13,7 +13,7 @@ use super::exports::{Address, Exports};
 
 #[cfg(windows)]
 pub(crate) use platform::this_module;
-pub(crate) use platform::{ProcessLock, keep_loaded, loaded_files};
+pub(crate) use platform::{SystemLock, keep_loaded, loaded_files};
 pub(super) use platform::{UNLOADS_CLEANLY, file_holding, path_from};
 
 /// An open library, or the process's global scope.

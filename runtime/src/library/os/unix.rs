@@ -43,9 +43,11 @@ pub fn file_holding(address: *const c_void) -> Option<PathBuf> {
         (libc::dladdr(address, info.as_mut_ptr()) != 0)
             .then(|| CStr::from_ptr(info.assume_init().dli_fname))
     };
-    Some(path_from(name?.to_bytes())).filter(|file| loaded_files().contains(file))
+    let file = path_from(name.filter(|name| !name.is_empty())?.to_bytes());
+    reopen(&file).map(|_| file)
 }
 
+/// Avoid this while Python runs: glibc holds a lock meanwhile, which the child of a `fork` inherits.
 #[cfg(not(target_vendor = "apple"))]
 pub fn loaded_files() -> Vec<PathBuf> {
     unsafe extern "C" fn visit(
@@ -99,9 +101,9 @@ pub fn keep_loaded(code: *const c_void) {
 }
 
 /// A lock on the one file that is this process's alone. macOS has no such file.
-pub struct ProcessLock(File);
+pub struct SystemLock(File);
 
-impl ProcessLock {
+impl SystemLock {
     pub fn open() -> Option<Self> {
         File::open("/proc/self").ok().map(Self)
     }
@@ -114,7 +116,7 @@ impl ProcessLock {
     }
 }
 
-impl Drop for ProcessLock {
+impl Drop for SystemLock {
     /// Closing is not enough, since a child that was forked meanwhile shares the lock.
     fn drop(&mut self) {
         // SAFETY: the file is open.

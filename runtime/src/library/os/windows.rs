@@ -98,9 +98,9 @@ pub fn path_from(bytes: &[u8]) -> PathBuf {
 }
 
 /// A mutex that is named after this process.
-pub struct ProcessLock(NonNull<c_void>);
+pub struct SystemLock(NonNull<c_void>);
 
-impl ProcessLock {
+impl SystemLock {
     pub fn open() -> Option<Self> {
         let name = format!("Local\\python-capi-{}\0", std::process::id());
         // SAFETY: the name ends in NUL.
@@ -113,7 +113,7 @@ impl ProcessLock {
     }
 }
 
-impl Drop for ProcessLock {
+impl Drop for SystemLock {
     fn drop(&mut self) {
         // SAFETY: the handle is open. Releasing only fails if the mutex was not taken.
         unsafe {

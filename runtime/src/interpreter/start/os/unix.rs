@@ -1,10 +1,11 @@
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr::{null, null_mut};
 
 use super::settings::Settings;
 use crate::catalog::CApi;
 use crate::error::{Error, ErrorKind, Result};
+use crate::ffi::wchar_t;
 use crate::library::Library;
 use crate::library::files::variable;
 use crate::token::Python;
@@ -12,7 +13,7 @@ use crate::token::Python;
 /// Takes `LC_CTYPE` from the environment, as Python is about to. Says whether that is plain C.
 ///
 /// # Safety
-/// No other thread uses the locale.
+/// Python is about to start, so the host already has to keep its other threads off the locale.
 pub unsafe fn set_locale_from_environment() -> bool {
     // SAFETY: the caller's promise.
     unsafe {
@@ -21,6 +22,8 @@ pub unsafe fn set_locale_from_environment() -> bool {
     }
 }
 
+/// # Safety
+/// As for [`set_locale_from_environment`].
 unsafe fn locale_is_c() -> bool {
     // SAFETY: the caller's promise, so the name stays valid.
     unsafe {
@@ -32,10 +35,12 @@ unsafe fn locale_is_c() -> bool {
 /// Moves from the C locale to a UTF-8 one as the executable does, but without setting a variable.
 ///
 /// # Safety
-/// No other thread uses the locale.
+/// Python is about to start, so the host already has to keep its other threads off the locale.
 pub unsafe fn coerce_locale(settings: &Settings) {
     let refused = variable("LC_ALL").is_some()
-        || !settings.isolated && variable("PYTHONCOERCECLOCALE").is_some_and(|value| value == "0");
+        || settings
+            .variable("PYTHONCOERCECLOCALE")
+            .is_some_and(|value| value == "0");
     for name in [c"C.UTF-8", c"C.utf8", c"UTF-8"] {
         // SAFETY: the caller's promise.
         unsafe {
@@ -54,36 +59,33 @@ pub unsafe fn set_program_name(library: &Library, _: &Settings, as_utf8: bool) -
     let Some(path) = library.executable() else {
         return Ok(());
     };
-    let bytes = path.as_os_str().as_bytes();
-    let name = if as_utf8 {
+    // SAFETY: the caller's promise, and the name is never freed.
+    unsafe { CApi::Py_SetProgramName(wide_string(path.as_os_str(), as_utf8)?) }
+}
+
+/// Decodes `text` as Python would, into a string that is never freed.
+///
+/// # Safety
+/// As for [`set_program_name`].
+pub unsafe fn wide_string(text: &OsStr, as_utf8: bool) -> Result<*const wchar_t> {
+    if as_utf8 {
         let mut characters = Vec::new();
-        for chunk in bytes.utf8_chunks() {
-            for character in chunk.valid().chars() {
-                characters.push(u32::from(character));
-            }
-            for &byte in chunk.invalid() {
-                characters.push(0xdc00 + u32::from(byte));
-            }
+        for chunk in text.as_bytes().utf8_chunks() {
+            characters.extend(chunk.valid().chars().map(u32::from));
+            // Python's `surrogateescape`.
+            characters.extend(chunk.invalid().iter().map(|&byte| 0xdc00 + u32::from(byte)));
         }
         characters.push(0);
-        characters.leak().as_mut_ptr().cast()
-    } else {
-        // SAFETY: the caller's promise, and the argument is a C string.
-        unsafe {
-            CApi::symbols().Py_DecodeLocale().get()?(
-                CString::new(bytes).map_err(Error::other)?.as_ptr(),
-                null_mut(),
-            )
-        }
-    };
-    if name.is_null() {
-        return Err(Error::with_kind(
-            ErrorKind::Start,
-            format!("the locale cannot decode {}", path.display()),
-        ));
+        return Ok(characters.leak().as_ptr().cast());
     }
-    // SAFETY: the caller's promise, and the name is never freed.
-    unsafe { CApi::Py_SetProgramName(name) }
+    let bytes = CString::new(text.as_bytes()).map_err(Error::other)?;
+    // SAFETY: the caller's promise, and the argument is a C string.
+    let wide = unsafe { CApi::symbols().Py_DecodeLocale().get()?(bytes.as_ptr(), null_mut()) };
+    if wide.is_null() {
+        let message = format!("the locale cannot decode {}", text.display());
+        return Err(Error::with_kind(ErrorKind::Start, message));
+    }
+    Ok(wide)
 }
 
 pub fn after_start(_: Python<'_>) -> Result<()> {

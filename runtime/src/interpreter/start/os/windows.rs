@@ -1,12 +1,12 @@
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::os::windows::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::settings::Settings;
 use crate::catalog::CApi;
 use crate::error::Result;
+use crate::ffi::wchar_t;
 use crate::library::Library;
-use crate::library::files::variable;
 use crate::object::Object;
 use crate::token::Python;
 
@@ -24,30 +24,33 @@ pub unsafe fn coerce_locale(_: &Settings) {}
 pub unsafe fn set_program_name(
     library: &Library,
     settings: &Settings,
-    _as_utf8: bool,
+    as_utf8: bool,
 ) -> Result<()> {
     let Some(executable) = library.executable() else {
         return Ok(());
     };
-    let wide = |path: &Path| {
-        Vec::from_iter(path.as_os_str().encode_wide().chain([0]))
-            .leak()
-            .as_ptr()
-    };
     let minor = library.version().minor();
-    let has_home = !settings.isolated && variable("PYTHONHOME").is_some();
+    let has_home = settings.variable("PYTHONHOME").is_some();
     // SAFETY: the caller's promise, and the strings are never freed.
     unsafe {
-        CApi::Py_SetProgramName(wide(executable))?;
+        let name = wide_string(executable.as_os_str(), as_utf8)?;
+        CApi::Py_SetProgramName(name)?;
         // Before 3.11 the program's name plays no part in finding the standard library.
         if minor <= 10 {
-            CApi::_Py_SetProgramFullPath(wide(executable))?;
+            CApi::_Py_SetProgramFullPath(name)?;
         }
         if let (7, false, Some(home)) = (minor, has_home, library.path().parent()) {
-            CApi::Py_SetPythonHome(wide(home))?;
+            CApi::Py_SetPythonHome(wide_string(home.as_os_str(), as_utf8)?)?;
         }
     }
     Ok(())
+}
+
+/// `text` as a string that is never freed. It is `unsafe` only to match the Unix function.
+pub unsafe fn wide_string(text: &OsStr, _as_utf8: bool) -> Result<*const wchar_t> {
+    Ok(Vec::from_iter(text.encode_wide().chain([0]))
+        .leak()
+        .as_ptr())
 }
 
 /// Mends what Python works out from the name of the running program, which is not its own.
