@@ -31,7 +31,6 @@ extern crate self as python_capi;
 // The layers, in order. Each uses those before it, and all report through `error`.
 pub mod ffi;
 
-mod errand;
 mod library;
 
 mod symbol;
