@@ -5,7 +5,7 @@ use crate::{support, with_scope};
 #[test]
 fn no_reference_is_leaked_or_lost() {
     if !support::python().debug {
-        return;
+        return support::skip("it needs a debug build");
     }
     support::in_fresh_process(|| {
         with_scope(|py, scope| {

@@ -7,7 +7,7 @@ use crate::{Scope, support, with_scope};
 #[test]
 fn numpy_sees_the_same_address() {
     if !support::python().has("numpy") {
-        return;
+        return support::skip("it needs numpy");
     }
     with_scope(|py, scope| {
         let (shared, owned) = (vec![1.5_f64; 1000], vec![2.5_f64; 1000]);

@@ -42,7 +42,7 @@ fn reads_the_standard_librarys_buffers() {
 #[test]
 fn shares_a_numpy_arrays_memory() {
     if !support::python().has("numpy") {
-        return;
+        return support::skip("it needs numpy");
     }
     with_scope(|_, scope| {
         scope.run("a = np.arange(6.0).reshape(2, 3)")?;

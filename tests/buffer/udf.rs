@@ -93,7 +93,7 @@ def row(x, unused=0):
 #[test]
 fn batch_gets_the_hosts_memory_and_is_checked() {
     if !support::python().has("numpy") {
-        return;
+        return support::skip("it needs numpy");
     }
     let plugin = "
 import numpy
@@ -120,21 +120,26 @@ def batch(a, b):
 }
 
 #[test]
-fn a_compiled_function_runs_natively_and_its_failures_are_seen() {
+fn a_ctypes_function_runs_natively() {
     let plugin =
         "import ctypes\nrow = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(lambda x: -x)";
     let output = udf(plugin, "x\n1\n", &["--columns", "x"]).success();
     assert_eq!(output.stdout, "x,row\n1,-1.0\n");
     assert_says(&output, &["natively"]);
-    if support::python().has("numba") {
-        let plugin = "import numba\n@numba.njit\ndef row(a, b): return a / b";
-        let output = udf(plugin, "a,b\n1,2\n1,0\n0,1\n", &[]).success();
-        assert_eq!(output.stdout, "a,b,row\n1,2,0.5\n1,0,\n0,1,0.0\n");
-        assert_says(
-            &output,
-            &["line 3 failed", "ZeroDivisionError", "1 failed, natively"],
-        );
+}
+
+#[test]
+fn a_numba_function_runs_natively_and_its_failures_are_seen() {
+    if !support::python().has("numba") {
+        return support::skip("it needs numba");
     }
+    let plugin = "import numba\n@numba.njit\ndef row(a, b): return a / b";
+    let output = udf(plugin, "a,b\n1,2\n1,0\n0,1\n", &[]).success();
+    assert_eq!(output.stdout, "a,b,row\n1,2,0.5\n1,0,\n0,1,0.0\n");
+    assert_says(
+        &output,
+        &["line 3 failed", "ZeroDivisionError", "1 failed, natively"],
+    );
 }
 
 mod once {

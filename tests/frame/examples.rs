@@ -27,7 +27,7 @@ fn guards_counts_hits_and_misses_with_no_dict() {
 #[test]
 fn guards_runs_a_script_and_reports_its_failure() {
     if support::python().minor < 9 {
-        return;
+        return support::skip("it needs Python 3.9");
     }
     let folder = tempfile::tempdir().unwrap();
     let script = folder.path().join("script.py");

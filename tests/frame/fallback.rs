@@ -70,7 +70,7 @@ sources.append('def f(x):\\n def g(z): return x, [lambda: x for x in z], [lambda
 #[test]
 fn a_layout_that_the_debug_offsets_deny_is_not_used() {
     let position = match support::python().minor {
-        ..13 => return,
+        ..13 => return support::skip("it needs Python 3.13"),
         13 => 256,
         14 => 280,
         _ => 344,

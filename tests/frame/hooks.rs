@@ -208,7 +208,7 @@ assert results == [20, 20]
 #[test]
 fn python_can_end_with_a_hook_installed_and_threads_inside_it() {
     if support::python().minor < 9 {
-        return;
+        return support::skip("it needs Python 3.9");
     }
     let Some(child) = support::fresh().run(|| {
         crate::with_scope(|_, scope| {

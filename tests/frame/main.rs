@@ -32,9 +32,10 @@ fn with_scope(test: impl for<'py> FnOnce(Python<'py>, &Scope<'py>) -> Result<()>
 
 /// As [`with_scope`], in a process of its own: a hook sees every thread.
 fn with_hooks(test: impl for<'py> FnOnce(Python<'py>, &Scope<'py>) -> Result<()>) {
-    if support::python().minor >= 9 {
-        support::in_fresh_process(|| with_scope(test));
+    if support::python().minor < 9 {
+        return support::skip("it needs Python 3.9");
     }
+    support::in_fresh_process(|| with_scope(test));
 }
 
 fn run(code: &str) {

@@ -154,7 +154,7 @@ finally:
 #[test]
 fn inlined_comprehensions() {
     if support::python().minor < 12 {
-        return;
+        return support::skip("it needs Python 3.12");
     }
     with_scope(|_, scope| {
         scope.run(

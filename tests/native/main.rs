@@ -30,13 +30,10 @@ def api(name, *types):
     return declared(pythonapi[name], *types)
 ";
 
-/// Runs `test` attached, in a namespace of its own with `packages` imported, if this venv has them.
+/// Runs `test` attached, in a namespace of its own with `packages` imported. Skips it if this venv lacks one.
 fn with(packages: &[&str], test: impl for<'py> FnOnce(Python<'py>, &Scope<'py>) -> Result<()>) {
-    if !packages
-        .iter()
-        .all(|package| support::python().has(package))
-    {
-        return;
+    if let Some(absent) = packages.iter().find(|name| !support::python().has(name)) {
+        return support::skip(&format!("it needs {absent}"));
     }
     // These packages import themselves in cycles, which two threads at once can break.
     static IMPORTING: std::sync::Mutex<()> = std::sync::Mutex::new(());

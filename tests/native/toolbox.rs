@@ -42,14 +42,15 @@ for f, n, expected in [
 
 #[test]
 fn works_with_numba_both_ways() {
-    if support::python().has("numba") {
-        run("
+    if !support::python().has("numba") {
+        return support::skip("it needs numba");
+    }
+    run("
 square = toolbox.native_square()
 from numba import njit
 assert njit(lambda f, x: f(x) + 1)(square, 3.0) == 10
 assert toolbox.integrate(njit(lambda x: 2 * x), 0, 1, 4) == 1
 ");
-    }
 }
 
 #[test]
