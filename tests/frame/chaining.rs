@@ -193,3 +193,38 @@ fn threads_install_call_and_remove_at_once() {
         Ok(())
     });
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "Windows has no fork")]
+fn a_child_forked_while_a_hook_comes_or_goes_can_hook() {
+    with_hooks(|py, scope| {
+        install_foreign(py)?;
+        let see = py.function("see").build(|py, (subject,): (Object<'_>,)| {
+            let _hook = logging(py, 'a')?;
+            witnesses(&subject)
+        })?;
+        scope.set("see", see)?;
+        scope.run(
+            "
+import os, signal, threading, warnings
+warnings.simplefilter('ignore', DeprecationWarning)
+sys.setswitchinterval(1e-4)
+done, statuses = [], []
+def churn():
+    while not done:
+        see(lambda: 'ran')
+thread = threading.Thread(target=churn)
+thread.start()
+for _ in range(30):
+    pid = os.fork()
+    if pid == 0:
+        signal.alarm(30)
+        os._exit('a' not in see(lambda: 'ran'))
+    statuses.append(os.waitpid(pid, 0)[1])
+done.append(True)
+thread.join()
+assert not any(statuses), statuses
+",
+        )
+    });
+}

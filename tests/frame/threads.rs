@@ -108,3 +108,19 @@ assert reads
         );
     });
 }
+
+#[test]
+fn a_suspended_frame_is_read_straight_after_the_heap_is_frozen() {
+    support::in_fresh_process(|| {
+        with_scope(|py, scope| {
+            scope.run("def generate(stage): yield\ngenerator = generate(1)")?;
+            let frame = scope.eval("generator.gi_frame")?;
+            let freeze = py.import("gc")?.getattr("freeze")?;
+            freeze.call(())?;
+            let locals = Locals::of(&frame)?;
+            freeze.call(())?;
+            assert_eq!(locals.get(0)?.value().unwrap().extract::<i64>()?, 1);
+            Ok(())
+        });
+    });
+}

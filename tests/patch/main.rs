@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod forking;
 mod guard;
 mod options;
 mod scripts;

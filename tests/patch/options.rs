@@ -166,3 +166,36 @@ fn new_may_return_anything_after_opting_in() {
         Ok(())
     });
 }
+
+#[test]
+fn replace_must_return_the_kind_of_string_that_c_code_reads() {
+    alone(|py| {
+        py.run("import io; file = io.TextIOWrapper(io.BytesIO(), 'utf-8', newline='\\r\\n')")?;
+        for (class, call) in [
+            ("bytes", "b'a'.replace(b'a', b'')"),
+            ("str", "file.write('a\\n')"),
+        ] {
+            let builder = Patch::builder(&py.eval(class)?, "replace");
+            let patch = builder.clone().replace(py.eval("lambda *args: 5")?)?;
+            always(py, call, "TypeError");
+            drop(patch);
+            let patch = builder.clone().replace_with(|_, _, _, _| Ok(5))?;
+            always(py, call, "TypeError");
+            drop(patch);
+            let error = builder.replace(py.eval("property(lambda self: lambda *args: 5)")?);
+            assert!(
+                error
+                    .unwrap_err()
+                    .to_string()
+                    .contains("expected a callable")
+            );
+        }
+        let builder = Patch::builder(&py.eval("str")?, "replace");
+        let _patch = builder.clone().replace(py.eval("lambda *args: 'other'")?)?;
+        always(py, "'a'.replace('a', '')", "'other'");
+        // SAFETY: nothing writes text while this patch is live.
+        let _patch = unsafe { builder.allow_partial() }.replace(py.eval("lambda *args: 5")?)?;
+        always(py, "'a'.replace('a', '')", "5");
+        Ok(())
+    });
+}

@@ -6,10 +6,11 @@
 use std::ffi::c_int;
 use std::mem::transmute;
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
 
 use crate::catalog::CApi;
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
+use crate::interpreter::fork_safe_lock::ForkSafeLock;
 use crate::symbol::guard::guarded;
 use crate::token::Python;
 
@@ -26,8 +27,7 @@ type Unwinding = unsafe extern "C-unwind" fn(
 static NEXT: AtomicPtr<()> = AtomicPtr::new(null_mut());
 /// Whether ours is in the chain, on top or not.
 static LINKED: AtomicBool = AtomicBool::new(false);
-/// The id of the process while a thread is relinking, so that a forked child finds it free.
-static RELINKING: AtomicU32 = AtomicU32::new(0);
+static RELINKING: ForkSafeLock<()> = ForkSafeLock::new(());
 
 /// # Safety
 /// Only our evaluator calls this, once for each frame that it is given.
@@ -50,29 +50,27 @@ pub(super) fn is_on_top(py: Python<'_>, ours: Evaluator) -> bool {
 
 /// Joins the chain or leaves it, as `is_wanted` says once no other thread is doing so.
 pub(super) fn relink(py: Python<'_>, ours: Evaluator, is_wanted: fn(Python<'_>) -> bool) {
-    // Not a mutex: setting the evaluator may wait for every attached thread to pause.
-    let process = std::process::id();
-    while RELINKING.swap(process, SeqCst) == process {
-        py.detach(std::thread::yield_now);
-    }
-    let top = top(py);
-    if is_default(top) {
-        // Another tool may have reset the evaluator without knowing of ours.
-        LINKED.store(false, SeqCst);
-    }
-    if top == ours as *mut () {
-        let stays = is_wanted(py);
-        LINKED.store(stays, SeqCst);
-        if !stays {
+    // This fails only while Python shuts down, when no callback runs any more.
+    _ = RELINKING.with(py, |_| {
+        let (top, is_wanted) = (top(py), is_wanted(py));
+        let is_on_top = top == ours as *mut ();
+        if is_on_top || is_default(top) {
+            // Another tool may have reset the evaluator without knowing of ours.
+            LINKED.store(is_on_top, SeqCst);
+        }
+        // Setting the evaluator may wait for other threads, and one of them may fork meanwhile.
+        // So `LINKED` changes only afterwards, or it would be wrong in the child.
+        if is_on_top && !is_wanted {
             // SAFETY: ours was installed, so `NEXT` is the evaluator that it replaced.
             unsafe { set_top(py, transmute::<*mut (), Evaluator>(NEXT.load(SeqCst))) };
+            LINKED.store(false, SeqCst);
+        } else if is_wanted && !top.is_null() && !LINKED.load(SeqCst) {
+            NEXT.store(top, SeqCst);
+            // SAFETY: ours passes every frame on to `NEXT`, and this code is never unloaded.
+            unsafe { set_top(py, ours) };
+            LINKED.store(true, SeqCst);
         }
-    } else if !top.is_null() && is_wanted(py) && !LINKED.swap(true, SeqCst) {
-        NEXT.store(top, SeqCst);
-        // SAFETY: ours passes every frame on to `NEXT`, and this code is never unloaded.
-        unsafe { set_top(py, ours) };
-    }
-    RELINKING.store(0, SeqCst);
+    });
 }
 
 fn top(_py: Python<'_>) -> *mut () {

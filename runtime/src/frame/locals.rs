@@ -9,6 +9,7 @@ use super::reader::Reader;
 use super::threads;
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
+use crate::interpreter::pause::with_other_threads_paused;
 use crate::object::Object;
 use crate::token::Python;
 
@@ -92,10 +93,10 @@ impl<'py> Locals<'py> {
             if !is_shared {
                 return Self::new(py, reader(), Source::Exclusive, Some(frame.clone()));
             }
-            let reader = threads::paused(py, || {
+            let reader = with_other_threads_paused(py, || {
                 let reader = reader();
                 threads::require_idle(&reader).map(|()| reader)
-            })?;
+            })??;
             Self::new(py, reader, Source::Shared, Some(frame.clone()))
         }
     }
@@ -170,14 +171,14 @@ impl<'py> Locals<'py> {
     /// Runs `read` while no other thread can change the frame.
     ///
     /// # Safety
-    /// As for [`threads::paused`].
+    /// As for [`with_other_threads_paused`].
     pub(super) unsafe fn with_exclusive_access<T>(&self, read: impl FnOnce() -> T) -> Result<T> {
         match &self.source {
             // SAFETY: the caller's promise, and the check is made during the pause.
             Source::Shared(reader) => unsafe {
-                threads::paused(self.code.py(), || {
+                with_other_threads_paused(self.code.py(), || {
                     threads::require_idle(reader).map(|()| read())
-                })
+                })?
             },
             _ => Ok(read()),
         }

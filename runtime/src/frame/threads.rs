@@ -4,16 +4,14 @@
 //! as it is. Any thread may resume a generator or clear a finished frame, so those are read while
 //! the others are paused.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_void;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use super::offsets::Split;
 use super::reader::{GENERATOR, Reader, THREAD, field};
 use crate::catalog::CApi;
 use crate::error::{Error, ErrorKind, Result};
-use crate::ffi::PyObject;
 use crate::object::Object;
-use crate::token::Python;
 
 pub(super) fn refusal() -> Error {
     Error::with_kind(
@@ -58,32 +56,4 @@ pub(super) unsafe fn require_idle(reader: &Reader) -> Result<()> {
     } else {
         Ok(())
     }
-}
-
-/// Runs `work` while every other thread is paused.
-///
-/// The collector's visitor pauses them around its callback. It is the one way to do so that 3.13 exports.
-///
-/// # Safety
-/// `work` runs no Python code, takes none of Python's locks, and does not panic.
-pub(super) unsafe fn paused<T>(_py: Python<'_>, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    unsafe extern "C" fn first_visit(_: *mut PyObject, run: *mut c_void) -> c_int {
-        // SAFETY: this is the argument given below, which outlives the visit.
-        unsafe { (*run.cast::<&mut dyn FnMut()>())() };
-        0
-    }
-    let (mut work, mut result) = (Some(work), None);
-    let mut run: &mut dyn FnMut() = &mut || {
-        if let Some(work) = work.take() {
-            result = Some(work());
-        }
-    };
-    // SAFETY: the thread is attached, and the caller vouches for what the callback does.
-    unsafe {
-        raw!(PyUnstable_GC_VisitObjects(
-            Some(first_visit),
-            (&raw mut run).cast()
-        ))
-    };
-    result.unwrap_or_else(|| Err(refusal()))
 }

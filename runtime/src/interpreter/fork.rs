@@ -19,7 +19,7 @@ static FORKS_UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
 static DELAYS: AtomicUsize = AtomicUsize::new(0);
 static GENERATION: AtomicUsize = AtomicUsize::new(0);
 
-/// While this lives, no fork through Python begins. Its holder must not attach.
+/// While this lives, no fork through Python begins. Its holder must not wait for the GIL.
 pub(super) struct Delay(());
 
 /// `None` if a fork is under way.

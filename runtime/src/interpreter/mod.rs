@@ -5,6 +5,8 @@ pub(crate) mod builder;
 mod exit;
 mod finalize;
 pub(crate) mod fork;
+#[cfg(any(feature = "frame", feature = "native", feature = "patch"))]
+pub(crate) mod fork_safe_lock;
 pub(crate) mod gate;
 mod gil_waiters;
 pub(crate) mod hook;
@@ -12,6 +14,8 @@ pub(crate) mod interrupt;
 mod main_thread;
 pub(crate) mod native_stack;
 mod os;
+#[cfg(any(feature = "frame", feature = "patch"))]
+pub(crate) mod pause;
 pub(crate) mod start;
 pub(crate) mod sync;
 mod thread_state;

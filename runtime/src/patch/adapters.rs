@@ -44,6 +44,25 @@ pub(super) fn requiring_instances(new: Object<'_>) -> Result<Object<'_>> {
     })
 }
 
+/// Raises `TypeError` unless `replace`, in place of the method of `class`, returns an instance of it.
+pub(super) fn requiring_strings<'py>(
+    replace: Object<'py>,
+    class: &Object<'py>,
+) -> Result<Object<'py>> {
+    let (py, replace, class) = (replace.py(), replace.unbind(), class.clone().unbind());
+    py.function("replace").build_variadic(move |py, args, keywords| {
+        let result = call(replace.bind(py), args, keywords)?;
+        if result.has_base(class.bind(py).as_ptr().cast()) {
+            return Ok(result);
+        }
+        let (class, got) = (class.bind(py).class_name(), result.type_name());
+        Err(Error::type_error(format!(
+            "the replacement of {class}.replace returned {got}, but C code relies on getting {class}; \
+             return that, or opt in with `allow_partial`"
+        )))
+    })
+}
+
 /// Raises `RecursionError` if the constructor of a built-in exception nests deeply. A faulty one
 /// raises, which may construct the same exception again, and before 3.12 Python then aborts.
 pub(super) fn limiting_depth<'py>(function: Object<'py>, name: &str) -> Result<Object<'py>> {

@@ -1,6 +1,8 @@
 //! Describing a patch, and turning its replacement into an entry of the type's dict.
 
-use super::adapters::{limiting_depth, mapping_not_implemented, requiring_instances};
+use super::adapters::{
+    limiting_depth, mapping_not_implemented, requiring_instances, requiring_strings,
+};
 use super::class::Class;
 use super::closure::Closure;
 use super::original::Original;
@@ -56,6 +58,8 @@ impl<'py> PatchBuilder<'py> {
     /// Applies the patch even where the interpreter bypasses it, as with `int.__add__`. It then
     /// runs for some uses and not for others, and which ones changes as code warms up.
     ///
+    /// It also lets a replacement of `str.replace` or `bytes.replace` return another type.
+    ///
     /// # Safety
     /// The interpreter's C code uses these methods too, and takes their results on trust. For any
     /// operands that the type accepted before, the replacement must do and return what the original
@@ -106,6 +110,7 @@ impl<'py> PatchBuilder<'py> {
             }
         } else if self.map_not_implemented
             || self.name == "__new__"
+            || self.must_return_strings()?
             || special_methods::group(&self.name).is_some()
                 && !(is_callable || is_descriptor || value.is_none())
         {
@@ -184,9 +189,21 @@ impl<'py> PatchBuilder<'py> {
         )
     }
 
+    /// `TextIOWrapper` and the import of extensions read the results of these two methods unchecked.
+    fn must_return_strings(&self) -> Result<bool> {
+        Ok(self.name == "replace"
+            && !self.allow_partial
+            && matches!(
+                Class::new(&self.class)?.static_name(),
+                Some("str" | "bytes")
+            ))
+    }
+
     /// Whether [`entry`](Self::entry) wraps a replacement that gets the instance.
     fn is_adapted(&self) -> Result<bool> {
-        Ok(self.map_not_implemented || self.constructs_exceptions()?)
+        Ok(self.map_not_implemented
+            || self.constructs_exceptions()?
+            || self.must_return_strings()?)
     }
 
     /// What to put in the type's dict: `function`, with its adapters and its way of binding.
@@ -197,6 +214,9 @@ impl<'py> PatchBuilder<'py> {
         }
         if self.constructs_exceptions()? {
             function = limiting_depth(function, &self.name)?;
+        }
+        if self.must_return_strings()? {
+            function = requiring_strings(function, &self.class)?;
         }
         if self.name == "__new__" && !self.allow_any_instance {
             if receiver != Receiver::Nothing {

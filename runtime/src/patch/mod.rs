@@ -37,7 +37,6 @@
 //
 // Each group of modules uses only the groups before it.
 mod class;
-mod lock;
 mod special_methods;
 
 mod method;

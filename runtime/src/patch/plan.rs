@@ -112,7 +112,7 @@ impl<'py> Change<'_, 'py> {
                 let found = self.find_all(class, &slot.names, When::Before)?;
                 let patched = self.patched_value(class, slot, found[0])?;
                 let saved = Saved {
-                    class: descendant.weak.clone().unbind(),
+                    class: Handle::new(descendant.weak.clone()),
                     value: current,
                     found,
                     patched,

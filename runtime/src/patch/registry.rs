@@ -1,22 +1,30 @@
 //! Every live patch, and the one place where types are changed.
+//!
+//! The holder of the registry's lock runs no Python code, so it makes handles with `Handle::new`
+//! and not `unbind`. With the GIL, nothing interrupts it.
+//!
+//! Without the GIL the holder may wait for one of CPython's locks, and another thread may fork
+//! just then. The child reverts the patch that was being applied or reverted.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use super::class::Class;
 use super::descendants::{self, Descendant};
 use super::direct::Direct;
 use super::plan::{Change, Found, Record, SavedSlots, Write};
 use super::slots::Slots;
+use super::special_methods;
 use super::stack::{AppliedPatch, Id, Stack};
 use super::tables::Tables;
-use super::{lock, special_methods};
 use crate::catalog::CApi;
-use crate::error::Result;
-use crate::object::Object;
+use crate::error::{Error, ErrorKind, Result};
+use crate::interpreter::fork_safe_lock::ForkSafeLock;
+use crate::interpreter::hook;
+use crate::interpreter::pause::with_other_threads_paused;
+use crate::object::{Handle, Object};
 use crate::token::Python;
-
-static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
 struct Registry {
@@ -27,6 +35,35 @@ struct Registry {
     prune_at: usize,
     tables: Tables,
     last_id: Id,
+    /// The patch that is being applied or reverted, and any whose change a fork or an error cut short.
+    unfinished: Vec<AppliedPatch>,
+}
+
+fn with_registry<T>(py: Python<'_>, body: impl FnOnce(&mut Registry) -> Result<T>) -> Result<T> {
+    static REGISTRY: ForkSafeLock<Option<Registry>> = ForkSafeLock::new(None);
+    REGISTRY.with(py, |registry| match registry {
+        Some(registry) => body(registry.get_or_insert_default()),
+        // A C extension's watcher of types or dicts has called back.
+        None => Err(Error::with_kind(
+            ErrorKind::Unsupported,
+            "cannot patch or revert from inside another patch or revert",
+        )),
+    })?
+}
+
+fn revert_unfinished(py: Python<'_>) -> Result<()> {
+    let unfinished = with_registry(py, |registry| Ok(std::mem::take(&mut registry.unfinished)))?;
+    unfinished.iter().try_for_each(|patch| remove(py, patch))
+}
+
+fn revert_unfinished_after_forks(py: Python<'_>) -> Result<()> {
+    // Two threads may both register the function, which does no harm.
+    static IS_REGISTERED: AtomicBool = AtomicBool::new(false);
+    if py.library().is_free_threaded() && !IS_REGISTERED.load(SeqCst) {
+        hook::at_fork(py, "after_in_child", revert_unfinished)?;
+        IS_REGISTERED.store(true, SeqCst);
+    }
+    Ok(())
 }
 
 /// One attribute of one type, with everything that changing it needs and that could run Python code.
@@ -73,11 +110,10 @@ impl<'a, 'py> Target<'a, 'py> {
                 return Ok(());
             }
             self.classes = new_classes;
-            lock::with(self.class.py(), &REGISTRY, |registry| {
+            with_registry(self.class.py(), |registry| {
                 let entry = self.class.entry(&self.key)?;
                 let writes = registry.plan(&self, entry.as_ref(), None)?;
-                registry.write(self.class.py(), writes);
-                Ok(())
+                registry.write(self.class.py(), writes)
             })
         };
         if let Some(Err(error)) = (!known.is_empty()).then(attempt) {
@@ -94,8 +130,9 @@ pub(super) fn push<'py>(
     set_original: impl FnOnce(&AppliedPatch),
 ) -> Result<AppliedPatch> {
     let py = class.py();
+    revert_unfinished_after_forks(py)?;
     let mut target = Target::new(class, name)?;
-    let applied = lock::with(py, &REGISTRY, |registry| {
+    let applied = with_registry(py, |registry| {
         let index = (class.address(), name.to_owned());
         let current = class.entry(&target.key)?;
         target.objects.extend(current.clone());
@@ -106,8 +143,8 @@ pub(super) fn push<'py>(
         });
         let stack = live.cloned().unwrap_or_else(|| {
             let direct = Direct::find(target.slots, class, name, current.as_ref());
-            let class = class.object().clone().unbind();
-            Arc::new(Stack::new(class, name, current.map(Object::unbind), direct))
+            let class = Handle::new(class.object().clone());
+            Arc::new(Stack::new(class, name, current.map(Handle::new), direct))
         });
         registry.last_id += 1;
         let applied = AppliedPatch {
@@ -115,23 +152,27 @@ pub(super) fn push<'py>(
             id: registry.last_id,
         };
         set_original(&applied);
+        stack.push(applied.id, Handle::new(entry.clone()));
+        target.stacks.extend(registry.stacks.insert(index, stack));
+        registry.unfinished.push(applied.clone());
         let writes = registry.plan(&target, Some(entry), Some(true))?;
         set_entry(&target, Some(entry))?;
-        registry.write(py, writes);
-        stack.push(applied.id, entry.clone().unbind());
-        target.stacks.extend(registry.stacks.insert(index, stack));
+        registry.write(py, writes)?;
+        registry.unfinished.pop();
         registry.prune(py, &mut target.objects);
         Ok(applied)
-    })?;
+    })
+    .inspect_err(|_| _ = revert_unfinished(py))?;
     target.update_new_classes();
     Ok(applied)
 }
 
 /// Reverts a patch, wherever it is in its stack. Doing so twice does nothing.
-pub(super) fn remove(py: Python<'_>, AppliedPatch { stack, id }: &AppliedPatch) -> Result<()> {
+pub(super) fn remove(py: Python<'_>, patch: &AppliedPatch) -> Result<()> {
+    let AppliedPatch { stack, id } = patch;
     let class = Class::new(stack.class.bind(py))?;
     let mut target = Target::new(&class, &stack.name)?;
-    lock::with(py, &REGISTRY, |registry| {
+    with_registry(py, |registry| {
         let index = (class.address(), stack.name.clone());
         let is_registered = registry
             .stacks
@@ -140,17 +181,23 @@ pub(super) fn remove(py: Python<'_>, AppliedPatch { stack, id }: &AppliedPatch) 
         let current = class.entry(&target.key)?;
         target.objects.extend(current.clone());
         if let Some((_, top)) = stack.top(py).filter(|(top, _)| top == id && is_registered) {
-            // What Python code has assigned over the patch stays.
+            // What Python code has assigned over the patch stays. After a change that was cut
+            // short, the dict may hold what is beneath the patch already.
+            let beneath = stack.beneath(py, *id);
             let (entry, is_patch) = match current {
-                Some(current) if current.is(&top) => {
-                    (stack.beneath(py, *id), stack.has_patch_beneath(*id))
+                Some(current)
+                    if current.is(&top) || beneath.as_ref().is_some_and(|it| it.is(&current)) =>
+                {
+                    (beneath, stack.has_patch_beneath(*id))
                 }
                 assigned => (assigned, false),
             };
             let writes = registry.plan(&target, entry.as_ref(), Some(is_patch))?;
+            registry.unfinished.push(patch.clone());
             // Slots first, so that no dispatcher goes looking for a name that has gone.
-            registry.write(py, writes);
+            registry.write(py, writes)?;
             set_entry(&target, entry.as_ref())?;
+            registry.unfinished.pop();
         }
         let entry = stack.remove(*id);
         target
@@ -207,20 +254,21 @@ impl Registry {
         change.plan(&target.classes)
     }
 
-    fn write(&mut self, py: Python<'_>, writes: Vec<Write<'_, '_>>) {
+    fn write(&mut self, py: Python<'_>, writes: Vec<Write<'_, '_>>) -> Result<()> {
         if writes
             .iter()
             .any(|write| write.descendant.class.read(write.place) != write.value)
         {
+            // No other thread may be between testing a slot and calling it.
             // SAFETY: this only writes memory. Each value is a dispatcher or a forwarder for that
             // slot, or what the slot held in the class itself or in a base with the same methods.
             unsafe {
-                lock::alone(py, || {
+                with_other_threads_paused(py, || {
                     for write in &writes {
                         self.tables
                             .write(&write.descendant.class, write.place, write.value);
                     }
-                });
+                })?;
             }
         }
         for write in writes {
@@ -231,6 +279,7 @@ impl Registry {
                 Record::Forget => _ = self.saved.remove(&index),
             }
         }
+        Ok(())
     }
 
     /// Forgets the classes that died while patched.

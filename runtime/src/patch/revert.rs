@@ -19,6 +19,11 @@ use crate::trampoline::unraisable;
 /// It can be sent to and dropped on any thread. Like a [`Handle`] it never attaches: dropped on a
 /// detached thread, it is reverted when a thread next attaches or calls a Rust closure. Once
 /// Python is being finalised, dropping it does nothing.
+///
+/// # Known hole
+/// C code may read the result of a method without checking its type. A replacement that returns
+/// the wrong type can then crash the process, as a Python subclass that overrides the method can.
+/// The results of `__new__`, `str.replace` and `bytes.replace` are checked.
 #[must_use = "the patch is reverted when this is dropped; call `keep` to leave it in place"]
 pub struct Patch {
     pub(super) own: Undo,

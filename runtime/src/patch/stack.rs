@@ -24,7 +24,7 @@ pub(super) struct Stack {
     pub unpatched: Option<Handle>,
     /// A quicker way to call `unpatched`.
     pub direct: Option<Direct>,
-    /// Oldest first. Nothing blocks or runs Python code while this is locked.
+    /// Oldest first. A thread stays attached while it holds this lock, so `os.fork()` finds it free.
     patches: Mutex<Vec<(Id, Handle)>>,
     /// The oldest patch, for callers that would rather not lock.
     oldest: AtomicUsize,
