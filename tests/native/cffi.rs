@@ -99,3 +99,45 @@ compiled = importlib.util.module_from_spec(importlib.util.spec_from_file_locatio
         Ok(())
     });
 }
+
+#[test]
+fn every_integer_type_binds_by_its_size_and_sign() {
+    with(&["cffi"], |_, scope| {
+        scope.run("ffi.cdef('enum sign { MINUS = -1 }; typedef struct { int x; } int32;')")?;
+        let same = |ty| format!("ffi.callback('{ty}({ty})', lambda x: x)");
+        for ty in ["intmax_t", "int_fast64_t", "int_least64_t"] {
+            assert_eq!(
+                scope.bind::<fn(i64) -> i64>(&same(ty))?.call((i64::MIN,)),
+                i64::MIN
+            );
+            scope.refuses::<fn(u64) -> u64>(&same(ty), "got fn(i64) -> i64");
+        }
+        scope.bind::<fn(u64) -> u64>(&same("uintmax_t"))?;
+        scope.bind::<fn(u8) -> u8>(&same("uint_fast8_t"))?;
+        scope.bind::<fn(i16) -> i16>(&same("int_least16_t"))?;
+        scope.bind::<fn(c_int) -> c_int>(&same("enum sign"))?;
+        scope.bind::<fn(*mut i64) -> *mut i64>(&same("intmax_t *"))?;
+        scope.refuses::<fn(*mut i32) -> *mut i32>(&same("int32 *"), "got fn(*mut int32)");
+        Ok(())
+    });
+}
+
+#[test]
+#[cfg_attr(
+    not(all(unix, target_arch = "x86_64")),
+    ignore = "it needs a second calling convention with a known number"
+)]
+fn another_calling_convention_is_refused() {
+    with(&["cffi"], |_, scope| {
+        // cffi ignores `__stdcall` except on 32-bit Windows. It is recorded as this one is.
+        scope.run(
+            "
+import _cffi_backend
+double, FFI_WIN64 = ffi.typeof('double'), 3
+foreign = _cffi_backend.new_function_type((double,), double, False, FFI_WIN64)
+",
+        )?;
+        scope.refuses::<Unary>("ffi.callback(foreign, abs)", "calling convention");
+        Ok(())
+    });
+}

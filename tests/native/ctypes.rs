@@ -213,3 +213,89 @@ fn a_callback_is_not_entered_after_finalisation() {
         assert_eq!(error.kind(), ErrorKind::Finalized);
     });
 }
+
+#[test]
+fn a_callback_outlives_the_field_that_it_was_read_from() {
+    with(&[], |_, scope| {
+        scope.run(
+            "
+Unary = CFUNCTYPE(c_double, c_double)
+class Inner(Structure): _fields_ = [('f', Unary)]
+class Outer(Structure): _fields_ = [('inner', Inner), ('row', Unary * 2), ('far', POINTER(Inner))]
+",
+        )?;
+        for (place, source) in [
+            ("outer.inner.f", "outer.inner.f"),
+            ("outer.row[1]", "outer.row[1]"),
+            ("inner.f", "outer.far[0].f"),
+            ("inner.f", "cast(pointer(inner), POINTER(Unary))[0]"),
+            ("inner.f", "Unary.from_buffer(inner)"),
+        ] {
+            scope.run(&format!(
+                "
+inner = Inner(); outer = Outer(far=pointer(inner))
+body = lambda x: x + 1
+{place} = Unary(body); alive = weakref.ref(body); del body"
+            ))?;
+            let function = scope.bind::<Unary>(source)?;
+            scope.run(&format!("{place} = Unary(abs); gc.collect()"))?;
+            scope.run(&format!("assert alive(), '{source}'"))?;
+            assert!(function.attaches(), "{source}");
+            assert_eq!(function.call((1.0,)), 2.0, "{source}");
+            drop(function);
+            scope.run("del inner, outer; gc.collect(); assert alive() is None")?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn what_ctypes_does_around_a_call_is_honoured_or_refused() {
+    with(&[], |_, scope| {
+        scope.run(
+            "
+def checked(function):
+    function.errcheck = lambda result, *_: result + 100
+    return function
+class Doubled(c_int):
+    from_param = classmethod(lambda cls, x: c_int(2 * x))
+class Negated(c_int):
+    _check_retval_ = staticmethod(lambda result: -result.value)
+class Shifted(CFUNCTYPE(c_int, c_int)):
+    _flags_, _restype_, _argtypes_ = ctypes._FUNCFLAG_CDECL, c_int, (c_int,)
+    def __call__(self, x): return super().__call__(x) << 4
+Swapped = c_int.__ctype_be__ if sys.byteorder == 'little' else c_int.__ctype_le__
+",
+        )?;
+        for (code, cause) in [
+            ("checked(declared(libm['abs'], c_int, c_int))", "`errcheck`"),
+            ("declared(libm['abs'], c_int, Doubled)", "`from_param`"),
+            ("declared(libm['abs'], Negated, c_int)", "`_check_retval_`"),
+            ("Shifted(('abs', libm))", "`__call__`"),
+            ("declared(libm['abs'], Swapped, c_int)", "byte order"),
+            ("declared(libm['abs'], c_int, Swapped)", "byte order"),
+        ] {
+            let expected: c_int = scope.eval(&format!("{code}(3)"))?.extract()?;
+            let callable: Callable<fn(c_int) -> c_int> = scope.eval(code)?.extract()?;
+            assert_eq!(callable.call((3,))?, expected, "{code}");
+            scope.refuses::<fn(c_int) -> c_int>(code, cause);
+        }
+        scope.refuses::<fn(f64, *mut c_int) -> f64>(
+            "declared(libm['frexp'], c_double, c_double, POINTER(Swapped))",
+            "byte order",
+        );
+        // Python would crash in this call.
+        let null = scope.eval("checked(CFUNCTYPE(c_double, c_double)())")?;
+        let error = null.extract::<Callable<Unary>>().unwrap_err();
+        assert!(error.to_string().contains("address is 0"), "{error}");
+
+        // A subclass that changes nothing is its base, and Rust supplies pointers by itself.
+        scope.run("class Plain(c_int): pass\nclass Address(c_void_p): from_param = id")?;
+        scope.bind::<fn(f64, *mut c_int) -> f64>(
+            "declared(libm['frexp'], c_double, c_double, Address)",
+        )?;
+        let plain = scope.bind::<fn(c_int) -> c_int>("declared(libm['abs'], c_int, Plain)")?;
+        assert_eq!(plain.call((-3,)), 3);
+        Ok(())
+    });
+}

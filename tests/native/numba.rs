@@ -1,8 +1,8 @@
 use std::ffi::c_void;
 
-use python_capi::native::NativeFn;
+use python_capi::native::{Callable, NativeFn};
 
-use crate::{Unary, call_beside_the_gil, call_on_threads, with};
+use crate::{Unary, call_beside_the_gil, call_on_threads, support, with};
 
 #[test]
 fn compiled_functions_outlive_their_sources_and_need_no_gil() {
@@ -147,4 +147,51 @@ def total(x):
         assert_eq!(call_on_threads(py, &total, 1.0), [1e6; 4]);
         Ok(())
     });
+}
+
+/// numba's own thread pool aborts the process if two threads enter it at once.
+#[test]
+fn threads_take_turns_in_the_workqueue_layer() {
+    if !support::python().has("numba") {
+        return support::skip("it needs numba");
+    }
+    let fresh = support::fresh().env("NUMBA_THREADING_LAYER", "workqueue");
+    let child = fresh.env("NUMBA_NUM_THREADS", "2").run(|| {
+        with(&["numba"], |py, scope| {
+            scope.run(
+                "
+def total(x):
+    sum = 0.0
+    for _ in numba.prange(1000000):
+        sum += x
+    return sum
+parallel = njit('f8(f8)', parallel=True)(total)
+callback = cfunc('f8(f8)', parallel=True)(total)
+caller = njit(lambda x: parallel(x))
+narrow = njit('f4(f4)')(lambda x: parallel(x))
+protocol = types.CompileResultWAP(parallel.overloads[types.float64,])
+",
+            )?;
+            for name in ["parallel", "callback", "caller", "narrow", "protocol"] {
+                let total: Callable<Unary> = scope.eval(name)?.extract()?;
+                assert_eq!(total.as_native().is_none(), name == "narrow");
+                let work = || {
+                    for _ in 0..10 {
+                        assert_eq!(total.call((1.0,)).unwrap(), 1e6);
+                        assert!(
+                            total
+                                .as_native()
+                                .is_none_or(|total| total.call((1.0,)) == 1e6)
+                        );
+                    }
+                };
+                py.detach(|| {
+                    std::thread::scope(|threads| _ = [(); 3].map(|()| threads.spawn(work)))
+                });
+            }
+            assert!(!scope.bind::<Unary>("njit(lambda x: x)")?.attaches());
+            Ok(())
+        });
+    });
+    child.map(support::Output::success);
 }

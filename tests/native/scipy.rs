@@ -86,3 +86,21 @@ def from_cffi():
         Ok(())
     });
 }
+
+#[test]
+fn a_low_level_callable_keeps_the_callback_of_a_ctypes_field() {
+    with(&["scipy"], |_, scope| {
+        scope.run(
+            "
+Unary = CFUNCTYPE(c_double, c_double)
+class Table(Structure): _fields_ = [('f', Unary)]
+body = lambda x: x + 1
+table, alive = Table(Unary(body)), weakref.ref(body)
+",
+        )?;
+        let function = scope.bind::<Unary>("scipy.LowLevelCallable(table.f)")?;
+        scope.run("del body; table.f = Unary(abs); gc.collect(); assert alive()")?;
+        assert_eq!(function.call((1.0,)), 2.0);
+        Ok(())
+    });
+}

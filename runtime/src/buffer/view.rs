@@ -28,6 +28,10 @@ use crate::object::Object;
 /// assert_eq!(py.detach(|| buffer.iter().sum::<f64>()), 4.0);
 /// # Ok(()) }).unwrap();
 /// ```
+///
+/// # Known hole
+/// `ctypes.resize`, and numpy's `resize(refcheck=False)` and `__setstate__`, move memory even while
+/// it is exported. That leaves a `Buffer` dangling, as it does a `memoryview`.
 pub struct Buffer<T> {
     request: Request,
     item: PhantomData<T>,

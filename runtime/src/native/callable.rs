@@ -5,6 +5,7 @@ use std::fmt;
 use super::function::NativeFn;
 use super::signature::PointerFree;
 use super::source::{self, numba::is_dispatcher};
+use super::workqueue;
 use crate::catalog::CApi;
 use crate::convert::{FromPython, IntoPython};
 use crate::error::{Error, Result};
@@ -14,7 +15,8 @@ use crate::token::Python;
 /// A function of type `S` that is called natively if it can be, and through Python if not.
 ///
 /// It binds what [`NativeFn`] does, with the same checks, and any other callable. An `njit`
-/// function whose compiled signatures are not `S` is called through Python too.
+/// function whose compiled signatures are not `S` is called through Python too, and so is a
+/// ctypes function with an `errcheck`, its own `from_param` or a byte-swapped type.
 ///
 /// ```
 /// use python_capi::{Python, native::Callable};
@@ -28,25 +30,34 @@ pub struct Callable<S>(Route<S>);
 
 enum Route<S> {
     Native(NativeFn<S>),
-    Python(Handle),
+    Python {
+        function: Handle,
+        uses_workqueue: bool,
+    },
 }
 
 impl<S: PointerFree> FromPython<'_> for Callable<S> {
     fn from_python(object: &Object<'_>) -> Result<Self> {
         let wanted = S::prototype();
-        match source::find(object, &wanted)? {
+        let uses_workqueue = match source::find(object, &wanted)? {
             // A dispatcher converts its arguments and result itself, so Python can always call it.
-            Some(source) if !is_dispatcher(object)? || source.code.is_ok() => {
-                NativeFn::checked(object, source).map(Self::from)
+            Some(source) if source.code.is_err() && is_dispatcher(object)? => source.uses_workqueue,
+            // ctypes would call a null address too, so that is still refused.
+            Some(source) if source.python_adds.is_some() => source.code.map(|_| false)?,
+            Some(source) => return NativeFn::checked(object, source).map(Self::from),
+            None if CApi::PyCallable_Check(object.py(), object)? => false,
+            None => {
+                return Err(Error::expected(
+                    &format!("a callable or a native {wanted}"),
+                    object,
+                ));
             }
-            _ if CApi::PyCallable_Check(object.py(), object)? => {
-                Ok(Self(Route::Python(object.clone().unbind())))
-            }
-            _ => Err(Error::expected(
-                &format!("a callable or a native {wanted}"),
-                object,
-            )),
-        }
+        };
+        let function = object.clone().unbind();
+        Ok(Self(Route::Python {
+            function,
+            uses_workqueue,
+        }))
     }
 }
 
@@ -66,7 +77,14 @@ impl<S: PointerFree> Callable<S> {
     pub fn call(&self, args: S::Args) -> Result<S::Output> {
         match &self.0 {
             Route::Native(function) => function.try_call(args),
-            Route::Python(handle) => Python::attach(|py| S::call_python(handle.bind(py), args)),
+            Route::Python {
+                function,
+                uses_workqueue,
+            } => Python::attach(|py| {
+                workqueue::lock_if(py, *uses_workqueue, || {
+                    S::call_python(function.bind(py), args)
+                })?
+            }),
         }
     }
 
@@ -74,7 +92,7 @@ impl<S: PointerFree> Callable<S> {
     pub fn as_native(&self) -> Option<&NativeFn<S>> {
         match &self.0 {
             Route::Native(function) => Some(function),
-            Route::Python(_) => None,
+            Route::Python { .. } => None,
         }
     }
 }
@@ -84,7 +102,7 @@ impl<'py, S: PointerFree> IntoPython<'py> for &Callable<S> {
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         match &self.0 {
             Route::Native(function) => function.into_python(py),
-            Route::Python(handle) => handle.into_python(py),
+            Route::Python { function, .. } => function.into_python(py),
         }
     }
 }
@@ -99,7 +117,7 @@ impl<S: PointerFree> fmt::Debug for Callable<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Route::Native(function) => write!(f, "Callable({function:?})"),
-            Route::Python(_) => write!(f, "Callable({} through Python)", S::prototype()),
+            Route::Python { .. } => write!(f, "Callable({} through Python)", S::prototype()),
         }
     }
 }

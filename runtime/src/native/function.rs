@@ -8,6 +8,7 @@ use super::signature::{PointerFree, Signature};
 use super::source;
 use super::source::description::{self, Source, Trailing};
 use super::value::Output;
+use super::workqueue;
 use crate::convert::FromPython;
 use crate::error::{Error, Result};
 use crate::library::os::keep_loaded;
@@ -25,18 +26,23 @@ use crate::trampoline::unraisable;
 /// - a capsule named by a C declaration, such as an entry of a Cython module's `__pyx_capi__`;
 /// - a `scipy.LowLevelCallable`, whose user data is passed for a last `void *` that `S` leaves out.
 ///
-/// Binding fails with a `TypeError` unless the declared signature is `S`, and with a `ValueError`
-/// for an impossible address. Converted to Python, the value is the object that it came from.
+/// Binding fails with a `TypeError` unless the declared signature is `S`, or if ctypes would do
+/// more than call the function, as it does with an `errcheck`. An impossible address is a
+/// `ValueError`. Converted to Python, the value is the object that it came from.
 ///
 /// # Threads
 /// Any thread may call it without being attached. A call [attaches](Self::attaches) by itself if
 /// the function needs that, and numba does in order to report an exception. So
 /// [`detach`](Python::detach) before waiting for threads that make calls.
+///
+/// numba's `workqueue` thread pool aborts if two threads enter it at once, so calls that use it
+/// run one at a time. That cannot cover the calls that Python code makes by itself.
 pub struct NativeFn<S> {
     pub(super) code: *const c_void,
     /// Whether a call is just a call of `code`, so that the usual case takes one test.
     pub(super) is_direct: bool,
     attaches: bool,
+    uses_workqueue: bool,
     trailing: Trailing,
     pub(super) source: Option<Handle>,
     pub(super) owner: Option<Handle>,
@@ -98,6 +104,7 @@ impl<S: Signature> NativeFn<S> {
             code,
             is_direct: true,
             attaches: false,
+            uses_workqueue: false,
             trailing: Trailing::None,
             source: None,
             owner: None,
@@ -108,6 +115,12 @@ impl<S: Signature> NativeFn<S> {
     pub(super) fn checked(object: &Object<'_>, source: Source) -> Result<Self> {
         let wanted = S::prototype();
         wanted.check_abi()?;
+        if let Some(addition) = source.python_adds {
+            return Err(Error::type_error(format!(
+                "cannot call this ctypes function natively, which would ignore {addition}; \
+                 bind a copy without that, or use a `Callable`, which goes through Python"
+            )));
+        }
         match source.fit(&wanted) {
             Some(trailing) => Self::bound(object, source, trailing),
             None => Err(wanted.mismatch(&source.declaration?.prototype)),
@@ -118,9 +131,11 @@ impl<S: Signature> NativeFn<S> {
         let code = source.code?;
         // A cffi function does not keep its library open.
         keep_loaded(code);
+        let attaches = source.attaches || source.uses_workqueue;
         Ok(Self {
-            is_direct: !source.attaches && trailing == Trailing::None,
-            attaches: source.attaches,
+            is_direct: !attaches && trailing == Trailing::None,
+            attaches,
+            uses_workqueue: source.uses_workqueue,
             trailing,
             source: Some(object.clone().unbind()),
             owner: source.owner,
@@ -193,7 +208,7 @@ impl<S: Signature> NativeFn<S> {
                 return self.invoke(args);
             }
             let attached = Python::attach(|py| {
-                let output = self.invoke(args);
+                let output = workqueue::lock_if(py, self.uses_workqueue, || self.invoke(args))?;
                 Ok(Error::take(py).map_or(output, |error| {
                     unraisable(|_| Err(error));
                     S::Output::ZERO
@@ -214,7 +229,8 @@ impl<S: Signature> NativeFn<S> {
         }
         Python::attach(|py| {
             // SAFETY: as in `call`, and the thread is attached.
-            let output = unsafe { self.invoke(args) };
+            let call = || unsafe { self.invoke(args) };
+            let output = workqueue::lock_if(py, self.uses_workqueue, call)?;
             Error::take(py).map_or(Ok(output), Err)
         })
     }

@@ -23,6 +23,7 @@ mod prototype;
 mod signature;
 mod source;
 mod value;
+mod workqueue;
 
 pub use callable::Callable;
 pub use function::NativeFn;

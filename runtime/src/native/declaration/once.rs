@@ -24,6 +24,8 @@ const SPELLINGS: &[Spelling] = &[
     ("long unsigned int", c_ulong::describe),
     ("long long", c_longlong::describe),
     ("uint16_t", u16::describe),
+    ("intmax_t", i64::describe),
+    ("uint_fast64_t", u64::describe),
     ("size_t", usize::describe),
     ("Py_ssize_t", isize::describe),
     ("npy_intp", isize::describe),

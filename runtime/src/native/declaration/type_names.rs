@@ -83,17 +83,18 @@ fn typedef(word: &str) -> Option<Base> {
     })
 }
 
+/// `int_fast16_t` and `int_fast32_t` are left out, since C libraries disagree on their sizes.
 fn sized(name: &str) -> Option<Base> {
     Some(match name {
-        "int8" => Base::Signed(1),
-        "int16" => Base::Signed(2),
-        "int32" => Base::Signed(4),
-        "int64" => Base::Signed(8),
+        "int8" | "int_least8" | "int_fast8" => Base::Signed(1),
+        "int16" | "int_least16" => Base::Signed(2),
+        "int32" | "int_least32" => Base::Signed(4),
+        "int64" | "int_least64" | "int_fast64" | "intmax" => Base::Signed(8),
         "intp" => Base::Signed(size_of::<usize>()),
-        "uint8" => Base::Unsigned(1),
-        "uint16" => Base::Unsigned(2),
-        "uint32" => Base::Unsigned(4),
-        "uint64" => Base::Unsigned(8),
+        "uint8" | "uint_least8" | "uint_fast8" => Base::Unsigned(1),
+        "uint16" | "uint_least16" => Base::Unsigned(2),
+        "uint32" | "uint_least32" => Base::Unsigned(4),
+        "uint64" | "uint_least64" | "uint_fast64" | "uintmax" => Base::Unsigned(8),
         "uintp" => Base::Unsigned(size_of::<usize>()),
         "float32" => Base::Float(4),
         "float64" => Base::Float(8),

@@ -74,7 +74,8 @@ pub(super) fn low_level_callable(object: &Object<'_>) -> Result<Option<Source>> 
     .find_map(|read| read(&function).transpose())
     .transpose()?;
     Ok(Some(Source {
-        attaches: origin.is_none_or(|origin| origin.attaches),
+        attaches: origin.as_ref().is_none_or(|origin| origin.attaches),
+        owner: origin.and_then(|origin| origin.owner),
         // SAFETY: the context is the user data, which `object` keeps alive; it is only passed on.
         user_data: Some(unsafe { CApi::PyCapsule_GetContext(py, &made) }?),
         ..source

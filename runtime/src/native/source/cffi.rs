@@ -5,7 +5,7 @@ use super::packages::{is_instance, loaded};
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
 use crate::native::declaration::parse_type;
-use crate::native::prototype::{Prototype, Type};
+use crate::native::prototype::{Base, Prototype, Type};
 use crate::object::Object;
 
 const BACKEND: &str = "_cffi_backend";
@@ -27,7 +27,10 @@ pub(super) fn function(object: &Object<'_>) -> Result<Option<Source>> {
     Ok(Some(Source {
         // Of the objects of this class, only callbacks are functions.
         attaches: pointer.type_name().ends_with("CDataOwnGC"),
-        ..Source::new(code, prototype(&ffi.call_method("typeof", (&pointer,))?))
+        ..Source::new(
+            code,
+            prototype(&ffi, &ffi.call_method("typeof", (&pointer,))?),
+        )
     }))
 }
 
@@ -39,17 +42,26 @@ fn compiled_library<'py>(object: &Object<'py>) -> Result<Option<Object<'py>>> {
     }
 }
 
-fn prototype(ty: &Object<'_>) -> Result<Prototype> {
+fn prototype<'py>(ffi: &Object<'py>, ty: &Object<'py>) -> Result<Prototype> {
     if ty.getattr("kind")?.ne("function")? {
         return Err(Error::type_error(format!(
             "the signature of a cffi `{}` is unknown: cast it to a function pointer type",
             ty.getattr("cname")?
         )));
     }
+    if ty
+        .getattr("abi")?
+        .ne(ty.py().import(BACKEND)?.getattr("FFI_DEFAULT_ABI")?)?
+    {
+        return Err(Error::type_error(format!(
+            "expected a function with C's calling convention, got a cffi `{}` with another, such as `__stdcall`",
+            ty.getattr("cname")?
+        )));
+    }
     let arguments = ty.getattr("args")?;
     let mut parameters = arguments
         .iter()?
-        .map(|ty| read_type(&ty?))
+        .map(|ty| read_type(ffi, &ty?))
         .collect::<Result<Vec<_>>>()?;
     // cffi's `ellipsis` is also true of any function that libffi cannot call.
     if ty.getattr("ellipsis")?.is_truthy()? && ty.getattr("cname")?.contains("...")? {
@@ -57,14 +69,30 @@ fn prototype(ty: &Object<'_>) -> Result<Prototype> {
     }
     Ok(Prototype {
         parameters,
-        result: read_type(&ty.getattr("result")?)?,
+        result: read_type(ffi, &ty.getattr("result")?)?,
     })
 }
 
-fn read_type(ty: &Object<'_>) -> Result<Type> {
-    let name = ty.getattr("cname")?;
-    Ok(match ty.getattr("kind")?.as_str()? {
-        "primitive" | "void" | "pointer" | "function" => parse_type(name.as_str()?),
-        _ => Type::other(name.as_str()?),
+fn read_type<'py>(ffi: &Object<'py>, ty: &Object<'py>) -> Result<Type> {
+    let (name, kind) = (ty.getattr("cname")?, ty.getattr("kind")?);
+    let (name, kind) = (name.as_str()?, kind.as_str()?);
+    // The sizes of enums and of `int_fast32_t` and its like vary, so cffi is asked for them.
+    if kind == "enum" || kind == "primitive" && name.contains("int") {
+        let size = ffi.call_method("sizeof", (ty,))?.extract()?;
+        let minus_one = CApi::PyNumber_Long(ty.py(), &ffi.call_method("cast", (ty, -1))?)?;
+        let base = if minus_one.eq(-1)? {
+            Base::Signed
+        } else {
+            Base::Unsigned
+        };
+        return Ok(base(size).into());
+    }
+    Ok(match kind {
+        // The parser refuses pointers to arrays and to Python objects.
+        "pointer" if parse_type(name).pointers > 0 => {
+            read_type(ffi, &ty.getattr("item")?)?.pointer()
+        }
+        "primitive" | "void" | "function" => parse_type(name),
+        _ => Type::other(name),
     })
 }

@@ -14,6 +14,10 @@ pub(crate) struct Source {
     pub declaration: Result<Declaration>,
     /// Whether the function runs Python code, or may expect its caller to be attached.
     pub attaches: bool,
+    /// Whether calls must hold the lock of [`workqueue`](crate::native::workqueue).
+    pub uses_workqueue: bool,
+    /// What Python adds to a call of the object, so that a call of `code` alone gives another answer.
+    pub python_adds: Option<&'static str>,
     /// What SciPy would pass for a last parameter of type `void *`.
     pub user_data: Option<*mut c_void>,
     /// What owns the code, if the object itself may let go of it.
@@ -34,6 +38,8 @@ impl Source {
             code,
             declaration: declaration.map(Into::into),
             attaches: false,
+            uses_workqueue: false,
+            python_adds: None,
             user_data: None,
             owner: None,
         }

@@ -6,6 +6,7 @@ use crate::catalog::CApi;
 use crate::error::{Error, Result};
 use crate::native::declaration::{self, parse_type};
 use crate::native::prototype::{Base, Prototype, Type};
+use crate::native::workqueue;
 use crate::object::Object;
 
 /// Whether this is a function decorated with `numba.njit`.
@@ -26,7 +27,12 @@ pub(super) fn wrapper_address(object: &Object<'_>) -> Result<Option<Source>> {
             object.type_name()
         ))),
     };
-    Ok(Some(Source::new(code_at(&address.call(())?), declared)))
+    let is_numbas = is_instance(object, "numba.core.types", "CompileResultWAP")?;
+    Ok(Some(Source {
+        uses_workqueue: is_numbas
+            && workqueue::is_used_by(&object.getattr("cres")?.getattr("library")?)?,
+        ..Source::new(code_at(&address.call(())?), declared)
+    }))
 }
 
 pub(super) fn cfunc(object: &Object<'_>) -> Result<Option<Source>> {
@@ -34,7 +40,13 @@ pub(super) fn cfunc(object: &Object<'_>) -> Result<Option<Source>> {
         return Ok(None);
     }
     let code = code_at(&object.getattr("address")?);
-    Ok(Some(Source::new(code, prototype(&object.getattr("_sig")?))))
+    let library = object.getattr("_library")?;
+    Ok(Some(Source {
+        uses_workqueue: workqueue::is_used_by(&library)?,
+        // `compile` makes the object drop its library.
+        owner: Some(library.unbind()),
+        ..Source::new(code, prototype(&object.getattr("_sig")?))
+    }))
 }
 
 /// Takes the overload that matches, compiling one if the dispatcher still may.
@@ -53,10 +65,7 @@ pub(super) fn dispatcher(dispatcher: &Object<'_>, wanted: &Prototype) -> Result<
         })?;
     }
     let Some(compiled) = matching_overload(&holder, wanted)? else {
-        let found: Vec<_> = overloads(&holder)?
-            .into_iter()
-            .map(|(_, found)| found)
-            .collect();
+        let (compiled, found): (Vec<_>, Vec<_>) = overloads(&holder)?.into_iter().unzip();
         let mismatch = || match &found[..] {
             [only] => wanted.mismatch(only),
             all => {
@@ -67,21 +76,23 @@ pub(super) fn dispatcher(dispatcher: &Object<'_>, wanted: &Prototype) -> Result<
                 ))
             }
         };
-        return Ok(Source::new(
-            Err(mismatch()),
-            Err::<Prototype, _>(mismatch()),
-        ));
+        let mut source = Source::new(Err(mismatch()), Err::<Prototype, _>(mismatch()));
+        // A `Callable` goes through Python instead, which may pick any overload.
+        for compiled in compiled {
+            source.uses_workqueue |= workqueue::is_used_by(&compiled.getattr("library")?)?;
+        }
+        return Ok(source);
     };
     let symbol = compiled
         .getattr("fndesc")?
         .getattr("llvm_cfunc_wrapper_name")?;
-    let address = compiled
-        .getattr("library")?
-        .call_method("get_pointer_to_function", (symbol,))?;
+    let library = compiled.getattr("library")?;
+    let address = library.call_method("get_pointer_to_function", (symbol,))?;
     let options = dispatcher.getattr("targetoptions")?;
     Ok(Source {
-        // numba's default thread pool aborts the process if two threads enter it at once.
+        // A parallel loop takes the GIL in order to release it.
         attaches: options.call_method("get", ("parallel",))?.is_truthy()?,
+        uses_workqueue: workqueue::is_used_by(&library)?,
         // `recompile` makes the dispatcher drop its overloads.
         owner: Some(compiled.unbind()),
         ..Source::new(code_at(&address), Ok(wanted.clone()))
