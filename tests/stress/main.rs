@@ -107,7 +107,8 @@ mod once {
         };
         // One that exits beside its threads, and one that finalises.
         for seed in number(SEED).map_or(vec![0, 3], |seed| vec![seed]) {
-            let mut memcheck = Command::new(&valgrind);
+            // Debian's is a script that looks beside itself.
+            let mut memcheck = Command::new(valgrind.canonicalize().unwrap());
             // CPython reads the unset digit of a zero, and multiplies it by 0.
             memcheck.args(["--quiet", "--undef-value-errors=no", "--fair-sched=yes"]);
             let process = support::fresh()
