@@ -69,12 +69,15 @@ impl Plan {
         let mut rng = Rng::with_seed(self.seed);
         let world = Arc::new(World::new().unwrap());
         world.call::<()>("set_switch_interval", (self.switch_interval,));
+        if !may_fork {
+            world.leave_out("forks");
+        }
 
         let workers = Vec::from_iter((0..self.threads).map(|_| {
             let (world, mut rng) = (Arc::clone(&world), rng.fork());
             thread::spawn(move || {
                 for _ in 0..STEPS_OF_A_THREAD {
-                    steps::take_one(&world, &mut rng, may_fork).unwrap();
+                    steps::take_one(&world, &mut rng).unwrap();
                 }
             })
         }));
@@ -105,20 +108,25 @@ impl Plan {
     }
 
     fn start_last_threads(&self, world: &Arc<World>, rng: &mut Rng) {
+        // A child would outlive this process.
+        world.leave_out("forks");
+        if self.ending == Ending::HostFinalizes {
+            // CPython itself crashes if it is finalised while one of its own threads is starting.
+            world.leave_out("python_threads");
+        }
         let idles = self.ending == Ending::Finalize;
         let ready = Arc::new(Barrier::new(self.threads_at_the_end + 1));
         for _ in 0..self.threads_at_the_end {
             let (world, ready, mut rng) = (Arc::clone(world), Arc::clone(&ready), rng.fork());
             thread::spawn(move || {
                 if idles {
-                    steps::take_one(&world, &mut rng, false).unwrap();
+                    steps::take_one(&world, &mut rng).unwrap();
                     ready.wait();
                     // Some end while Python finalises.
                     return thread::sleep(Duration::from_micros(rng.u64(..60_000)));
                 }
                 ready.wait();
-                let mut outcomes =
-                    std::iter::repeat_with(|| steps::take_one(&world, &mut rng, false));
+                let mut outcomes = std::iter::repeat_with(|| steps::take_one(&world, &mut rng));
                 let error = outcomes.find_map(Result::err).unwrap();
                 // From 3.12, Python refuses to start threads as it shuts down.
                 let is_refusal = error.to_string().contains("at interpreter shutdown");

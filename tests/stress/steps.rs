@@ -1,7 +1,7 @@
 //! The steps that threads take, and what they share.
 
 use std::any::Any;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
@@ -10,7 +10,7 @@ use python_capi::{Args, Buffer, FromPython, Handle, Interrupt, Object, Python, R
 
 type Step = fn(&World, &mut Rng) -> Result<()>;
 
-/// Each with its name and its weight. The fork comes last, since it may be left out.
+/// Each with its name and its weight.
 const STEPS: &[(&str, usize, Step)] = &[
     ("calls", 8, call_back_and_forth),
     ("short_threads", 8, on_a_short_thread),
@@ -30,7 +30,13 @@ pub struct World {
     census: Arc<[u8]>,
     /// What one thread made, for another to drop.
     left: Mutex<Option<Box<dyn Any + Send>>>,
-    counts: [AtomicUsize; STEPS.len()],
+    steps: [StepState; STEPS.len()],
+}
+
+#[derive(Default)]
+struct StepState {
+    count: AtomicUsize,
+    is_left_out: AtomicBool,
 }
 
 impl World {
@@ -44,7 +50,7 @@ impl World {
             globals,
             census: Arc::from([1, 2, 3]),
             left: Mutex::default(),
-            counts: [const { AtomicUsize::new(0) }; STEPS.len()],
+            steps: Default::default(),
         })
     }
 
@@ -59,9 +65,15 @@ impl World {
         Python::attach(|py| self.function(py, name)?.call(args)?.extract()).unwrap()
     }
 
+    /// From now on no thread picks `step`.
+    pub fn leave_out(&self, step: &str) {
+        let index = STEPS.iter().position(|&(name, ..)| name == step).unwrap();
+        self.steps[index].is_left_out.store(true, Relaxed);
+    }
+
     pub fn counts(&self) -> String {
-        let pairs = STEPS.iter().zip(&self.counts);
-        String::from_iter(pairs.map(|((name, ..), count)| format!("{name}={count:?} ")))
+        let pairs = STEPS.iter().zip(&self.steps);
+        String::from_iter(pairs.map(|((name, ..), state)| format!("{name}={:?} ", state.count)))
     }
 
     fn memory<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
@@ -109,13 +121,12 @@ impl World {
     }
 }
 
-pub fn take_one(world: &World, rng: &mut Rng, may_fork: bool) -> Result<()> {
-    let steps = STEPS[..STEPS.len() - usize::from(!may_fork)]
-        .iter()
-        .zip(&world.counts);
+pub fn take_one(world: &World, rng: &mut Rng) -> Result<()> {
+    let steps = STEPS.iter().zip(&world.steps);
+    let steps = steps.filter(|(_, state)| !state.is_left_out.load(Relaxed));
     let weighted = Vec::from_iter(steps.flat_map(|step| std::iter::repeat_n(step, step.0.1)));
-    let ((_, _, step), count) = rng.choice(weighted).unwrap();
-    count.fetch_add(1, Relaxed);
+    let ((_, _, step), state) = rng.choice(weighted).unwrap();
+    state.count.fetch_add(1, Relaxed);
     step(world, rng)
 }
 
@@ -134,7 +145,7 @@ fn call_back_and_forth(world: &World, rng: &mut Rng) -> Result<()> {
 }
 
 fn on_a_short_thread(world: &World, rng: &mut Rng) -> Result<()> {
-    thread::scope(|scope| scope.spawn(|| take_one(world, rng, false)).join().unwrap())
+    thread::scope(|scope| scope.spawn(|| take_one(world, rng)).join().unwrap())
 }
 
 fn pass_on_an_error(world: &World, _: &mut Rng) -> Result<()> {

@@ -131,6 +131,7 @@ pub(super) fn prepare(py: Python<'_>) {
     if PREPARED.swap(true, Ordering::AcqRel) {
         return;
     }
+    crate::error::set_attach(|work| Python::attach(work));
     inline::enable(py);
     os::on_fork_in_child(in_forked_child);
     for step in [gate::close_at_exit, fork::watch, main_thread::note] {
