@@ -141,8 +141,8 @@ impl Opened {
         Ok(Library::set_current(version, build, location).clone())
     }
 
-    /// Closes the library where that is safe. From 3.13, loading registers a thread-exit destructor. Where
-    /// unloading does not remove it, this thread would end by jumping into unmapped code.
+    /// Closes the library where that is safe. From 3.13, loading registers a thread-exit destructor.
+    /// Where unloading does not remove it, this thread would end by jumping into unmapped code.
     pub fn discard(self) {
         if self.build.series >= (3, 13) && !os::UNLOADS_CLEANLY {
             std::mem::forget(self.image);

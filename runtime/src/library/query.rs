@@ -36,7 +36,7 @@ pub(super) fn ask(executable: &Path) -> Result<(Installation, Version), Rejectio
     command
         .env_remove("NIX_PYTHONEXECUTABLE")
         .env_remove("NIX_PYTHONPATH");
-    // A shim searches PATH too, and must not look in the working folder, as an empty one says to.
+    // A shim searches PATH too, and must not look in the working folder, which an empty PATH means.
     match env::join_paths(path_folders()) {
         Ok(path) if !path.is_empty() => command.env("PATH", path),
         _ => command.env_remove("PATH"),

@@ -26,6 +26,8 @@ pub(super) fn framework_library(prefix: &Path) -> Option<PathBuf> {
     Some(prefix.join(versions.parent()?.file_stem()?))
 }
 
+/// A `bin/python3.N` under `prefix`.
+///
 /// Only Homebrew's default version has a `bin/python3`, and no free-threaded framework has.
 pub(super) fn numbered_executable(prefix: &Path) -> Option<PathBuf> {
     let mut files = entries(&prefix.join("bin")).into_iter();
@@ -76,7 +78,7 @@ mod once {
         tree.file(&format!("{prefix}/{library}"), "")
     }
 
-    /// Gives its executable and its library.
+    /// Builds a framework, and gives its executable and its library.
     fn framework(tree: &TestFolder, folder: &str, name: &str, build: &str) -> (String, PathBuf) {
         let top = format!("{folder}/Frameworks/{name}.framework");
         let prefix = format!("{top}/Versions/{}", build.trim_end_matches('t'));

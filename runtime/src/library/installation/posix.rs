@@ -83,7 +83,7 @@ pub(super) fn libraries(build: Build, prefix: &Path, endings: &[&str]) -> Vec<Pa
     let mut files = Vec::from_iter(macos::framework_library(prefix));
     let machine = if ARCH == "x86" { "i386" } else { ARCH };
     let multiarch = format!("lib/{machine}-linux-gnu");
-    // Where both hold one, `lib` has the 32-bit library.
+    // Where `lib` and `lib64` both hold a libpython, the one in `lib` is 32-bit.
     let names = if cfg!(target_pointer_width = "64") {
         ["lib64", "lib", &multiarch]
     } else {

@@ -52,7 +52,7 @@ pub(super) fn refuse_stub(file: &Path) -> Result<(), Rejection> {
         ));
     }
     match home {
-        // Its launcher would complain, in a dialog if it is `pythonw.exe`.
+        // The venv's launcher would complain, in a dialog if it is `pythonw.exe`.
         Some(home) if !home.is_dir() => Err(Rejection::base_missing(format!(
             "its pyvenv.cfg names {}, which leads to no file",
             home.display()
@@ -61,7 +61,8 @@ pub(super) fn refuse_stub(file: &Path) -> Result<(), Rejection> {
     }
 }
 
-/// An alias, which may begin an installation if it is run, or a part of the Store's own Python.
+/// Whether `path` is the Store's alias, which may begin an installation if it is run, or a part of
+/// the Store's own Python.
 fn is_from_microsoft_store(path: &Path) -> bool {
     let text = path
         .to_string_lossy()

@@ -100,7 +100,7 @@ pub fn keep_loaded(code: *const c_void) {
     }
 }
 
-/// A lock on the one file that is this process's alone. macOS has no such file.
+/// A lock on `/proc/self`, which every copy of the crate in this process can open. macOS has none.
 pub struct SystemLock(File);
 
 impl SystemLock {
@@ -117,7 +117,7 @@ impl SystemLock {
 }
 
 impl Drop for SystemLock {
-    /// Closing is not enough, since a child that was forked meanwhile shares the lock.
+    /// Closing the file would not unlock it, since a child that was forked meanwhile shares the lock.
     fn drop(&mut self) {
         // SAFETY: the file is open.
         unsafe { libc::flock(self.0.as_raw_fd(), libc::LOCK_UN) };

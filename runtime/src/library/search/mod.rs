@@ -56,7 +56,7 @@ impl Search {
         }
     }
 
-    /// Goes on to where one looks when nothing was chosen.
+    /// Goes on to the places that are searched when no Python was chosen.
     pub fn usual_places(&mut self) {
         (self.chosen_by, self.sources) = (None, &SOURCES[..SOURCES.len() - 1]);
     }
@@ -74,7 +74,7 @@ impl Search {
 
     fn is_new(&mut self, path: &Path) -> bool {
         let executable = installation::executable_in(path).unwrap_or_else(|_| path.to_owned());
-        // A version manager may link all its shims to one program, which goes by the name.
+        // A version manager may link all its shims to one program, which tells them apart by name.
         let shim = match installation::read(&executable) {
             Some(_) => PathBuf::new(),
             None => executable.file_name().unwrap_or_default().into(),
