@@ -1,7 +1,6 @@
 //! Pythons that cannot be used, and what is said of them.
 
 mod once {
-    use std::env::consts::EXE_SUFFIX;
     use std::fs;
 
     use python_capi::{Finder, Library};
@@ -73,7 +72,7 @@ mod once {
         for value in ["soon", "0", "-1", "99999999999999999999"] {
             let message = error(
                 host("")
-                    .env(CHOICE, folder.path().join(format!("{COMMAND}{EXE_SUFFIX}")))
+                    .env(CHOICE, folder.path().join(COMMAND))
                     .env(TIMEOUT, value),
             );
             assert_contains(&message, &[&format!("{TIMEOUT} is \"{value}\"")]);
