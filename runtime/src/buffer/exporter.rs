@@ -2,15 +2,15 @@
 
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{from_ref, null_mut};
-use std::sync::OnceLock;
 
 use super::request::buffer_error;
 use crate::error::Result;
 use crate::export::heap_type::{HeapType, value_of};
 use crate::ffi::{self, Py_buffer, Py_ssize_t, PyObject};
+use crate::interpreter::sync::OnceCell;
+use crate::interpreter::trampoline::trampoline;
 use crate::object::Object;
 use crate::token::Python;
-use crate::trampoline::trampoline;
 
 /// One row of items, and what keeps them alive.
 pub(super) struct Loan {
@@ -28,14 +28,11 @@ unsafe impl Send for Loan {}
 /// # Safety
 /// The loan describes its memory truly.
 pub(super) unsafe fn new(py: Python<'_>, loan: Loan) -> Result<Object<'_>> {
-    static CLASS: OnceLock<HeapType<Loan>> = OnceLock::new();
-    if let Some(class) = CLASS.get() {
-        return class.instantiate(py, loan);
-    }
+    static CLASS: OnceCell<HeapType<Loan>> = OnceCell::new();
     let slots = [(ffi::Py_bf_getbuffer, get_buffer as *const ())];
     // SAFETY: the function has that slot's signature.
-    let class = unsafe { HeapType::new(py, c"python_capi.Memory", 0, &slots) }?;
-    CLASS.get_or_init(|| class).instantiate(py, loan)
+    let make = || unsafe { HeapType::new(py, c"python_capi.Memory", 0, &slots) };
+    CLASS.get_or_try_init(py, make)?.instantiate(py, loan)
 }
 
 unsafe extern "C" fn get_buffer(

@@ -6,8 +6,8 @@ use std::ptr::null;
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::{Py_buffer, PyBUF_FULL_RO, PyObject};
+use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object};
-use crate::trampoline::unraisable;
 
 /// A granted request. The exporter keeps the memory in place until this is dropped.
 pub(super) struct Request {

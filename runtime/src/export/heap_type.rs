@@ -12,10 +12,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crate::catalog::{CApi, layouts};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::{self, PyObject, PyType_Slot, PyType_Spec};
+use crate::interpreter::trampoline::unraisable;
 use crate::layout::measured_type_offset;
 use crate::object::{Handle, Object};
 use crate::token::Python;
-use crate::trampoline::unraisable;
 
 const WORD: usize = size_of::<usize>();
 

@@ -8,8 +8,8 @@ use super::slot_names::slot_names;
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
+use crate::interpreter::trampoline::trampoline;
 use crate::object::Object;
-use crate::trampoline::trampoline;
 
 /// The flag of code that keeps its variables in slots, as every function does.
 const CO_OPTIMIZED: c_int = 1;

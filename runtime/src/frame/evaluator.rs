@@ -9,14 +9,14 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::callbacks::{self, Callback};
 use super::chain::{self, Evaluator};
 use super::locals::{Locals, Source};
-use super::native_stack;
 use super::offsets::{Offsets, Representation};
 use super::reader::{GENERATOR, Reader, field};
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
+use crate::interpreter::native_stack;
+use crate::interpreter::trampoline::{trampoline, unraisable};
 use crate::token::Python;
-use crate::trampoline::{trampoline, unraisable};
 
 /// What `chain` compares with. One function may have several addresses, but a static has one value.
 static EVALUATOR: Evaluator = evaluate;
@@ -85,8 +85,9 @@ unsafe fn show_to_callbacks(frame: *mut c_void, is_thrown_into: bool) -> bool {
     // SAFETY: the caller's promise. The frame waits for this call, and the view ends within it.
     unsafe {
         let py = Python::assume_attached();
-        if native_stack::is_nearly_full() {
-            return is_thrown_into || trampoline(false, |_| Err(stack_overflow()));
+        // Under a hook every Python call takes native stack, which CPython does not expect.
+        if let Err(error) = native_stack::check() {
+            return is_thrown_into || trampoline(false, |_| Err(error));
         }
         let is_skipped = IN_CALLBACK.get() || CApi::Py_IsFinalizing().unwrap_or(false);
         let Some(offsets) = Offsets::get(py).filter(|_| !is_skipped) else {
@@ -156,14 +157,4 @@ unsafe fn protecting_generator(
             Representation::Split(_) => callbacks(),
         }
     }
-}
-
-fn stack_overflow() -> Error {
-    let message = "the thread's stack is nearly full, as each call takes some while a frame hook is installed; \
-                   recurse less or give the thread a larger stack";
-    Error::deferred(
-        CApi::PyExc_RecursionError,
-        "RecursionError",
-        message.to_owned(),
-    )
 }

@@ -11,7 +11,7 @@ use super::offsets::Offsets;
 use crate::catalog::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::Exports;
-use crate::object::release::is_attached;
+use crate::object::attached::is_attached;
 use crate::token::Python;
 
 /// A callback that sees every frame, on every thread, just before it starts or resumes.

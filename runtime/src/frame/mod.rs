@@ -22,7 +22,6 @@ mod evaluator;
 mod fallback;
 mod hook;
 mod locals;
-mod native_stack;
 pub(crate) mod offsets;
 mod reader;
 mod slot_names;

@@ -1,12 +1,11 @@
 //! Handing native functions to Python.
 
-use std::sync::OnceLock;
-
 use super::function::NativeFn;
 use super::prototype::Type;
 use super::signature::Signature;
 use crate::convert::IntoPython;
 use crate::error::{Error, Result};
+use crate::interpreter::sync::OnceCell;
 use crate::object::{Handle, Object};
 use crate::token::Python;
 
@@ -64,13 +63,11 @@ impl<S: Signature> NativeFn<S> {
 }
 
 fn wrapper_class(py: Python<'_>) -> Result<&Object<'_>> {
-    static CLASS: OnceLock<Handle> = OnceLock::new();
-    if let Some(class) = CLASS.get() {
-        return Ok(class.bind(py));
-    }
-    // Made outside the lock, since it runs Python code.
-    let namespace = py.dict([("__name__", "python_capi")])?;
-    py.run_in(include_str!("wrapper.py"), &namespace, None)?;
-    let class = namespace.get_item("NativeFunction")?.unbind();
-    Ok(CLASS.get_or_init(|| class).bind(py))
+    static CLASS: OnceCell<Handle> = OnceCell::new();
+    let class = CLASS.get_or_try_init(py, || {
+        let namespace = py.dict([("__name__", "python_capi")])?;
+        py.run_in(include_str!("wrapper.py"), &namespace, None)?;
+        Ok(namespace.get_item("NativeFunction")?.unbind())
+    })?;
+    Ok(class.bind(py))
 }

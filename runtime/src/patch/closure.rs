@@ -9,9 +9,9 @@ use super::stack::AppliedPatch;
 use crate::convert::IntoPython;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
+use crate::interpreter::trampoline::trampoline;
 use crate::object::Object;
 use crate::token::Python;
-use crate::trampoline::trampoline;
 
 type Pointer = *mut PyObject;
 

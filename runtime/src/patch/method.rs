@@ -6,17 +6,17 @@
 use std::cell::Cell;
 use std::mem::transmute;
 use std::ptr::{null_mut, with_exposed_provenance, with_exposed_provenance_mut};
-use std::sync::OnceLock;
 
 use super::class::{Class, Place, WORD, load, store};
 use crate::catalog::{CApi, layouts};
 use crate::error::{Error, Result};
 use crate::export::heap_type::{HeapType, value_of};
 use crate::ffi::{self, PyObject};
+use crate::interpreter::sync::OnceCell;
+use crate::interpreter::trampoline::trampoline;
 use crate::object::{Handle, Object};
 use crate::symbol::guard::guarded;
 use crate::token::Python;
-use crate::trampoline::trampoline;
 use crate::wrapper::{borrowed, owned};
 
 type Pointer = *mut PyObject;
@@ -43,7 +43,7 @@ struct Method {
 // SAFETY: `shortcut` points at a closure that is `Send + Sync`.
 unsafe impl Send for Method {}
 
-static CLASS: OnceLock<HeapType<Method>> = OnceLock::new();
+static CLASS: OnceCell<HeapType<Method>> = OnceCell::new();
 
 /// Wraps `callable` as a method. A `shortcut` must lead to the same closure.
 pub(super) fn new<'py>(callable: &Object<'py>, shortcut: Option<Shortcut>) -> Result<Object<'py>> {
@@ -56,10 +56,7 @@ pub(super) fn new<'py>(callable: &Object<'py>, shortcut: Option<Shortcut>) -> Re
         // SAFETY: that is where a built-in function keeps its vectorcall, or null. It never changes.
         unsafe { transmute::<*const (), Option<Vectorcall>>(with_exposed_provenance(load(field))) }
     });
-    let class = match CLASS.get() {
-        Some(class) => class,
-        None => make_type(py).map(|class| CLASS.get_or_init(|| class))?,
-    };
+    let class = CLASS.get_or_try_init(py, || make_type(py))?;
     let method = Method {
         vectorcall: function_vectorcall.and(Some(forward)),
         function: callable.clone().unbind(),

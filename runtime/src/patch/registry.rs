@@ -72,7 +72,7 @@ struct Target<'a, 'py> {
     name: &'a str,
     key: Object<'py>,
     slots: &'static Slots,
-    classes: Vec<Descendant<'py>>,
+    descendants: Vec<Descendant<'py>>,
     /// What must not be released under the lock, since a destructor may run.
     objects: Vec<Object<'py>>,
     stacks: Vec<Arc<Stack>>,
@@ -86,7 +86,7 @@ impl<'a, 'py> Target<'a, 'py> {
             name,
             key: special_methods::key(class.py(), name)?,
             slots: Slots::get(class.py())?,
-            classes: if has_slots {
+            descendants: if has_slots {
                 descendants::list(class)?
             } else {
                 Vec::new()
@@ -99,7 +99,7 @@ impl<'a, 'py> Target<'a, 'py> {
     /// Updates the subclasses that another thread, or a destructor, made after `self` listed them.
     fn update_new_classes(mut self) {
         let known = HashSet::<_>::from_iter(
-            self.classes
+            self.descendants
                 .iter()
                 .map(|descendant| descendant.class.address()),
         );
@@ -109,7 +109,7 @@ impl<'a, 'py> Target<'a, 'py> {
             if new_classes.is_empty() {
                 return Ok(());
             }
-            self.classes = new_classes;
+            self.descendants = new_classes;
             with_registry(self.class.py(), |registry| {
                 let entry = self.class.entry(&self.key)?;
                 let writes = registry.plan(&self, entry.as_ref(), None)?;
@@ -251,7 +251,7 @@ impl Registry {
             key: &target.key,
             entry,
         };
-        change.plan(&target.classes)
+        change.plan(&target.descendants)
     }
 
     fn write(&mut self, py: Python<'_>, writes: Vec<Write<'_, '_>>) -> Result<()> {

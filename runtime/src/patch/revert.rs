@@ -9,10 +9,10 @@ use super::stack::AppliedPatch;
 use crate::catalog::CApi;
 use crate::error::Result;
 use crate::ffi::PyObject;
+use crate::interpreter::trampoline::unraisable;
 use crate::object::Handle;
-use crate::object::release::is_attached;
+use crate::object::attached::is_attached;
 use crate::token::Python;
-use crate::trampoline::unraisable;
 
 /// A live patch. Dropping it reverts it.
 ///

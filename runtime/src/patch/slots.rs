@@ -1,12 +1,11 @@
 //! Which slots each special method feeds, learnt by watching CPython update a throwaway class.
 
-use std::sync::OnceLock;
-
 use super::class::{Class, Place, Table, WORD, offset};
 use super::special_methods;
 use crate::catalog::{CApi, layouts};
 use crate::error::{Error, Result};
 use crate::ffi::Py_TPFLAGS_HAVE_VECTORCALL;
+use crate::interpreter::sync::OnceCell;
 use crate::object::Handle;
 use crate::token::Python;
 
@@ -59,12 +58,8 @@ pub(super) struct Slots {
 
 impl Slots {
     pub fn get(py: Python<'_>) -> Result<&'static Self> {
-        static SLOTS: OnceLock<Slots> = OnceLock::new();
-        // Not inside `get_or_init`: learning may release the GIL to a thread that then waits here.
-        match SLOTS.get() {
-            Some(slots) => Ok(slots),
-            None => Self::learn(py).map(|slots| SLOTS.get_or_init(|| slots)),
-        }
+        static SLOTS: OnceCell<Slots> = OnceCell::new();
+        SLOTS.get_or_try_init(py, || Self::learn(py))
     }
 
     /// The slots that a patch of `name` may change.

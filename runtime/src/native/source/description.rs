@@ -14,7 +14,7 @@ pub(crate) struct Source {
     pub declaration: Result<Declaration>,
     /// Whether the function runs Python code, or may expect its caller to be attached.
     pub attaches: bool,
-    /// Whether calls must hold the lock of [`workqueue`](crate::native::workqueue).
+    /// Whether calls must hold the lock of numba's `workqueue` thread pool.
     pub uses_workqueue: bool,
     /// What Python adds to a call of the object, so that a call of `code` alone gives another answer.
     pub python_adds: Option<&'static str>,
