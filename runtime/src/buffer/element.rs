@@ -8,6 +8,16 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicUsize, Ordering};
 /// A type that a buffer can hold: an integer of up to 64 bits, `f32`, `f64` or `bool`.
 ///
 /// Types of 64 bits need a target with atomics of that size, which 32-bit PowerPC and MIPS lack.
+///
+/// ```
+/// # use python_capi::{Buffer, Element, Object, Result};
+/// # python_capi::Python::attach(|py| {
+/// fn first<T: Element>(array: &Object<'_>) -> Result<Option<T>> {
+///     Ok(array.extract::<Buffer<T>>()?.get(0))
+/// }
+/// assert_eq!(first::<u8>(&py.eval("b'abc'")?)?, Some(b'a'));
+/// # Ok(()) }).unwrap();
+/// ```
 pub trait Element: Sealed {}
 
 pub trait Sealed: Copy + Send + Sync + 'static {

@@ -34,6 +34,15 @@ impl<'py> Python<'py> {
     ///
     /// Python may write to them at any time from here on, so Rust reaches them only through a
     /// [`Buffer`](crate::Buffer) extracted from the view. They are freed with the last view.
+    ///
+    /// ```
+    /// # use python_capi::Buffer;
+    /// # python_capi::Python::attach(|py| {
+    /// let view = py.lend_mut(vec![0_u8; 2])?;
+    /// view.set_item(1, 7)?;
+    /// assert_eq!(view.extract::<Buffer<u8>>()?.to_vec(), [0, 7]);
+    /// # Ok(()) }).unwrap();
+    /// ```
     pub fn lend_mut<T: Element>(self, mut items: Vec<T>) -> Result<Object<'py>> {
         let start = NonNull::new(items.as_mut_ptr()).unwrap_or(NonNull::dangling());
         let memory = NonNull::slice_from_raw_parts(start, items.len());

@@ -105,6 +105,18 @@ impl<'py> Locals<'py> {
 ///
 /// The reference is borrowed from the view. On failure it is null, with an exception set.
 ///
+/// ```
+/// # use python_capi::frame::{Locals, locals_to_dict};
+/// # python_capi::Python::attach(|py| {
+/// py.run("def count(start, step): yield start")?;
+/// let generator = py.eval("count(10, 2)")?;
+/// let locals = Locals::of(&generator.getattr("gi_frame")?)?;
+/// // C code makes this call, given the function and the pointer.
+/// let dict = unsafe { locals_to_dict(locals.as_ptr()) };
+/// assert_eq!(dict, locals.to_dict()?.as_ptr());
+/// # Ok(()) }).unwrap();
+/// ```
+///
 /// # Safety
 /// `view` is null, or came from [`Locals::as_ptr`] on this thread and is still valid. The thread
 /// is attached, with no exception pending.

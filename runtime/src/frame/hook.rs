@@ -18,6 +18,19 @@ use crate::token::Python;
 ///
 /// Dropping this removes the callback, on any thread and in any order. A call of it that is under
 /// way is left to finish. Use [`std::mem::forget`] to keep it until Python ends.
+///
+/// ```
+/// # use python_capi::frame::Hook;
+/// # python_capi::Python::attach(|py| {
+/// # if py.library().version().minor() < 9 { return Ok(()) }
+/// let hook = Hook::install(py, |_py, locals| {
+///     println!("entering {}", locals.code().getattr("co_name")?);
+///     Ok(())
+/// })?;
+/// py.run("def greet(): pass\ngreet()")?; // prints `<module>`, then `greet`
+/// drop(hook);
+/// # Ok(()) }).unwrap();
+/// ```
 #[must_use = "dropping a hook removes it"]
 pub struct Hook(Arc<Callback>);
 

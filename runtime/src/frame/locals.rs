@@ -18,6 +18,17 @@ use crate::token::Python;
 /// Every read shows the frame as it is then, even if its call has returned or its generator has
 /// ended since the view was made. The view keeps the frame alive, and changes nothing in it.
 ///
+/// ```
+/// # use python_capi::frame::Locals;
+/// # python_capi::Python::attach(|py| {
+/// py.run("def count(start, step): yield start")?;
+/// let generator = py.eval("count(10, 2)")?;
+/// let locals = Locals::of(&generator.getattr("gi_frame")?)?;
+/// assert_eq!(locals.get(1)?.value().unwrap().extract::<i64>()?, 2);
+/// assert_eq!(locals.to_dict()?.to_string(), "{'start': 10, 'step': 2}");
+/// # Ok(()) }).unwrap();
+/// ```
+///
 /// # Threads
 /// Without the GIL, a frame that another thread is running is refused. Reading a suspended or
 /// finished frame pauses the other threads for a moment.
@@ -38,6 +49,18 @@ pub(super) enum Source<'py> {
 }
 
 /// What [`Locals::get`] found.
+///
+/// ```
+/// # use python_capi::frame::{Locals, Slot};
+/// # python_capi::Python::attach(|py| {
+/// py.run("def echo(given):\n    later = yield given")?;
+/// let generator = py.eval("echo(1)")?;
+/// let locals = Locals::of(&generator.getattr("gi_frame")?)?;
+/// assert!(matches!(locals.get(0)?, Slot::Value(_)));
+/// assert!(matches!(locals.get(1)?, Slot::Unbound));
+/// assert!(matches!(locals.get(2)?, Slot::OutOfRange));
+/// # Ok(()) }).unwrap();
+/// ```
 #[derive(Clone, Debug)]
 pub enum Slot<'py> {
     /// The variable's value. For a captured variable it is what the cell holds.

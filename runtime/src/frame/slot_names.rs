@@ -43,6 +43,15 @@ pub fn slot_names<'py>(code: &Object<'py>) -> Result<Object<'py>> {
 /// earlier one is, up to 3.10, a captured argument, and reads the same. From 3.12 it is the variable
 /// of an inlined comprehension that shadows a free variable.
 ///
+/// ```
+/// # use python_capi::frame::{slot_index, slot_names};
+/// # python_capi::Python::attach(|py| {
+/// let code = py.eval("(lambda a, b: a + b).__code__")?;
+/// assert_eq!(slot_names(&code)?.to_string(), "('a', 'b')");
+/// assert_eq!(slot_index(&code, "b")?, Some(1));
+/// # Ok(()) }).unwrap();
+/// ```
+///
 /// # Errors
 /// `TypeError` if `code` is not a code object.
 pub fn slot_index(code: &Object<'_>, name: &str) -> Result<Option<usize>> {

@@ -18,6 +18,16 @@ use crate::token::Python;
 
 /// A native function of type `S`, such as `fn(f64) -> f64`, and the Python object that owns it.
 ///
+/// ```
+/// # use python_capi::native::NativeFn;
+/// # python_capi::Python::attach(|py| {
+/// py.run("from ctypes import CFUNCTYPE, c_int")?;
+/// let callback = py.eval("CFUNCTYPE(c_int, c_int, c_int)(max)")?;
+/// let max: NativeFn<fn(i32, i32) -> i32> = callback.extract()?;
+/// assert_eq!(max.call((2, 5)), 5);
+/// # Ok(()) }).unwrap();
+/// ```
+///
 /// Get one with [`Object::extract`], or as a function's parameter, from:
 ///
 /// - a numba `cfunc`, or an `njit` function, which is compiled for `S` if need be;
@@ -86,6 +96,17 @@ impl<S: Signature> NativeFn<S> {
     }
 
     /// A Rust function, to hand to Python. As in any `extern "C"` function, a panic in it aborts.
+    ///
+    /// ```
+    /// # use python_capi::native::NativeFn;
+    /// # python_capi::Python::attach(|py| {
+    /// extern "C" fn square(x: f64) -> f64 {
+    ///     x * x
+    /// }
+    /// let square = NativeFn::<fn(f64) -> f64>::from_fn(square);
+    /// assert_eq!(py.eval("lambda f: f(3)")?.call((square,))?.extract::<f64>()?, 9.0);
+    /// # Ok(()) }).unwrap();
+    /// ```
     pub fn from_fn(function: S::Extern) -> Self {
         Self::at(S::address(function))
     }
@@ -184,6 +205,17 @@ impl<S: Signature> NativeFn<S> {
     }
 
     /// As [`call`](Self::call), for a signature with pointers.
+    ///
+    /// ```
+    /// # use python_capi::native::NativeFn;
+    /// # python_capi::Python::attach(|py| {
+    /// py.run("from ctypes import CFUNCTYPE, POINTER, c_int")?;
+    /// let callback = py.eval("CFUNCTYPE(c_int, POINTER(c_int))(lambda p: p[0])")?;
+    /// let read: NativeFn<fn(*const i32) -> i32> = callback.extract()?;
+    /// // SAFETY: the function reads one `i32`.
+    /// assert_eq!(unsafe { read.call_unchecked((&7,)) }, 7);
+    /// # Ok(()) }).unwrap();
+    /// ```
     ///
     /// # Safety
     /// Each pointer is valid for all that the function does with it. `const` is not checked when

@@ -15,6 +15,13 @@ use crate::symbol::guard::guarded;
 /// It has up to 16 parameters. Each, and the result, is an integer of up to 64 bits, `f32`, `f64`,
 /// `bool`, [`Complex`](super::Complex), or a raw pointer to one of those, to `c_void` or to another
 /// such pointer. The result may also be `()`.
+///
+/// ```
+/// # use python_capi::{Python, Result, native::{NativeFn, Signature}};
+/// fn global<S: Signature>(py: Python<'_>, name: &str) -> Result<NativeFn<S>> {
+///     py.import("__main__")?.getattr(name)?.extract()
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     note = "a signature is a plain `fn` type of numbers and raw pointers, such as `fn(f64) -> f64`"
 )]
@@ -44,6 +51,13 @@ pub trait Signature: sealed::Sealed + Sized + 'static {
 }
 
 /// A [`Signature`] without pointers, which is therefore safe to call.
+///
+/// ```
+/// # use python_capi::native::{NativeFn, PointerFree};
+/// fn map<S: PointerFree>(function: &NativeFn<S>, rows: &[S::Args]) -> Vec<S::Output> {
+///     rows.iter().map(|&row| function.call(row)).collect()
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     note = "a function that takes or returns a pointer is called with the unsafe `call_unchecked`"
 )]

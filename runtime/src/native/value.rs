@@ -12,6 +12,13 @@ use crate::token::Python;
 /// C's `double _Complex`, numba's `complex128` and Python's `complex`.
 ///
 /// By value it binds only on Unix for x86-64 and 64-bit Arm, where compilers pass it alike.
+///
+/// ```
+/// # use python_capi::native::Complex;
+/// # python_capi::Python::attach(|py| {
+/// assert_eq!(py.eval("1 + 2j")?.extract::<Complex>()?, Complex { re: 1.0, im: 2.0 });
+/// # Ok(()) }).unwrap();
+/// ```
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Complex {

@@ -16,6 +16,18 @@ use crate::object::Object;
 use crate::token::Python;
 
 /// Describes a patch, and applies it. See [`Patch::builder`].
+///
+/// ```
+/// # use python_capi::patch::Patch;
+/// # python_capi::Python::attach(|py| {
+/// py.run("from collections import deque\ndef minus(a, b): raise NotImplementedError")?;
+/// let _patch = Patch::builder(&py.eval("deque")?, "__sub__")
+///     .map_not_implemented()
+///     .replace(py.eval("minus")?)?;
+/// // The replacement declines, so Python asks the right operand.
+/// assert_eq!(py.eval("deque('ab') - {'a': 1}.keys()")?.to_string(), "{'b'}");
+/// # Ok(()) }).unwrap();
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing changes until `replace` or `replace_with`"]
 pub struct PatchBuilder<'py> {
@@ -130,6 +142,18 @@ impl<'py> PatchBuilder<'py> {
     /// a dict of the keywords if there are any. In place of `__new__` or a class method it gets the
     /// class first, and in place of a static method neither. An error that it returns is raised,
     /// and a panic is raised as `RuntimeError`. Several threads may be in it at once.
+    ///
+    /// ```
+    /// # use python_capi::{Error, patch::Patch};
+    /// # python_capi::Python::attach(|py| {
+    /// let _patch = Patch::builder(&py.eval("float")?, "halved")
+    ///     .replace_with(|_py, _original, args, _keywords| {
+    ///         let [number] = args else { return Err(Error::type_error("halved() takes no arguments")) };
+    ///         Ok(number.extract::<f64>()? / 2.0)
+    ///     })?;
+    /// assert_eq!(py.eval("(3.0).halved()")?.extract::<f64>()?, 1.5);
+    /// # Ok(()) }).unwrap();
+    /// ```
     ///
     /// # Errors
     /// As for [`replace`](Self::replace).

@@ -21,6 +21,15 @@ use crate::token::Python;
 /// live, the type's own attribute, or a base's.
 ///
 /// It still works once the patch is reverted. Converted to Python, it is a function.
+///
+/// ```
+/// # use python_capi::patch::Patch;
+/// # python_capi::Python::attach(|py| {
+/// let patch = Patch::builder(&py.eval("str")?, "title").replace(py.eval("lambda s: '?'")?)?;
+/// let original = patch.original().expect("str has a `title`");
+/// assert_eq!(original.call(py, &[py.eval("'hi'")?], None)?.as_str()?, "Hi");
+/// # Ok(()) }).unwrap();
+/// ```
 #[derive(Clone)]
 pub struct Original(pub(super) AppliedPatch);
 

@@ -20,6 +20,16 @@ use crate::token::Python;
 /// detached thread, it is reverted when a thread next attaches or calls a Rust closure. Once
 /// Python is being finalised, dropping it does nothing.
 ///
+/// ```
+/// # use python_capi::patch::Patch;
+/// # python_capi::Python::attach(|py| {
+/// let patch = Patch::builder(&py.eval("str")?, "shout").replace(py.eval("lambda s: s.upper()")?)?;
+/// assert_eq!(py.eval("'hi'.shout()")?.as_str()?, "HI");
+/// drop(patch);
+/// assert!(py.eval("'hi'.shout()").is_err());
+/// # Ok(()) }).unwrap();
+/// ```
+///
 /// # Known hole
 /// C code may read the result of a method without checking its type. A replacement that returns
 /// the wrong type can then crash the process, as a Python subclass that overrides the method can.
