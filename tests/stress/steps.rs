@@ -220,7 +220,7 @@ fn fork(world: &World, _: &mut Rng) -> Result<()> {
         0 => {
             world.call::<()>("start_child", ());
             let doubled = Python::attach(|py| world.closure(py)?.call((4,))?.extract::<i32>());
-            std::process::exit(doubled.unwrap() - 8)
+            crate::support::exit_from_fork(doubled.unwrap() - 8)
         }
         child => crate::support::wait_for_fork(child).map_err(python_capi::Error::other),
     }

@@ -47,9 +47,9 @@ use std::sync::LazyLock;
 
 pub use interpreters::{Interpreter, python, python_named, pythons, tool, unusable};
 pub use platform::{EMULATOR, build_library, built_path, cc, install_extension, skip};
-#[cfg(unix)]
-pub use process::wait_for_fork;
 pub use process::{Fresh, Output, fresh, in_fresh_process, run, run_within};
+#[cfg(unix)]
+pub use process::{exit_from_fork, wait_for_fork};
 pub use scope::Scope;
 
 /// The top folder of the checkout.

@@ -116,6 +116,14 @@ fn capture(pipe: Option<impl Read + Send + 'static>) -> impl FnOnce() -> String 
     }
 }
 
+/// Ends the child of a `fork`, with its exit handlers. Rust's own `exit` takes a lock that each of
+/// its threads holds as it starts and ends, so the child may have inherited it held.
+#[cfg(unix)]
+pub fn exit_from_fork(status: i32) -> ! {
+    // SAFETY: the child has no other thread that could be exiting.
+    unsafe { libc::exit(status) }
+}
+
 /// Waits for the child of a `fork`, which must exit with 0 within a minute.
 #[cfg(unix)]
 pub fn wait_for_fork(child: i32) -> Result<(), String> {

@@ -58,7 +58,7 @@ fn a_child_works_and_exits_while_threads_come_and_go() {
             let failure = (0..40).find_map(|_| match eval("os.fork()") {
                 0 => {
                     watched();
-                    std::process::exit(0)
+                    support::exit_from_fork(0)
                 }
                 child => support::wait_for_fork(child).err(),
             });

@@ -78,7 +78,7 @@ fn the_child_of_a_fork_fills_a_cell_that_its_parent_was_filling() {
         match crate::eval("os.fork()") {
             0 => {
                 let value = Python::attach(|py| CELL.get_or_try_init(py, || Ok("child")));
-                std::process::exit(i32::from(value.ok() != Some(&"child")))
+                support::exit_from_fork(i32::from(value.ok() != Some(&"child")))
             }
             child => support::wait_for_fork(child).unwrap(),
         }
