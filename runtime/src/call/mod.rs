@@ -13,7 +13,7 @@ use crate::catalog::CApi;
 use crate::convert::sequence::tuple_of;
 use crate::error::Result;
 use crate::ffi::PY_VECTORCALL_ARGUMENTS_OFFSET;
-use crate::object::Object;
+use crate::object::{Object, collector};
 use crate::symbol::guard::guarded;
 use arguments::Stack;
 use arguments::sealed::Positional;
@@ -63,6 +63,7 @@ impl<'py> Object<'py> {
         args: impl Positional<'py>,
         keywords: impl Positional<'py>,
     ) -> Result<Self> {
+        collector::poll(self.py())?;
         let positional = usize::from(method.is_some()) + args.count();
         let needed = 1 + positional + keywords.count();
         let mut inline = [const { MaybeUninit::uninit() }; INLINE_SLOTS];

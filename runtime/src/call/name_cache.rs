@@ -122,7 +122,7 @@ impl Table {
             if self.entry(slot).is_none()
                 && names.iter().map(|name| name.len() + 1).sum::<usize>() <= LONGEST
             {
-                let object = make(py, names, true)?.unbind();
+                let object = Handle::new(make(py, names, true)?);
                 let key = Vec::from_iter(names.iter().map(|name| name.as_bytes()));
                 let key = key.join(&SEPARATOR).into();
                 let entry = Box::into_raw(Box::new(Entry { key, object }));

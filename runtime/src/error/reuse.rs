@@ -8,7 +8,7 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::{Error, Raised, Repr};
-use crate::object::Object;
+use crate::object::{Handle, Object};
 
 thread_local! {
     /// A `Raised` with no exception in it. This `Arc` has one owner.
@@ -23,7 +23,7 @@ impl Error {
         // SAFETY: the `Arc` has one owner, whether it is new or reused.
         if let Repr::Raised(raised) = unsafe { &mut *Arc::as_ptr(&shared).cast_mut() } {
             raised.snapshot.take(&exception);
-            raised.exception = Some(exception.unbind());
+            raised.exception = Some(Handle::new(exception));
         }
         Self(ManuallyDrop::new(shared))
     }
