@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::call::names::with_name;
+use crate::call::name_cache::with_name;
 use crate::object::collector;
 use crate::{CApi, IntoPython, Object, Result, ffi};
 

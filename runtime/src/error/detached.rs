@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::{Error, Result};
-use crate::object::release::is_attached;
+use crate::object::attached::is_attached;
 use crate::token::Python;
 
 /// The waits are limited, since the GIL's holder may be waiting for the thread that shows the error.

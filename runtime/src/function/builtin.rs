@@ -8,9 +8,9 @@ use super::owner::{self, Contents};
 use crate::catalog::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::{METH_FASTCALL, METH_KEYWORDS, Py_ssize_t, PyMethodDef, PyObject};
+use crate::interpreter::trampoline::trampoline;
 use crate::object::Object;
 use crate::token::Python;
-use crate::trampoline::trampoline;
 
 type FastCall = unsafe extern "C" fn(
     *mut PyObject,

@@ -12,9 +12,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crate::catalog::CApi;
 use crate::error::Result;
 use crate::ffi::{Py_tp_free, PyObject, PyType_Slot, PyType_Spec};
+use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object};
 use crate::token::Python;
-use crate::trampoline::unraisable;
 
 /// What follows a module's own fields. It is zero in an instance that Python code made.
 #[derive(Clone, Copy)]
