@@ -114,6 +114,16 @@ macro_rules! comparisons {
 comparisons!(eq == Py_EQ  ne != Py_NE  lt < Py_LT  le <= Py_LE  gt > Py_GT  ge >= Py_GE);
 
 /// A Python iterator, from [`Object::iter`]. It ends after an error.
+///
+/// ```
+/// # python_capi::Python::attach(|py| {
+/// let mut total = 0;
+/// for item in py.eval("(n * n for n in range(4))")?.iter()? {
+///     total += item?.extract::<i32>()?;
+/// }
+/// assert_eq!(total, 14);
+/// # Ok(()) }).unwrap();
+/// ```
 #[derive(Debug)]
 pub struct Iter<'py>(Option<Object<'py>>);
 

@@ -8,6 +8,14 @@ use crate::{CApi, Library, Object, Result};
 /// Proof that this thread is attached to the interpreter, for the lifetime `'py`.
 ///
 /// It has no size, and cannot leave its thread. Get one from [`Python::attach`].
+///
+/// ```
+/// use python_capi::Python;
+///
+/// let answer: i32 = Python::attach(|py| py.eval("6 * 7")?.extract())?;
+/// assert_eq!(answer, 42);
+/// # Ok::<(), python_capi::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Python<'py>(PhantomData<(&'py (), *mut ())>);
 

@@ -70,6 +70,15 @@ impl Drop for Stack<'_, '_> {
 /// Positional arguments: `()`, a tuple of up to twelve values, or a `Vec` or slice of any length.
 ///
 /// One argument is written `(value,)`.
+///
+/// ```
+/// # python_capi::Python::attach(|py| {
+/// let max = py.eval("max")?;
+/// assert!(max.call((1, 2.5))?.eq(2.5)?); // max(1, 2.5)
+/// assert!(max.call(vec![1, 2])?.eq(2)?); // max(*[1, 2])
+/// assert!(max.call((vec![1, 2],))?.eq(2)?); // max([1, 2])
+/// # Ok(()) }).unwrap();
+/// ```
 #[diagnostic::on_unimplemented(
     note = "arguments are a tuple: write `()` for none and `(value,)` for one"
 )]
@@ -79,6 +88,14 @@ impl<'py, T: sealed::Positional<'py>> Args<'py> for T {}
 /// Keyword arguments: `(name, value)` pairs in a tuple, an array or a `Vec`, or a `&Object` that is a mapping.
 ///
 /// A tuple lets the values differ in type: `(("indent", 2), ("sort_keys", true))`.
+///
+/// ```
+/// # python_capi::Python::attach(|py| {
+/// let int = py.eval("int")?;
+/// assert!(int.call_with(("11",), [("base", 2)])?.eq(3)?);
+/// assert!(int.call_with(("11",), &py.eval("{'base': 16}")?)?.eq(17)?);
+/// # Ok(()) }).unwrap();
+/// ```
 pub trait Keywords<'py>: sealed::Named<'py> {}
 impl<'py, T: sealed::Named<'py>> Keywords<'py> for T {}
 

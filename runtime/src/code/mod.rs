@@ -37,6 +37,14 @@ impl<'py> Python<'py> {
     }
 
     /// Runs statements in the dict `globals`, and in the mapping `locals` if there is one.
+    ///
+    /// ```
+    /// # python_capi::Python::attach(|py| {
+    /// let globals = py.dict([("x", 2)])?;
+    /// py.run_in("y = x + 1", &globals, None)?;
+    /// assert!(py.eval_in("x * y", &globals, None)?.eq(6)?);
+    /// # Ok(()) }).unwrap();
+    /// ```
     pub fn run_in(
         self,
         statements: &str,
@@ -70,6 +78,13 @@ impl<'py> Python<'py> {
     }
 
     /// Runs source text as the module `name`, as [`load_file`](Self::load_file) does a file.
+    ///
+    /// ```
+    /// # python_capi::Python::attach(|py| {
+    /// let plugin = py.load_source("plugin", "def double(x): return 2 * x")?;
+    /// assert!(plugin.call_method("double", (21,))?.eq(42)?);
+    /// # Ok(()) }).unwrap();
+    /// ```
     pub fn load_source(self, name: &str, source: &str) -> Result<Object<'py>> {
         let file = format!("<{name}>");
         self.load(name, file.as_ref(), Some(without_bom(source)))

@@ -32,6 +32,18 @@ pub(crate) mod sealed {
 /// | other slices, arrays and `Vec`; tuples | `list`; `tuple` |
 /// | `HashMap`, `BTreeMap`; `HashSet`, `BTreeSet` | `dict`; `set` |
 /// | `Option<T>` | `None`, or what `T` becomes |
+///
+/// ```
+/// use python_capi::{IntoPython, Object, Python, Result};
+///
+/// struct Point(f64, f64);
+///
+/// impl<'py> IntoPython<'py> for Point {
+///     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+///         py.dict([("x", self.0), ("y", self.1)])
+///     }
+/// }
+/// ```
 pub trait IntoPython<'py>: Sized {
     /// Makes the object.
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>>;
@@ -54,6 +66,18 @@ pub trait IntoPython<'py>: Sized {
 /// integer, an `int` is not a `bool`, and a `str` is not a sequence. An error names what was
 /// expected, what came, and where in a collection. Return [`Error::type_error`] or
 /// [`Error::value_error`] from your own implementation, and collections add the place to it.
+///
+/// ```
+/// use python_capi::{FromPython, Object, Result};
+///
+/// struct Point(f64, f64);
+///
+/// impl FromPython<'_> for Point {
+///     fn from_python(object: &Object<'_>) -> Result<Self> {
+///         Ok(Point(object.getattr("x")?.extract()?, object.getattr("y")?.extract()?))
+///     }
+/// }
+/// ```
 pub trait FromPython<'py>: Sized {
     /// Reads the value.
     fn from_python(object: &Object<'py>) -> Result<Self>;

@@ -13,6 +13,15 @@ impl Error {
     /// An exception of `class`, made with `message` as its one argument.
     ///
     /// If making it fails, that failure is returned instead.
+    ///
+    /// ```
+    /// # python_capi::Python::attach(|py| {
+    /// use python_capi::{CApi, Error};
+    ///
+    /// let error = Error::new(&CApi::PyExc_IndexError(py)?, "no such row");
+    /// assert_eq!(error.to_string(), "IndexError: no such row");
+    /// # Ok(()) }).unwrap();
+    /// ```
     pub fn new(class: &Object<'_>, message: &str) -> Self {
         instantiate(class, message).map_or_else(|error| error, Self::from_value)
     }
@@ -27,6 +36,17 @@ impl Error {
     }
 
     /// Takes the pending exception, if there is one. Only a raw call can have left one.
+    ///
+    /// ```
+    /// # python_capi::Python::attach(|py| {
+    /// use python_capi::{CApi, Error};
+    ///
+    /// let (length_of, none) = (CApi::symbols().PyObject_Size().get()?, py.none()?);
+    /// // SAFETY: the thread is attached, and the exception is taken before any other call.
+    /// let length = unsafe { length_of(none.as_ptr()) };
+    /// assert!(length == -1 && Error::take(py).is_some());
+    /// # Ok(()) }).unwrap();
+    /// ```
     pub fn take(py: Python<'_>) -> Option<Self> {
         // SAFETY: `py` proves attachment, and the call hands over the reference that it returns.
         unsafe {

@@ -24,9 +24,28 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// It can be sent to, shown on and dropped on any thread. An exception shows as
 /// `TypeName: message`, and with `{:?}` its traceback follows.
+///
+/// ```
+/// # python_capi::Python::attach(|py| {
+/// let error = py.eval("int('x')").unwrap_err();
+/// assert!(error.is_instance(&python_capi::CApi::PyExc_ValueError(py)?));
+/// assert!(error.to_string().starts_with("ValueError: invalid literal"));
+/// assert!(format!("{error:?}").contains("Traceback"));
+/// # Ok(()) }).unwrap();
+/// ```
 pub struct Error(ManuallyDrop<Arc<Repr>>); // Shared only with a thread that is fetching an exception's text.
 
 /// What went wrong, broadly.
+///
+/// ```
+/// use python_capi::{ErrorKind, Python};
+///
+/// match Python::attach(|py| py.run("print('hello')")) {
+///     Err(error) if error.kind() == ErrorKind::NotFound => eprintln!("plugins are off: {error}"),
+///     outcome => outcome?,
+/// }
+/// # Ok::<(), python_capi::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -76,6 +95,13 @@ impl Error {
     /// Carries an error of your own. Raised into Python it is a `RuntimeError`, or an `OSError`
     /// if it is an [`io::Error`](std::io::Error). An exception that is wrapped, directly or in an
     /// `io::Error`, is raised as itself.
+    ///
+    /// ```
+    /// use python_capi::Error;
+    ///
+    /// let error = "x".parse::<u8>().map_err(Error::other).unwrap_err();
+    /// assert!(error.downcast_ref::<std::num::ParseIntError>().is_some());
+    /// ```
     pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::of(Repr::Other(error.into()))
     }

@@ -14,6 +14,15 @@ use crate::token::Python;
 use signature::{Parameter, Signature};
 
 /// Describes a function that Python can call, and makes it from a closure. See [`Python::function`].
+///
+/// ```
+/// # python_capi::Python::attach(|py| {
+/// let host = py.new_module("host")?;
+/// let greet = py.function("greet").param("name").keyword_only().optional("mark", "!");
+/// greet.add_to(&host, |_py, (name, mark): (String, String)| Ok(name + &mark))?;
+/// py.run("import host; assert host.greet('Ada', mark='?') == 'Ada?'")?;
+/// # Ok(()) }).unwrap();
+/// ```
 #[derive(Debug)]
 #[must_use = "nothing is made until `build` or `add_to`"]
 pub struct FunctionBuilder<'py> {
@@ -122,6 +131,15 @@ impl<'py> FunctionBuilder<'py> {
     /// Makes a function that takes anything, like `def f(*args, **kwargs)`.
     ///
     /// The closure gets the positional arguments, and a dict of the keywords if there are any.
+    ///
+    /// ```
+    /// # python_capi::Python::attach(|py| {
+    /// let count = py.function("count").build_variadic(|_py, args, keywords| {
+    ///     Ok(args.len() + keywords.map_or(Ok(0), |keywords| keywords.len())?)
+    /// })?;
+    /// assert!(count.call_with((1, 2), [("c", 3)])?.eq(3)?);
+    /// # Ok(()) }).unwrap();
+    /// ```
     pub fn build_variadic<R, F>(self, closure: F) -> Result<Object<'py>>
     where
         R: IntoPython<'py>,

@@ -7,6 +7,14 @@ use crate::error::Result;
 use crate::object::Object;
 
 /// A closure's arguments: `()`, or a tuple of up to twelve types that implement [`FromPython`].
+///
+/// ```
+/// # python_capi::Python::attach(|py| {
+/// py.function("none").build(|_py, ()| Ok(0))?;
+/// py.function("one").build(|_py, (x,): (f64,)| Ok(-x))?;
+/// py.function("two").build(|_py, (text, times): (String, usize)| Ok(text.repeat(times)))?;
+/// # Ok(()) }).unwrap();
+/// ```
 #[diagnostic::on_unimplemented(
     note = "parameters are a tuple: write `|py, ()|` for none and `|py, (a,): (i64,)|` for one"
 )]

@@ -22,6 +22,15 @@ use crate::{CApi, Python, Result, Symbol, wrapper};
 ///
 /// Cloning adds a reference and dropping gives it back. To keep an object beyond `'py`, or to send
 /// it to another thread, [`unbind`](Self::unbind) it. `Display` is `str()` and `Debug` is `repr()`.
+///
+/// ```
+/// # python_capi::Python::attach(|py| {
+/// let words = py.list(["b", "a"])?;
+/// words.call_method("sort", ())?;
+/// assert_eq!(words.get_item(0)?.as_str()?, "a");
+/// assert_eq!(words.extract::<Vec<String>>()?, ["a", "b"]);
+/// # Ok(()) }).unwrap();
+/// ```
 #[repr(transparent)]
 pub struct Object<'py>(NonNull<PyObject>, PhantomData<Python<'py>>);
 
