@@ -7,6 +7,7 @@ use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
 pub use arguments::{Args, Keywords};
+#[cfg(feature = "patch")]
 pub(crate) use name_cache as names;
 
 use crate::catalog::CApi;

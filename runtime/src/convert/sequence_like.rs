@@ -43,11 +43,8 @@ impl<'a, 'py> Items<'a, 'py> {
         })
     }
 
-    fn read(&mut self) -> Result<Option<Object<'py>>> {
+    fn checked_next(&mut self) -> Result<Option<Object<'py>>> {
         let (object, index, is_inside) = (self.object, self.index, self.index < self.length);
-        if self.check == Check::Nothing && !is_inside {
-            return Ok(None);
-        }
         self.index += 1;
         let item = self.iterator.next().transpose()?;
         let fault = match &item {
@@ -57,7 +54,7 @@ impl<'a, 'py> Items<'a, 'py> {
             }
             None if !is_inside => None,
             // Converting an item runs Python code, which may have changed the length.
-            _ => (self.check != Check::Nothing && object.len()? == self.length).then_some("length"),
+            _ => (object.len()? == self.length).then_some("length"),
         };
         match fault {
             None => Ok(item.filter(|_| is_inside)),
@@ -72,8 +69,16 @@ impl<'a, 'py> Items<'a, 'py> {
 impl<'py> Iterator for Items<'_, 'py> {
     type Item = Result<Object<'py>>;
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.read().transpose()
+        if self.check != Check::Nothing {
+            return self.checked_next().transpose();
+        }
+        self.index += 1;
+        if self.index > self.length {
+            return None;
+        }
+        self.iterator.next()
     }
 }
 

@@ -21,12 +21,14 @@ impl FromPython<'_> for String {
     #[inline]
     fn from_python(object: &Object<'_>) -> Result<Self> {
         #[cold]
-        fn from_array(object: &Object<'_>) -> Result<String> {
-            numpy::scalar(object)?.as_str().map(str::to_owned)
+        #[inline(never)]
+        fn from_array(object: &Object<'_>, error: Error) -> Result<String> {
+            let scalar = numpy::scalar(object)?;
+            scalar.as_str().map(str::to_owned).map_err(|_| error)
         }
         match object.as_str() {
             Ok(text) => Ok(text.to_owned()),
-            Err(_) => from_array(object),
+            Err(error) => from_array(object, error),
         }
     }
 }

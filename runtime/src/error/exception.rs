@@ -47,6 +47,7 @@ impl Error {
     /// assert!(length == -1 && Error::take(py).is_some());
     /// # Ok(()) }).unwrap();
     /// ```
+    #[inline]
     pub fn take(py: Python<'_>) -> Option<Self> {
         // SAFETY: `py` proves attachment, and the call hands over the reference that it returns.
         unsafe {
@@ -58,6 +59,7 @@ impl Error {
     }
 
     /// Before 3.12, a pending exception is three objects.
+    #[inline(never)] // Inlined, it slows `take` on later versions past the benchmark's target.
     fn fetch(py: Python<'_>) -> Option<Self> {
         let mut parts = [null_mut(); 3];
         let [class, value, traceback] = parts.each_mut().map(std::ptr::from_mut);

@@ -23,7 +23,8 @@ impl Error {
         // SAFETY: the `Arc` has one owner, whether it is new or reused.
         if let Repr::Raised(raised) = unsafe { &mut *Arc::as_ptr(&shared).cast_mut() } {
             raised.snapshot.take(&exception);
-            raised.exception = Some(Handle::new(exception));
+            // The field is `None`, so this forgets nothing, and saves the check of a drop.
+            std::mem::forget(raised.exception.replace(Handle::new(exception)));
         }
         Self(ManuallyDrop::new(shared))
     }

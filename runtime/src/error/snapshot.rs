@@ -4,6 +4,7 @@
 //! Only raw calls are made here: a wrapper's own error would need a snapshot in turn.
 
 use std::ffi::{CStr, c_char, c_ulong};
+use std::ptr::NonNull;
 use std::sync::OnceLock;
 
 use crate::catalog::{CApi, layouts};
@@ -17,7 +18,7 @@ const LONGEST_TEXT: isize = 500;
 #[derive(Default)]
 pub(super) struct Snapshot {
     /// The `tp_name` of a static class, which never changes.
-    static_name: Option<*const c_char>,
+    static_name: Option<NonNull<c_char>>,
     /// With a `static_name` this is the message. Without one it is the name of the class.
     text: String,
     has_text: bool,
@@ -65,7 +66,7 @@ impl Snapshot {
             let flags = |at: &Offsets| class.byte_add(at.flags).cast::<c_ulong>().read();
             match offsets() {
                 Some(at) if flags(at) & Py_TPFLAGS_HEAPTYPE == 0 => (
-                    Some(class.byte_add(at.name).cast::<*const c_char>().read()),
+                    NonNull::new(class.byte_add(at.name).cast::<*mut c_char>().read()),
                     class.byte_add(at.str).cast::<usize>().read() == at.base_str
                         && copy_only_argument(exception, text).is_some(),
                 ),
@@ -77,7 +78,7 @@ impl Snapshot {
     pub fn class_name(&self) -> &str {
         let name = match self.static_name {
             // SAFETY: a class's name ends with NUL, and this one lives for good.
-            Some(name) => unsafe { CStr::from_ptr(name) }.to_str().ok(),
+            Some(name) => unsafe { CStr::from_ptr(name.as_ptr()) }.to_str().ok(),
             None => self.has_text.then_some(self.text.as_str()),
         };
         let name = name.unwrap_or("Exception");
@@ -155,6 +156,10 @@ fn copy_text(object: &Object<'_>, text: &mut String) -> Option<()> {
             return None;
         }
         let bytes = std::slice::from_raw_parts(start.cast(), length as usize);
-        (length <= LONGEST_TEXT).then(|| text.push_str(str::from_utf8_unchecked(bytes)))
+        if length > LONGEST_TEXT {
+            return None;
+        }
+        text.push_str(str::from_utf8_unchecked(bytes));
     }
+    Some(())
 }
