@@ -17,7 +17,6 @@ type Attach = fn(&mut dyn FnMut(Python<'_>) -> Result<()>) -> Result<()>;
 static ATTACH: OnceLock<Attach> = OnceLock::new();
 
 /// Receives `Python::attach` from the interpreter layer, which this layer cannot import.
-#[allow(dead_code)]
 pub(crate) fn set_attach(attach: Attach) {
     _ = ATTACH.set(attach);
 }
@@ -29,7 +28,9 @@ impl Error {
             // SAFETY: the thread was just seen to be attached.
             return Ok(read(self, unsafe { Python::assume_attached() }));
         }
-        let attach = *ATTACH.get_or_init(|| |work| Python::attach(work));
+        let attach = *ATTACH
+            .get()
+            .ok_or_else(|| Self::other("no thread has attached yet"))?;
         let (error, (sender, receiver)) = (Self(self.0.clone()), mpsc::channel());
         // The thread sends `None` once it is attached, and then the outcome.
         thread::Builder::new().spawn(move || {

@@ -13,7 +13,6 @@ use std::sync::Arc;
 use crate::catalog::CApi;
 use crate::object::Object;
 use crate::token::Python;
-#[allow(unused_imports)]
 pub(crate) use detached::set_attach;
 use raised::Raised;
 
