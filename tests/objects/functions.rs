@@ -231,12 +231,13 @@ fn modules_and_exception_classes() {
 #[test]
 fn inspect_reads_the_signature_of_whatever_is_built() {
     with("import inspect", |s| {
-        let build = |name, parameter| {
+        let build = |name: &str, parameter: &str| {
             let function = s.py.function(name).doc("Text.").optional(parameter, -1);
             function.build(|_, (_,): (i8,)| Ok(()))
         };
-        assert!(message(build("f", "from")).contains("is a keyword of Python"));
-        assert!(message(build("f", "None")).contains("is a keyword of Python"));
+        for keyword in s.py.import("keyword")?.getattr("kwlist")?.iter()? {
+            assert!(message(build("f", keyword?.as_str()?)).contains("is a keyword of Python"));
+        }
         assert!(message(build("f", "größe")).contains("is not ASCII"));
         for (name, parameter) in [("größe", "match"), ("a.b", "self"), ("from", "from_")] {
             s.set("f", build(name, parameter)?)?;

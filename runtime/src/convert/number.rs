@@ -154,17 +154,14 @@ fn float(object: &Object<'_>) -> Result<f64> {
     };
     match CApi::PyFloat_AsDouble(py, object) {
         // A `Decimal` or a `longdouble` that is too large becomes infinite, and raises nothing.
-        Ok(value) if value.is_infinite() && object.ne(value)? && is_number(object)? => {
+        // An object that cannot be ordered is no such number, and is taken at its word.
+        Ok(value) if value.is_infinite() && object.ne(value)? && object.lt(0).is_ok() => {
             Err(too_large())
         }
         Ok(value) => Ok(value),
         Err(error) if error.is(py, CApi::PyExc_OverflowError) => Err(too_large()),
         Err(error) => Err(or_expected(error, "a float", object)),
     }
-}
-
-fn is_number(object: &Object<'_>) -> Result<bool> {
-    object.is_instance(&object.py().import("numbers")?.getattr("Number")?)
 }
 
 /// Complex numbers, dates, text and collections of one item can have a `__float__` too.

@@ -6,6 +6,11 @@ use crate::error::{Error, Result};
 use crate::object::{Handle, Object};
 use crate::token::Python;
 
+/// Python's keywords. Importing `keyword` could wait for ever in the child of a fork.
+const KEYWORDS: &str = "False None True and as assert async await break class continue def del \
+    elif else except finally for from global if import in is lambda nonlocal not or pass raise \
+    return try while with yield __peg_parser__";
+
 #[derive(Debug)]
 pub struct Signature {
     pub(super) name: String,
@@ -174,12 +179,11 @@ impl Signature {
 /// Why `inspect.signature` could not read a built-in function's parameter of this name.
 fn fault_in_name(py: Python<'_>, name: &str) -> Result<Option<String>> {
     let text = name.into_python(py)?;
-    let is_keyword = || py.import("keyword")?.call_method("iskeyword", (&text,));
     Ok(if !text.call_method("isidentifier", ())?.is_truthy()? {
         Some("is not an identifier".to_owned())
     } else if !name.is_ascii() {
         Some("is not ASCII, as `inspect` needs of a built-in function; rename it".to_owned())
-    } else if is_keyword()?.is_truthy()? {
+    } else if KEYWORDS.split(' ').any(|keyword| keyword == name) {
         Some(format!("is a keyword of Python; name it \"{name}_\""))
     } else {
         None
