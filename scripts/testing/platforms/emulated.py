@@ -36,8 +36,8 @@ class Emulated(Platform, abc.ABC):
         """Make the emulator ready to run programs."""
 
     def env(self) -> dict[str, str]:
-        """Let Python keep its bytecode: the wheels come without, and compiling it here is slow."""
-        return {"PYTHONDONTWRITEBYTECODE": ""}
+        """On a busy machine, an emulated Python takes longer to answer than the search allows."""
+        return {"PYTHON_CAPI_TIMEOUT": "600"}
 
     def add_packages(self, name: str, venv: Path, packages: Sequence[str]) -> None:
         """Have this machine's pip unpack the platform's wheels."""
