@@ -28,37 +28,24 @@
 // The generated code names this crate as its users do.
 extern crate self as python_capi;
 
-// The layers, in order. Each uses those before it, and all report through `error`.
+// The layers, from the bottom up. Each uses only those before it: see `docs/architecture.md`.
 pub mod ffi;
 
 mod library;
 
 mod symbol;
 
-mod binder;
 #[macro_use]
-mod catalog;
-mod checks;
+mod capi;
 mod error;
-mod layout;
-mod loading;
 mod object;
-mod plain;
-mod token;
-mod wrapper;
+use capi::offsets as layout;
 
-mod call;
-mod code;
-mod convert;
-mod protocol;
+mod api;
 
 mod interpreter;
-use interpreter::trampoline;
 
-mod buffer;
 mod export;
-mod function;
-mod module;
 
 #[cfg(feature = "frame")]
 pub mod frame;
@@ -70,22 +57,16 @@ pub mod patch;
 #[cfg(doctest)]
 mod manual;
 
-pub use buffer::public::*;
-pub use call::{Args, Keywords};
-pub use catalog::{CApi, CApiSymbols};
 #[cfg(feature = "serde")]
-pub use convert::serde::Serde;
-pub use convert::{FromPython, IntoPython};
+pub use api::convert::serde::Serde;
+pub use api::{Args, FromPython, IntoPython, Iter, Keywords};
+pub use capi::{CApi, CApiSymbols};
 pub use error::{Error, ErrorKind, Result};
-pub use function::{FunctionBuilder, Params};
-pub use interpreter::builder::PythonBuilder;
-pub use interpreter::interrupt::Interrupt;
-pub use interpreter::sync::OnceCell;
+pub use export::{Buffer, Element, FunctionBuilder, Params};
+pub use interpreter::{Interrupt, OnceCell, PythonBuilder};
 pub use library::{Candidate, Finder, Library, Origin, Version};
-pub use object::{Handle, Object};
-pub use protocol::Iter;
+pub use object::{Handle, Object, Python};
 pub use symbol::Symbol;
-pub use token::Python;
 
 /// Expands a manifest into a table of typed, lazily bound symbols with wrappers.
 ///
@@ -128,16 +109,16 @@ pub mod __private {
     pub use python_capi_macros::expand_with_catalog;
     pub use std::string::String;
 
-    pub use crate::binder::{Binder, loaded_library};
-    pub use crate::catalog::CATALOG;
+    pub use crate::capi::binder::{Binder, loaded_library};
+    pub use crate::capi::catalog::CATALOG;
+    pub use crate::capi::wrapper::*;
+    pub use crate::export::module::definition::Definition;
+    pub use crate::export::module::extension::{exec_extension, extension_name, init_extension};
     #[cfg(feature = "frame")]
     pub use crate::frame::offsets::forget_frame_layout;
     pub use crate::interpreter::start::start_with_named_options;
     pub use crate::library::{Address, Exports, from_address};
-    pub use crate::module::definition::Definition;
-    pub use crate::module::extension::{exec_extension, extension_name, init_extension};
     pub use crate::object::inline::disable as disable_inline_paths;
     pub use crate::symbol::guard::Guard;
     pub use crate::symbol::slot::{Slot, Unusual};
-    pub use crate::wrapper::*;
 }

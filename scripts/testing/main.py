@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from typing import Iterator, Sequence
 
 from . import binaries
@@ -45,7 +46,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("-t", "--test", action="append", default=[], help="a folder of tests/, or of a package")
     add("-k", "--filter", action="append", default=[], help="a part of a test's name")
     only = parser.add_mutually_exclusive_group().add_argument
-    only("--lint", action="store_true", help="only run rustfmt, clippy, rustdoc, ruff and mypy")
+    only("--lint", action="store_true", help="only run the formatters and linters")
     only("--install", action="store_true", help="only install the interpreters and the tools")
     only("--soak", type=float, metavar="MINUTES", help="only run the stress program, for so long")
     options = parser.parse_args()
@@ -58,6 +59,7 @@ def _lints() -> Iterator[Job]:
     yield Job("rustfmt", ["cargo", "fmt", "--all", "--check"])
     yield Job("clippy", ["cargo", "clippy", *WHOLE_WORKSPACE, "--all-targets", "--", "-Dwarnings"])
     yield Job("clippy with default features", ["cargo", "clippy", "--lib", "--", "-Dwarnings"])
+    yield Job("layers", [sys.executable, "-m", "testing.layers"], cwd=ROOT / "scripts")
     rustdoc = ["cargo", "doc", *WHOLE_WORKSPACE, "--no-deps", "--lib"]
     yield Job("rustdoc", rustdoc, env={"RUSTDOCFLAGS": "-D warnings"})
     if tool("ruff").exists():

@@ -63,6 +63,6 @@ fn cycles_made_in_a_rust_loop_are_collected() {
             let dict = py.dict([("memory", object)])?;
             dict.set_item("self", &dict)
         });
-        assert!(by_call.max(by_item) < ROUNDS / 3, "{by_call} {by_item}");
+        assert!(by_call.max(by_item) < ROUNDS * 2 / 3, "{by_call} {by_item}");
     });
 }

@@ -5,8 +5,8 @@ use std::thread;
 use std::time::Duration;
 
 use super::{Error, Result};
+use crate::object::Python;
 use crate::object::attached::is_attached;
-use crate::token::Python;
 
 /// The waits are limited, since the GIL's holder may be waiting for the thread that shows the error.
 const ATTACH_LIMIT: Duration = Duration::from_secs(1);

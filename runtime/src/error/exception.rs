@@ -3,11 +3,9 @@
 use std::ptr::null_mut;
 
 use super::{Builtin, Error, Repr, Result, placed};
-use crate::catalog::CApi;
-use crate::object::Object;
-use crate::plain;
-use crate::token::Python;
-use crate::wrapper::owned;
+use crate::capi::wrapper::owned;
+use crate::capi::{CApi, plain};
+use crate::object::{Object, Python};
 
 impl Error {
     /// An exception of `class`, made with `message` as its one argument.

@@ -10,9 +10,8 @@ use std::fmt;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use crate::catalog::CApi;
-use crate::object::Object;
-use crate::token::Python;
+use crate::capi::CApi;
+use crate::object::{Object, Python};
 pub(crate) use detached::set_attach;
 use raised::Raised;
 

@@ -4,10 +4,8 @@ use std::sync::OnceLock;
 
 use super::Error;
 use super::snapshot::Snapshot;
-use crate::catalog::CApi;
-use crate::object::{Handle, Object};
-use crate::plain;
-use crate::token::Python;
+use crate::capi::{CApi, plain};
+use crate::object::{Handle, Object, Python};
 
 #[derive(Default)]
 pub(super) struct Raised {

@@ -7,10 +7,11 @@ use std::ffi::{CStr, c_char, c_ulong};
 use std::ptr::NonNull;
 use std::sync::OnceLock;
 
-use crate::catalog::{CApi, layouts};
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
+use crate::capi::wrapper::{borrowed, owned};
 use crate::ffi::{Py_TPFLAGS_HEAPTYPE, PyObject};
 use crate::object::{Object, inline};
-use crate::wrapper::{borrowed, owned};
 
 /// Longer text is not copied until it is asked for.
 const LONGEST_TEXT: isize = 500;

@@ -9,13 +9,13 @@ use std::mem::MaybeUninit;
 use std::ptr::null;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::catalog::{CApi, layouts};
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
+use crate::capi::offsets::measured_type_offset;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::{self, PyObject, PyType_Slot, PyType_Spec};
 use crate::interpreter::trampoline::unraisable;
-use crate::layout::measured_type_offset;
-use crate::object::{Handle, Object};
-use crate::token::Python;
+use crate::object::{Handle, Object, Python};
 
 const WORD: usize = size_of::<usize>();
 

@@ -1,3 +1,9 @@
-//! What Python calls.
+//! What Python calls: functions, modules and buffers.
 
+pub(crate) mod buffer;
+pub(crate) mod function;
 pub(crate) mod heap_type;
+pub(crate) mod module;
+
+pub use buffer::{Buffer, Element};
+pub use function::{FunctionBuilder, Params};

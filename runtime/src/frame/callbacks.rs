@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use super::locals::Locals;
 use crate::error::Result;
-use crate::token::Python;
+use crate::object::Python;
 
 type Function = dyn for<'py> Fn(Python<'py>, &Locals<'py>) -> Result<()> + Send + Sync;
 

@@ -8,11 +8,11 @@ use std::mem::transmute;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
 
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
 use crate::interpreter::fork_safe_lock::ForkSafeLock;
+use crate::object::Python;
 use crate::symbol::guard::guarded;
-use crate::token::Python;
 
 pub(super) type Evaluator =
     unsafe extern "C" fn(*mut PyThreadState, *mut _PyInterpreterFrame, c_int) -> *mut PyObject;

@@ -5,7 +5,7 @@ use std::ptr::{self, null_mut};
 
 use super::locals::{Locals, Source};
 use super::slot_names::slot_names;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
 use crate::interpreter::trampoline::trampoline;

@@ -11,12 +11,12 @@ use super::chain::{self, Evaluator};
 use super::locals::{Locals, Source};
 use super::offsets::{Offsets, Representation};
 use super::reader::{GENERATOR, Reader, field};
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
 use crate::interpreter::native_stack;
 use crate::interpreter::trampoline::{trampoline, unraisable};
-use crate::token::Python;
+use crate::object::Python;
 
 /// What `chain` compares with. One function may have several addresses, but a static has one value.
 static EVALUATOR: Evaluator = evaluate;

@@ -2,7 +2,7 @@
 
 use super::slot_names::slot_names;
 use super::threads;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::Object;
 

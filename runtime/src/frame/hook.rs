@@ -8,11 +8,11 @@ use super::callbacks::Callback;
 use super::evaluator::update;
 use super::locals::Locals;
 use super::offsets::Offsets;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::Exports;
+use crate::object::Python;
 use crate::object::attached::is_attached;
-use crate::token::Python;
 
 /// A callback that sees every frame, on every thread, just before it starts or resumes.
 ///

@@ -7,11 +7,10 @@ use super::fallback::Fallback;
 use super::offsets::Offsets;
 use super::reader::Reader;
 use super::threads;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::interpreter::pause::with_other_threads_paused;
-use crate::object::Object;
-use crate::token::Python;
+use crate::object::{Object, Python};
 
 /// A live view of a frame's locals, cells and free variables, in the order of [`slot_names`](super::slot_names()).
 ///

@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
-use crate::catalog::{CApi, layouts};
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
 use crate::library::Library;
-use crate::token::Python;
+use crate::object::Python;
 
 pub(super) struct Offsets {
     // In a frame's data: the frame object itself up to 3.10, and then an interpreter frame.

@@ -4,12 +4,11 @@ use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
 use super::offsets::{Offsets, Representation, Split, Top, Whole};
-use crate::catalog::CApi;
+use crate::capi::CApi;
+use crate::capi::wrapper::borrowed;
 use crate::error::Result;
 use crate::ffi::PyObject;
-use crate::object::Object;
-use crate::token::Python;
-use crate::wrapper::borrowed;
+use crate::object::{Object, Python};
 
 // The kinds of slot, from 3.11.
 const HIDDEN: u8 = 0x10;

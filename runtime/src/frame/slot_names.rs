@@ -2,7 +2,7 @@
 
 use super::offsets::Offsets;
 use super::reader::field;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use super::offsets::Split;
 use super::reader::{GENERATOR, Reader, THREAD, field};
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::object::Object;
 

@@ -5,11 +5,11 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{exit, fork, gate, main_thread, native_stack, os, start, thread_state};
+use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
 use crate::object::attached::{own_state, running_state};
-use crate::object::{inline, release};
+use crate::object::{Python, inline, release};
 use crate::symbol::guard::park_for_good;
-use crate::{Error, ErrorKind, Python, Result};
 
 static PREPARED: AtomicBool = AtomicBool::new(false);
 

@@ -7,7 +7,7 @@ use super::start::{self, Settings};
 use crate::error::Result;
 use crate::library::Finder;
 use crate::library::files::absolute;
-use crate::token::Python;
+use crate::object::Python;
 
 /// Starts Python with options. Without one, the first [`Python::attach`] starts it with the defaults.
 ///

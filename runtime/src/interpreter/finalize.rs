@@ -1,8 +1,10 @@
 //! Finalising Python by hand.
 
+use crate::error::{Error, ErrorKind, Result};
 use crate::interpreter::start;
+use crate::library::Library;
+use crate::object::Python;
 use crate::object::attached::is_attached;
-use crate::{Error, ErrorKind, Library, Python, Result};
 
 impl Python<'_> {
     /// Shuts Python down as its executable does at its end: waits for its threads, runs `atexit`

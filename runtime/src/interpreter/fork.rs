@@ -8,7 +8,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::hook;
-use crate::{Python, Result};
+use crate::error::Result;
+use crate::object::Python;
 
 /// A fork goes on to take locks, such as the import lock, whose holder may be waiting for this
 /// thread. After so long the thread goes ahead, as a C thread always does.

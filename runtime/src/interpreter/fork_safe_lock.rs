@@ -8,9 +8,9 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, TryLockError};
 
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
-use crate::token::Python;
+use crate::object::Python;
 
 /// A child gets the value as the holder left it, so the holder keeps it valid at each call into Python.
 pub(crate) struct ForkSafeLock<T> {

@@ -8,8 +8,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::Se
 use std::time::Duration;
 
 use super::{gil_waiters, hook};
+use crate::capi::CApi;
+use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
-use crate::{CApi, Error, ErrorKind, Python, Result};
+use crate::object::Python;
 
 static CLOSED: AtomicBool = AtomicBool::new(false);
 static ENTERING: AtomicUsize = AtomicUsize::new(0);

@@ -8,9 +8,11 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use crate::capi::{CApi, plain};
+use crate::error::Result;
 use crate::ffi::PyObject;
+use crate::object::Python;
 use crate::object::attached::running_state;
-use crate::{CApi, Python, Result, plain};
 
 /// For a waiter whose time is up to be given a processor.
 const SLACK: Duration = Duration::from_millis(50);

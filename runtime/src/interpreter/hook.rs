@@ -3,8 +3,10 @@
 use std::ptr::{null, null_mut};
 
 use super::trampoline::trampoline;
+use crate::capi::CApi;
+use crate::error::Result;
 use crate::ffi::{METH_NOARGS, PyMethodDef, PyObject};
-use crate::{CApi, Object, Python, Result};
+use crate::object::{Object, Python};
 
 pub(crate) type Hook = for<'py> fn(Python<'py>) -> Result<()>;
 

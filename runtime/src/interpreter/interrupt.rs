@@ -5,7 +5,9 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::{CApi, Error, Python, Result};
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::object::Python;
 
 /// Lets one thread raise `KeyboardInterrupt` in Python code that others run. Clones share one switch.
 ///

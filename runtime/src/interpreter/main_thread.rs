@@ -11,8 +11,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::hook;
 use super::trampoline::unraisable;
+use crate::capi::CApi;
+use crate::error::Result;
 use crate::object::attached::running_state;
-use crate::{CApi, Object, Python, Result};
+use crate::object::{Object, Python};
 
 /// A thread's `ident`, and from 3.8 its `native_id`.
 type Identity = (c_ulong, Option<c_ulong>);

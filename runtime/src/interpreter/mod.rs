@@ -1,7 +1,7 @@
 //! Starting Python, attaching threads to it, and leaving.
 
 mod attach;
-pub(crate) mod builder;
+mod builder;
 mod exit;
 mod finalize;
 pub(crate) mod fork;
@@ -10,13 +10,17 @@ pub(crate) mod fork_safe_lock;
 pub(crate) mod gate;
 mod gil_waiters;
 pub(crate) mod hook;
-pub(crate) mod interrupt;
+mod interrupt;
 mod main_thread;
 pub(crate) mod native_stack;
 mod os;
 #[cfg(any(feature = "frame", feature = "patch"))]
 pub(crate) mod pause;
 pub(crate) mod start;
-pub(crate) mod sync;
+mod sync;
 mod thread_state;
 pub(crate) mod trampoline;
+
+pub use builder::PythonBuilder;
+pub use interrupt::Interrupt;
+pub use sync::OnceCell;

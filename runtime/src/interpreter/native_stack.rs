@@ -4,7 +4,8 @@
 
 use std::cell::Cell;
 
-use crate::{CApi, Error, Result};
+use crate::capi::CApi;
+use crate::error::{Error, Result};
 
 /// What is kept free for callbacks, for C code that Python calls, and for unwinding.
 const RESERVE: usize = 256 << 10;

@@ -3,11 +3,10 @@
 use std::ffi::{c_int, c_void};
 
 use super::fork;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::PyObject;
-use crate::object::release;
-use crate::token::Python;
+use crate::object::{Python, release};
 
 /// Runs `work` while no other thread is attached. With the GIL that is so already.
 ///

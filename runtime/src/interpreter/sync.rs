@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use super::attach::Detachment;
 use super::{fork, gate};
-use crate::{Error, ErrorKind, Python, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::object::Python;
 
 /// How often a waiter looks at a [`OnceCell`]. Sleeping on a lock instead would not survive a fork.
 const POLL: Duration = Duration::from_millis(1);

@@ -10,9 +10,10 @@ use std::cell::Cell;
 use std::ptr::{NonNull, null_mut};
 
 use super::{fork, gate, os};
+use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
+use crate::library::Library;
 use crate::object::queue::PointerQueue;
-use crate::{Error, ErrorKind, Library, Result};
 
 static ORPHANS: PointerQueue<PyThreadState> = PointerQueue::new();
 

@@ -4,8 +4,9 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::native_stack;
-use crate::object::release;
-use crate::{CApi, Error, Python, Result};
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::object::{Python, release};
 
 /// Runs the body of a callback. An error or a panic becomes the pending exception, and C gets `failed`.
 /// So does a stack that is nearly full: Python's recursion limit does not count Rust's frames.

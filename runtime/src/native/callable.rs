@@ -6,11 +6,10 @@ use super::function::NativeFn;
 use super::signature::PointerFree;
 use super::source::{self, numba::is_dispatcher};
 use super::workqueue;
-use crate::catalog::CApi;
-use crate::convert::{FromPython, IntoPython};
+use crate::api::{FromPython, IntoPython};
+use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::object::{Handle, Object};
-use crate::token::Python;
+use crate::object::{Handle, Object, Python};
 
 /// A function of type `S` that is called natively if it can be, and through Python if not.
 ///

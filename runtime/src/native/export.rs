@@ -3,11 +3,10 @@
 use super::function::NativeFn;
 use super::prototype::Type;
 use super::signature::Signature;
-use crate::convert::IntoPython;
+use crate::api::IntoPython;
 use crate::error::{Error, Result};
-use crate::interpreter::sync::OnceCell;
-use crate::object::{Handle, Object};
-use crate::token::Python;
+use crate::interpreter::OnceCell;
+use crate::object::{Handle, Object, Python};
 
 /// Gives the object that the value came from. A Rust function has none, and becomes a new object
 /// that Python can call and that `njit` code accepts as a first-class function.

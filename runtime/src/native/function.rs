@@ -9,12 +9,11 @@ use super::source;
 use super::source::description::{self, Source, Trailing};
 use super::value::Output;
 use super::workqueue;
-use crate::convert::FromPython;
+use crate::api::FromPython;
 use crate::error::{Error, Result};
 use crate::interpreter::trampoline::unraisable;
 use crate::library::os::keep_loaded;
-use crate::object::{Handle, Object};
-use crate::token::Python;
+use crate::object::{Handle, Object, Python};
 
 /// A native function of type `S`, such as `fn(f64) -> f64`, and the Python object that owns it.
 ///

@@ -5,7 +5,7 @@ use std::mem::transmute;
 
 use super::prototype::Prototype;
 use super::value::{Argument, Output, Plain};
-use crate::convert::IntoPython;
+use crate::api::IntoPython;
 use crate::error::Result;
 use crate::object::Object;
 use crate::symbol::guard::guarded;

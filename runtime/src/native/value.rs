@@ -3,11 +3,10 @@
 use std::ffi::c_void;
 
 use super::prototype::{Base, Type};
-use crate::catalog::CApi;
-use crate::convert::{FromPython, IntoPython};
+use crate::api::{FromPython, IntoPython};
+use crate::capi::CApi;
 use crate::error::Result;
-use crate::object::Object;
-use crate::token::Python;
+use crate::object::{Object, Python};
 
 /// C's `double _Complex`, numba's `complex128` and Python's `complex`.
 ///

@@ -5,8 +5,7 @@
 
 use crate::error::Result;
 use crate::interpreter::fork_safe_lock::ForkSafeLock;
-use crate::object::Object;
-use crate::token::Python;
+use crate::object::{Object, Python};
 
 /// Whether the code in a numba `CodeLibrary`, or a function that it calls, enters that pool.
 pub(super) fn is_used_by(library: &Object<'_>) -> Result<bool> {

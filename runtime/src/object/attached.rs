@@ -2,8 +2,8 @@
 
 use std::ptr;
 
-use crate::Library;
 use crate::ffi::PyThreadState;
+use crate::library::Library;
 
 /// The thread state that is running: this thread's from 3.12, and before that the GIL holder's.
 #[inline]

@@ -5,7 +5,9 @@
 
 use std::cell::Cell;
 
-use crate::{CApi, Python, Result};
+use crate::capi::CApi;
+use crate::error::Result;
+use crate::object::Python;
 
 thread_local! {
     /// Python is asked each time that this wraps round.

@@ -4,9 +4,10 @@ use std::cell::UnsafeCell;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::capi::CApi;
 use crate::ffi::PyObject;
+use crate::object::Python;
 use crate::symbol::guard::Guard;
-use crate::{CApi, Python};
 
 /// A first word below this is a plain count. That of an immortal object, or of one with flags, is
 /// larger, and a limit of zero sends every object to the functions: one comparison decides it all.

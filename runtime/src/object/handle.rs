@@ -5,8 +5,8 @@ use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
 use super::{Object, release};
-use crate::Python;
 use crate::ffi::PyObject;
+use crate::object::Python;
 
 /// One reference to a Python object that can be stored, shared and dropped on any thread.
 ///

@@ -6,10 +6,11 @@ use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Object, count};
-use crate::catalog::layouts;
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
+use crate::capi::offsets::Layout;
 use crate::ffi::{PyObject, PyTypeObject};
-use crate::layout::Layout;
-use crate::{CApi, Python};
+use crate::object::Python;
 
 /// An offset, or zero while its path is off.
 struct Field(AtomicUsize, Layout);

@@ -1,4 +1,4 @@
-//! Owned references.
+//! The token that proves attachment, and owned references.
 
 pub(crate) mod attached;
 pub(crate) mod collector;
@@ -8,15 +8,19 @@ pub(crate) mod inline;
 pub(crate) mod queue;
 pub(crate) mod release;
 mod text;
+mod token;
 
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 pub use handle::Handle;
+pub use token::Python;
 
+use crate::capi::{CApi, wrapper};
+use crate::error::Result;
 use crate::ffi::{PyObject, PyTypeObject};
-use crate::{CApi, Python, Result, Symbol, wrapper};
+use crate::symbol::Symbol;
 
 /// One reference to a Python object, usable while the thread is attached.
 ///

@@ -6,11 +6,11 @@
 use std::cell::Cell;
 use std::ptr::NonNull;
 
-pub(crate) use super::attached::is_attached;
+use super::attached::is_attached;
 use super::count;
 use super::queue::PointerQueue;
-use crate::Python;
 use crate::ffi::PyObject;
+use crate::object::Python;
 
 /// How many destructors may be nested on one stack.
 const DEEPEST: u32 = 16;

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::Object;
-use crate::{CApi, Error, Result, plain};
+use crate::capi::{CApi, plain};
+use crate::error::{Error, Result};
 
 impl Object<'_> {
     /// Borrows the text of a `str`, without copying it.
@@ -28,7 +29,7 @@ impl Object<'_> {
 
     #[cold]
     fn encoding_failure(&self) -> Error {
-        let error = crate::wrapper::failure(self.py(), "PyUnicode_AsUTF8AndSize");
+        let error = crate::capi::wrapper::failure(self.py(), "PyUnicode_AsUTF8AndSize");
         if !error.is(self.py(), CApi::PyExc_UnicodeError) {
             return error;
         }

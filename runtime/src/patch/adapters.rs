@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::class::Class;
 use super::original::call;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
 

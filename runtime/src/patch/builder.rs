@@ -9,11 +9,10 @@ use super::original::Original;
 use super::revert::{Patch, Undo};
 use super::stack::AppliedPatch;
 use super::{method, registry, rules, special_methods};
-use crate::catalog::CApi;
-use crate::convert::IntoPython;
+use crate::api::IntoPython;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::object::Object;
-use crate::token::Python;
+use crate::object::{Object, Python};
 
 /// Describes a patch, and applies it. See [`Patch::builder`].
 ///

@@ -5,12 +5,12 @@ use std::ptr::{null_mut, with_exposed_provenance_mut};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
-use crate::catalog::{CApi, layouts};
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
+use crate::capi::offsets::Layout;
 use crate::error::{Error, Result};
 use crate::ffi::{Py_TPFLAGS_HEAPTYPE, Py_TPFLAGS_IMMUTABLETYPE, PyObject};
-use crate::layout::Layout;
-use crate::object::Object;
-use crate::token::Python;
+use crate::object::{Object, Python};
 
 pub(super) const WORD: usize = size_of::<usize>();
 
@@ -212,7 +212,7 @@ impl<'py> Class<'py> {
     fn field(&self, offset: usize) -> Option<Object<'py>> {
         let pointer = with_exposed_provenance_mut::<PyObject>(self.read(Place::Type(offset)));
         // SAFETY: the callers name fields that hold null or a reference of the type's.
-        unsafe { crate::wrapper::borrowed(self.py(), pointer) }
+        unsafe { crate::capi::wrapper::borrowed(self.py(), pointer) }
     }
 
     /// The base whose memory layout it extends.
@@ -239,7 +239,7 @@ impl<'py> Class<'py> {
             // SAFETY: the object is a type, and the call returns null or a new reference.
             unsafe {
                 let dict = raw!(PyType_GetDict(self.object.as_ptr().cast()));
-                crate::wrapper::owned(self.py(), dict.unwrap_or(null_mut()))
+                crate::capi::wrapper::owned(self.py(), dict.unwrap_or(null_mut()))
             }
         };
         from_interpreter()

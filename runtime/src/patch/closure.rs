@@ -6,12 +6,11 @@ use std::sync::{Arc, OnceLock};
 use super::method::Shortcut;
 use super::original::Original;
 use super::stack::AppliedPatch;
-use crate::convert::IntoPython;
+use crate::api::IntoPython;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
 use crate::interpreter::trampoline::trampoline;
-use crate::object::Object;
-use crate::token::Python;
+use crate::object::{Object, Python};
 
 type Pointer = *mut PyObject;
 

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use super::class::Class;
 use super::slots::Slots;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::Result;
-use crate::object::{Handle, Object};
-use crate::token::Python;
+use crate::object::{Handle, Object, Python};
 
 pub(super) struct Descendant<'py> {
     pub class: Class<'py>,

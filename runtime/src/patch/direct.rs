@@ -10,12 +10,11 @@ use std::ptr::null_mut;
 use super::class::{Class, Place};
 use super::forwarder;
 use super::slots::{Role, Slots};
-use crate::catalog::CApi;
+use crate::capi::{CApi, wrapper};
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
 use crate::object::Object;
 use crate::symbol::guard::guarded;
-use crate::wrapper;
 
 type Pointer = *mut PyObject;
 type Binary = unsafe extern "C-unwind" fn(Pointer, Pointer) -> Pointer;

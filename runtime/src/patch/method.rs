@@ -8,16 +8,16 @@ use std::mem::transmute;
 use std::ptr::{null_mut, with_exposed_provenance, with_exposed_provenance_mut};
 
 use super::class::{Class, Place, WORD, load, store};
-use crate::catalog::{CApi, layouts};
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
+use crate::capi::wrapper::{borrowed, owned};
 use crate::error::{Error, Result};
 use crate::export::heap_type::{HeapType, value_of};
 use crate::ffi::{self, PyObject};
-use crate::interpreter::sync::OnceCell;
+use crate::interpreter::OnceCell;
 use crate::interpreter::trampoline::trampoline;
-use crate::object::{Handle, Object};
+use crate::object::{Handle, Object, Python};
 use crate::symbol::guard::guarded;
-use crate::token::Python;
-use crate::wrapper::{borrowed, owned};
 
 type Pointer = *mut PyObject;
 type Vectorcall = unsafe extern "C-unwind" fn(Pointer, *const Pointer, usize, Pointer) -> Pointer;

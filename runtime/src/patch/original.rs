@@ -8,14 +8,13 @@ use super::class::{Class, first_entry};
 use super::slots::Slots;
 use super::stack::AppliedPatch;
 use super::{direct, method};
-use crate::call::names::with_name;
-use crate::catalog::CApi;
-use crate::convert::IntoPython;
+use crate::api::IntoPython;
+use crate::api::call::names::with_name;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
-use crate::object::Object;
+use crate::object::{Object, Python};
 use crate::symbol::guard::guarded;
-use crate::token::Python;
 
 /// What a call would reach without a patch and those made after it: an earlier patch that is still
 /// live, the type's own attribute, or a base's.

@@ -18,13 +18,12 @@ use super::slots::Slots;
 use super::special_methods;
 use super::stack::{AppliedPatch, Id, Stack};
 use super::tables::Tables;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interpreter::fork_safe_lock::ForkSafeLock;
 use crate::interpreter::hook;
 use crate::interpreter::pause::with_other_threads_paused;
-use crate::object::{Handle, Object};
-use crate::token::Python;
+use crate::object::{Handle, Object, Python};
 
 #[derive(Default)]
 struct Registry {

@@ -6,13 +6,12 @@ use std::ptr::null;
 use super::original::Original;
 use super::registry;
 use super::stack::AppliedPatch;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::PyObject;
 use crate::interpreter::trampoline::unraisable;
-use crate::object::Handle;
 use crate::object::attached::is_attached;
-use crate::token::Python;
+use crate::object::{Handle, Python};
 
 /// A live patch. Dropping it reverts it.
 ///

@@ -5,7 +5,7 @@ use std::ffi::c_ulong;
 use super::class::{Class, first_entry};
 use super::special_methods::Group::*;
 use super::{descendants, special_methods};
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::Py_TPFLAGS_METHOD_DESCRIPTOR;
 use crate::object::Object;

@@ -2,12 +2,12 @@
 
 use super::class::{Class, Place, Table, WORD, offset};
 use super::special_methods;
-use crate::catalog::{CApi, layouts};
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
 use crate::error::{Error, Result};
 use crate::ffi::Py_TPFLAGS_HAVE_VECTORCALL;
-use crate::interpreter::sync::OnceCell;
-use crate::object::Handle;
-use crate::token::Python;
+use crate::interpreter::OnceCell;
+use crate::object::{Handle, Python};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {

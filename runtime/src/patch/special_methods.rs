@@ -2,10 +2,9 @@
 
 use std::ffi::CString;
 
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::object::Object;
-use crate::token::Python;
+use crate::object::{Object, Python};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Group {

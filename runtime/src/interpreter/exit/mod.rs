@@ -13,8 +13,10 @@ use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use super::trampoline::unraisable;
 use super::{gate, hook, os};
+use crate::capi::CApi;
+use crate::error::Result;
 use crate::object::attached::is_attached;
-use crate::{CApi, Object, Python, Result};
+use crate::object::{Object, Python};
 pub(super) use platform::run_first_from_this_thread;
 
 const STREAMS: [&str; 4] = ["stdout", "stderr", "__stdout__", "__stderr__"];
@@ -27,7 +29,6 @@ pub(super) fn install(py: Python<'_>) -> Result<()> {
         OWNER.store(process::id(), SeqCst);
         Ok(())
     }
-    super::attach::prepare(py);
     own(py)?;
     platform::at_exit(leave);
     run_first_from_this_thread();

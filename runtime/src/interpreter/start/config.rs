@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::settings::Settings;
 use super::status::check;
 use super::{named_options, platform};
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::Result;
 use crate::library::Library;
 

@@ -5,9 +5,8 @@ use std::path::Path;
 use std::process::Command;
 
 use super::settings::Settings;
-use crate::library::Library;
 use crate::library::files::{paths_in, variable};
-use crate::library::query;
+use crate::library::{Library, query};
 
 /// The variables whose values can stop Python from starting.
 const RISKY: &[&str] = &[

@@ -15,15 +15,13 @@ use std::ffi::OsString;
 use once_cell::race::OnceBox;
 
 use super::exit;
-use crate::catalog::CApi;
-use crate::convert::IntoPython;
+use crate::api::IntoPython;
+use crate::capi::CApi;
+use crate::capi::plain::{call, empty_list, member};
 use crate::error::{Error, ErrorKind, Result};
-use crate::library::process_lock;
-use crate::library::{Finder, Library};
-use crate::object::Object;
-use crate::object::release::is_attached;
-use crate::plain::{call, empty_list, member};
-use crate::token::Python;
+use crate::library::{Finder, Library, process_lock};
+use crate::object::attached::is_attached;
+use crate::object::{Object, Python};
 pub use config::start_with_named_options;
 pub(super) use settings::Settings;
 
@@ -149,6 +147,7 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
         }
     }
     prepend(&path, &settings.sys_path)?;
+    super::attach::prepare(py);
     exit::install(py)
 }
 

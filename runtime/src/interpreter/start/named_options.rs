@@ -9,7 +9,7 @@ use std::ptr::null;
 use super::platform;
 use super::settings::Settings;
 use super::status::failure;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyInitConfig;
 use crate::library::Library;

@@ -9,13 +9,13 @@ use crate::library::choice::{Choice, Limits};
 use crate::library::error::LoadError;
 use crate::library::exports::Exports;
 use crate::library::files::resolved;
-use crate::library::installation::{self, Identity};
+use crate::library::installation::Identity;
 use crate::library::loaded::{Environment, Library};
 use crate::library::open::Opened;
 use crate::library::origin::Origin;
 use crate::library::rejection::Rejection;
-use crate::library::search;
 use crate::library::version::Build;
+use crate::library::{installation, search};
 
 impl Finder {
     /// Takes the host's Python.

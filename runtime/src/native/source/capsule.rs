@@ -5,7 +5,7 @@ use std::ptr::null;
 use super::description::{Source, checked};
 use super::packages::{is_instance, loaded};
 use super::{cffi, ctypes};
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::native::declaration;
 use crate::object::Object;

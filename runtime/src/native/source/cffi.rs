@@ -2,7 +2,7 @@
 
 use super::description::{Source, code_at};
 use super::packages::{is_instance, loaded};
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::native::declaration::parse_type;
 use crate::native::prototype::{Base, Prototype, Type};

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 
 use super::description::{Source, code_at};
 use super::packages::is_instance;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::native::prototype::{Base, Prototype, Type};
 use crate::native::value::Output;

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::native::declaration::Declaration;
 use crate::native::prototype::Prototype;

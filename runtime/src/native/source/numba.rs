@@ -2,11 +2,11 @@
 
 use super::description::{Source, code_at};
 use super::packages::is_instance;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::native::declaration::{self, parse_type};
+use crate::native::declaration::parse_type;
 use crate::native::prototype::{Base, Prototype, Type};
-use crate::native::workqueue;
+use crate::native::{declaration, workqueue};
 use crate::object::Object;
 
 /// Whether this is a function decorated with `numba.njit`.

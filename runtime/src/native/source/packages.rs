@@ -1,7 +1,7 @@
 //! Recognising the objects of a package without importing it: none can come from one that is not loaded.
 
-use crate::catalog::CApi;
-use crate::convert::IntoPython;
+use crate::api::IntoPython;
+use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::Object;
 

@@ -3,12 +3,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::ptr::{null, null_mut};
 
 use super::settings::Settings;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::wchar_t;
 use crate::library::Library;
 use crate::library::files::variable;
-use crate::token::Python;
+use crate::object::Python;
 
 /// Takes `LC_CTYPE` from the environment, as Python is about to. Says whether that is plain C.
 ///

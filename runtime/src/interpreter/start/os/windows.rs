@@ -3,12 +3,11 @@ use std::os::windows::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::settings::Settings;
-use crate::catalog::CApi;
+use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::wchar_t;
 use crate::library::Library;
-use crate::object::Object;
-use crate::token::Python;
+use crate::object::{Object, Python};
 
 /// Encodings do not come from the C locale here.
 pub unsafe fn set_locale_from_environment() -> bool {

@@ -1,0 +1,181 @@
+//! Attribute and keyword names as Python objects, made once.
+//!
+//! An interned name lets CPython's own caches answer, which makes a look-up several times faster.
+//! The tables only grow, and are bounded: once a name's slots are taken, it is made anew each time.
+
+use std::borrow::Cow;
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use crate::api::IntoPython;
+use crate::api::convert::sequence::tuple_of;
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::object::{Handle, Object, Python};
+
+const SLOT_BITS: u32 = 11;
+/// How many neighbouring slots a name may use.
+const PROBES: usize = 4;
+/// The most bytes that one cached entry's names may have.
+const LONGEST: usize = 256;
+
+/// Joins names into one key. This byte is never part of UTF-8.
+const SEPARATOR: u8 = 0xff;
+
+struct Entry {
+    /// The names, with `SEPARATOR` between them.
+    key: Box<[u8]>,
+    object: Handle,
+}
+
+struct Table([AtomicPtr<Entry>; 1 << SLOT_BITS]);
+
+static NAMES: Table = Table::new();
+static KEYWORDS: Table = Table::new();
+
+/// Borrowed from a table, which keeps it for good, or owned if it found no room.
+pub(super) type Name<'py> = Cow<'py, Object<'py>>;
+
+/// Calls `f` with `text` as a `str`. Only the check of its first slot is inlined, for speed.
+#[inline(always)]
+pub(crate) fn with_name<'py, T>(
+    py: Python<'py>,
+    text: &str,
+    f: impl FnOnce(&Object<'py>) -> Result<T>,
+) -> Result<T> {
+    #[cold]
+    #[inline(never)]
+    fn search<'py, T>(
+        py: Python<'py>,
+        text: &str,
+        f: impl FnOnce(&Object<'py>) -> Result<T>,
+    ) -> Result<T> {
+        f(&*NAMES.search(py, &[text], |py, names, keep| string(py, names[0], keep))?)
+    }
+    match NAMES.in_first_slot(py, &[text]) {
+        Some(name) => f(name),
+        None => search(py, text, f),
+    }
+}
+
+/// The tuple of keyword names that a vector call takes.
+#[inline(always)]
+pub(super) fn keywords<'py>(py: Python<'py>, names: &[&str]) -> Result<Name<'py>> {
+    if let Some(tuple) = KEYWORDS.in_first_slot(py, names) {
+        return Ok(Cow::Borrowed(tuple));
+    }
+    KEYWORDS.search(py, names, |py, names, keep| {
+        // Callees take it on trust that the names differ.
+        let (seen, mut strings) = (CApi::PySet_New(py, None)?, Vec::new());
+        for name in names {
+            let string = string(py, name, keep)?;
+            if CApi::PySet_Contains(py, &seen, &string)? {
+                return Err(Error::type_error(format!(
+                    "the keyword argument '{name}' is given twice"
+                )));
+            }
+            CApi::PySet_Add(py, &seen, &string)?;
+            strings.push(string);
+        }
+        tuple_of(py, strings.into_iter())
+    })
+}
+
+/// Some versions never free an interned string, so only a name that is kept anyway is interned.
+fn string<'py>(py: Python<'py>, text: &str, intern: bool) -> Result<Object<'py>> {
+    match intern.then(|| std::ffi::CString::new(text).ok()).flatten() {
+        Some(text) => CApi::PyUnicode_InternFromString(py, &text),
+        None => text.into_python(py),
+    }
+}
+
+/// Makes the object for some names, knowing whether it will be kept.
+type Make = for<'py> fn(Python<'py>, &[&str], bool) -> Result<Object<'py>>;
+
+impl Table {
+    const fn new() -> Self {
+        Self([const { AtomicPtr::new(null_mut()) }; 1 << SLOT_BITS])
+    }
+
+    /// For literal names, the compiler works out the slot and unrolls the comparison.
+    #[inline(always)]
+    fn in_first_slot<'py>(&self, py: Python<'py>, names: &[&str]) -> Option<&'py Object<'py>> {
+        let entry = self.entry(first_slot(names))?;
+        if entry.is_for(names) {
+            Some(entry.object.bind(py))
+        } else {
+            None
+        }
+    }
+
+    #[inline]
+    fn entry(&self, slot: usize) -> Option<&'static Entry> {
+        // SAFETY: an entry is complete before it is published, and is never changed or freed.
+        unsafe { self.0[slot].load(Ordering::Acquire).as_ref() }
+    }
+
+    /// Looks in all the slots of `names`, and fills the first empty one.
+    fn search<'py>(&self, py: Python<'py>, names: &[&str], make: Make) -> Result<Name<'py>> {
+        let first = first_slot(names);
+        for slot in (first..first + PROBES).map(|slot| slot % self.0.len()) {
+            if self.entry(slot).is_none()
+                && names.iter().map(|name| name.len() + 1).sum::<usize>() <= LONGEST
+            {
+                let object = Handle::new(make(py, names, true)?);
+                let key = Vec::from_iter(names.iter().map(|name| name.as_bytes()));
+                let key = key.join(&SEPARATOR).into();
+                let entry = Box::into_raw(Box::new(Entry { key, object }));
+                if self.0[slot]
+                    .compare_exchange(null_mut(), entry, Ordering::Release, Ordering::Relaxed)
+                    .is_err()
+                {
+                    // SAFETY: another thread took the slot, so nobody has seen this box.
+                    drop(unsafe { Box::from_raw(entry) });
+                }
+            }
+            if let Some(entry) = self.entry(slot).filter(|entry| entry.is_for(names)) {
+                return Ok(Cow::Borrowed(entry.object.bind(py)));
+            }
+        }
+        make(py, names, false).map(Cow::Owned)
+    }
+}
+
+impl Entry {
+    #[inline(always)]
+    fn is_for(&self, names: &[&str]) -> bool {
+        let mut rest = &*self.key;
+        let Some((last, others)) = names.split_last() else {
+            return false;
+        };
+        for name in others {
+            let Some([SEPARATOR, tail @ ..]) = rest.strip_prefix(name.as_bytes()) else {
+                return false;
+            };
+            rest = tail;
+        }
+        rest == last.as_bytes()
+    }
+}
+
+/// Hashes contents, never addresses: a `String`'s memory is reused for other text.
+#[inline(always)]
+fn first_slot(names: &[&str]) -> usize {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mut hash = 0_u64;
+    for name in names {
+        let bytes = name.as_bytes();
+        let sample = match (bytes.first_chunk(), bytes.last_chunk()) {
+            (Some(first), Some(last)) => {
+                u64::from_le_bytes(*first) ^ u64::from_le_bytes(*last).rotate_left(29)
+            }
+            _ => bytes
+                .iter()
+                .fold(0, |sample, &byte| sample << 8 | u64::from(byte)),
+        };
+        hash = (hash.rotate_left(23) ^ sample)
+            .wrapping_add(bytes.len() as u64)
+            .wrapping_mul(GOLDEN_RATIO);
+    }
+    (hash >> (u64::BITS - SLOT_BITS)) as usize
+}

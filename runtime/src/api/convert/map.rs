@@ -1,0 +1,180 @@
+//! Maps and sets.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, Hash};
+
+use super::{FromPython, IntoPython};
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::ffi::PyTypeObject;
+use crate::object::{Object, Python};
+use crate::symbol::Symbol;
+
+impl<'py> Python<'py> {
+    /// A new `dict` of the pairs. For an empty one, see [`Python::empty_dict`].
+    pub fn dict<K: IntoPython<'py>, V: IntoPython<'py>>(
+        self,
+        pairs: impl IntoIterator<Item = (K, V)>,
+    ) -> Result<Object<'py>> {
+        let dict = self.empty_dict()?;
+        for (key, value) in pairs {
+            let key = key.into_python(self)?;
+            let value = value
+                .into_python(self)
+                .map_err(|error| error.at(format_args!("[{key:?}]")))?;
+            CApi::PyDict_SetItem(self, &dict, &key, &value)?;
+        }
+        Ok(dict)
+    }
+
+    /// A new, empty `dict`.
+    pub fn empty_dict(self) -> Result<Object<'py>> {
+        CApi::PyDict_New(self)
+    }
+}
+
+fn set<'py, T: IntoPython<'py>>(
+    py: Python<'py>,
+    items: impl IntoIterator<Item = T>,
+) -> Result<Object<'py>> {
+    CApi::PySet_New(py, Some(&py.list(items)?))
+}
+
+/// Whether the object is a `collections.abc.Mapping`. `PyMapping_Check` says yes to every sequence.
+pub(crate) fn is_mapping(object: &Object<'_>) -> Result<bool> {
+    is_collection(object, CApi::symbols().PyDict_Type(), "Mapping")
+}
+
+/// Whether the object is a `collections.abc.Set`.
+pub(crate) fn is_set(object: &Object<'_>) -> Result<bool> {
+    is_collection(object, CApi::symbols().PySet_Type(), "Set")
+}
+
+fn is_collection(
+    object: &Object<'_>,
+    builtin: &Symbol<*mut PyTypeObject>,
+    abstract_class: &str,
+) -> Result<bool> {
+    let symbols = CApi::symbols();
+    if object.is_a(symbols.PyList_Type()) || object.is_a(symbols.PyTuple_Type()) {
+        return Ok(false);
+    }
+    Ok(object.is_a(builtin) || is_abstract(object, abstract_class)?)
+}
+
+/// Whether the object is an instance of this class of `collections.abc`.
+pub(super) fn is_abstract(object: &Object<'_>, class: &str) -> Result<bool> {
+    // `collections.abc` re-exports this module, which start-up has already imported.
+    object.is_instance(&object.py().import("_collections_abc")?.getattr(class)?)
+}
+
+/// Collects `items`, unless two that differ in Python are equal in Rust, as `"a"` and `b"a"` are as paths.
+fn distinct<T, C: FromIterator<T>>(items: Vec<T>, len: fn(&C) -> usize) -> Result<C> {
+    let (expected, collection) = (items.len(), C::from_iter(items));
+    match len(&collection) {
+        found if found == expected => Ok(collection),
+        found => Err(Error::value_error(format!(
+            "expected keys that stay distinct when converted, but only {found} of {expected} differ"
+        ))),
+    }
+}
+
+/// Reads a snapshot of the items, so that converting them may change the mapping.
+pub(crate) fn pairs<'py, K: FromPython<'py>, V: FromPython<'py>>(
+    object: &Object<'py>,
+) -> Result<Vec<(K, V)>> {
+    if !is_mapping(object)? {
+        return Err(Error::expected("a mapping", object));
+    }
+    let pair = |item: Result<Object<'py>>| {
+        let (key, value): (Object<'py>, Object<'py>) = item?.extract()?;
+        Ok((
+            key.extract()
+                .map_err(|error| error.at(format_args!("[key {key:?}]")))?,
+            value
+                .extract()
+                .map_err(|error| error.at(format_args!("[{key:?}]")))?,
+        ))
+    };
+    CApi::PyMapping_Items(object.py(), object)?
+        .iter()?
+        .map(pair)
+        .collect()
+}
+
+fn members<'py, T: FromPython<'py>>(object: &Object<'py>) -> Result<Vec<T>> {
+    if !is_set(object)? {
+        return Err(Error::expected("a set", object));
+    }
+    let member = |item: Result<Object<'py>>| {
+        let item = item?;
+        item.extract()
+            .map_err(|error| error.at(format_args!("[member {item:?}]")))
+    };
+    CApi::PySequence_List(object.py(), object)?
+        .iter()?
+        .map(member)
+        .collect()
+}
+
+macro_rules! into_python {
+    ($([$($generics:tt)*] $ty:ty => $($item:ty),*;)*) => {$(
+        impl<'py, $($generics)*> IntoPython<'py> for $ty
+        where
+            $($item: IntoPython<'py>),*
+        {
+            fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+                make!(py, self, $($item),*)
+            }
+        }
+    )*};
+}
+
+// A dict of two item types or a set of one. They are spelt out, since inference would chase `&&&…` for ever.
+macro_rules! make {
+    ($py:ident, $items:ident, $key:ty, $value:ty) => {
+        $py.dict::<$key, $value>($items)
+    };
+    ($py:ident, $items:ident, $member:ty) => {
+        set::<$member>($py, $items)
+    };
+}
+
+into_python! {
+    [K, V, S] HashMap<K, V, S> => K, V;
+    [K, V] BTreeMap<K, V> => K, V;
+    ['a, K, V, S] &'a HashMap<K, V, S> => &'a K, &'a V;
+    ['a, K, V] &'a BTreeMap<K, V> => &'a K, &'a V;
+    [T, S] HashSet<T, S> => T;
+    [T] BTreeSet<T> => T;
+    ['a, T, S] &'a HashSet<T, S> => &'a T;
+    ['a, T] &'a BTreeSet<T> => &'a T;
+}
+
+impl<'py, K: FromPython<'py> + Eq + Hash, V: FromPython<'py>, S: BuildHasher + Default>
+    FromPython<'py> for HashMap<K, V, S>
+{
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        distinct(pairs(object)?, Self::len)
+    }
+}
+
+impl<'py, K: FromPython<'py> + Ord, V: FromPython<'py>> FromPython<'py> for BTreeMap<K, V> {
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        distinct(pairs(object)?, Self::len)
+    }
+}
+
+impl<'py, T: FromPython<'py> + Eq + Hash, S: BuildHasher + Default> FromPython<'py>
+    for HashSet<T, S>
+{
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        distinct(members(object)?, Self::len)
+    }
+}
+
+impl<'py, T: FromPython<'py> + Ord> FromPython<'py> for BTreeSet<T> {
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        distinct(members(object)?, Self::len)
+    }
+}

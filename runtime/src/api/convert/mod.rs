@@ -1,0 +1,241 @@
+//! Rust values to Python objects and back.
+
+pub(crate) mod map;
+mod number;
+mod numpy;
+pub(crate) mod sequence;
+mod sequence_like;
+#[cfg(feature = "serde")]
+pub(crate) mod serde;
+mod text;
+pub(crate) mod tuple;
+
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::object::{Handle, Object, Python};
+use sealed::Internal;
+
+pub(crate) mod sealed {
+    /// A parameter that no other crate can name, so that none can call or override its method.
+    #[derive(Clone, Copy)]
+    pub struct Internal;
+}
+
+/// A value that can become a Python object.
+///
+/// | Rust | Python |
+/// |---|---|
+/// | integers, floats, `bool`, `()` | `int`, `float`, `bool`, `None` |
+/// | `str`, `String`, `char`, `Path`, `OsStr` | `str` |
+/// | `[u8]`, `Vec<u8>` | `bytes` |
+/// | other slices, arrays and `Vec`; tuples | `list`; `tuple` |
+/// | `HashMap`, `BTreeMap`; `HashSet`, `BTreeSet` | `dict`; `set` |
+/// | `Option<T>` | `None`, or what `T` becomes |
+///
+/// ```
+/// use python_capi::{IntoPython, Object, Python, Result};
+///
+/// struct Point(f64, f64);
+///
+/// impl<'py> IntoPython<'py> for Point {
+///     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+///         py.dict([("x", self.0), ("y", self.1)])
+///     }
+/// }
+/// ```
+pub trait IntoPython<'py>: Sized {
+    /// Makes the object.
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>>;
+
+    /// What a sequence of this type becomes, which is `bytes` for `u8`.
+    #[doc(hidden)]
+    #[inline]
+    fn sequence_into_python(
+        items: impl Iterator<Item = Self>,
+        py: Python<'py>,
+        _: Internal,
+    ) -> Result<Object<'py>> {
+        py.list(items)
+    }
+}
+
+/// A value that can be read from a Python object, with [`Object::extract`].
+///
+/// The types are those of [`IntoPython`]. Nothing is coerced silently: a `float` is not an
+/// integer, an `int` is not a `bool`, and a `str` is not a sequence. An error names what was
+/// expected, what came, and where in a collection. Return [`Error::type_error`] or
+/// [`Error::value_error`] from your own implementation, and collections add the place to it.
+///
+/// ```
+/// use python_capi::{FromPython, Object, Result};
+///
+/// struct Point(f64, f64);
+///
+/// impl FromPython<'_> for Point {
+///     fn from_python(object: &Object<'_>) -> Result<Self> {
+///         Ok(Point(object.getattr("x")?.extract()?, object.getattr("y")?.extract()?))
+///     }
+/// }
+/// ```
+pub trait FromPython<'py>: Sized {
+    /// Reads the value.
+    fn from_python(object: &Object<'py>) -> Result<Self>;
+
+    /// Reads the value if that is possible without running Python code or detaching.
+    #[doc(hidden)]
+    #[inline]
+    fn peek(_object: &Object<'py>, _: Internal) -> Option<Self> {
+        None
+    }
+
+    /// A whole `Vec` from `bytes`, for `u8`.
+    #[doc(hidden)]
+    #[inline]
+    fn vec_from_bytes(_object: &Object<'py>, _: Internal) -> Option<Vec<Self>> {
+        None
+    }
+}
+
+impl<'py> Object<'py> {
+    /// Converts this object to a Rust value.
+    #[inline]
+    pub fn extract<T: FromPython<'py>>(&self) -> Result<T> {
+        T::from_python(self)
+    }
+}
+
+impl<'py> IntoPython<'py> for Object<'py> {
+    #[inline]
+    fn into_python(self, _py: Python<'py>) -> Result<Object<'py>> {
+        Ok(self)
+    }
+}
+
+impl<'py> IntoPython<'py> for &Object<'py> {
+    #[inline]
+    fn into_python(self, _py: Python<'py>) -> Result<Object<'py>> {
+        Ok(self.clone())
+    }
+}
+
+impl<'py> FromPython<'py> for Object<'py> {
+    #[inline]
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        Ok(object.clone())
+    }
+}
+
+impl<'py> IntoPython<'py> for Handle {
+    #[inline]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        Ok(self.into_object(py))
+    }
+}
+
+impl<'py> IntoPython<'py> for &Handle {
+    #[inline]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        Ok(self.bind(py).clone())
+    }
+}
+
+impl FromPython<'_> for Handle {
+    #[inline]
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        Ok(object.clone().unbind())
+    }
+}
+
+impl<'py> IntoPython<'py> for () {
+    #[inline]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        py.none()
+    }
+}
+
+impl FromPython<'_> for () {
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        if object.is_none() || numpy::scalar(object)?.is_none() {
+            Ok(())
+        } else {
+            Err(Error::expected("None", object))
+        }
+    }
+}
+
+impl<'py, T: IntoPython<'py>> IntoPython<'py> for Option<T> {
+    #[inline]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        self.map_or_else(|| py.none(), |value| value.into_python(py))
+    }
+}
+
+impl<'a, 'py, T> IntoPython<'py> for &'a Option<T>
+where
+    &'a T: IntoPython<'py>,
+{
+    #[inline]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        self.as_ref().into_python(py)
+    }
+}
+
+impl<'py, T: FromPython<'py>> FromPython<'py> for Option<T> {
+    #[inline]
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        if object.is_none() {
+            return Ok(None);
+        }
+        object.extract().map(Some).or_else(|error| {
+            let holds_none = numpy::scalar(object)?.is_none();
+            holds_none.then_some(None).ok_or(error)
+        })
+    }
+}
+
+/// Turns Python's own `TypeError` into one that names what was expected and can take a place.
+#[cold]
+fn or_expected(error: Error, what: &str, got: &Object<'_>) -> Error {
+    if error.is(got.py(), CApi::PyExc_TypeError) {
+        Error::expected(what, got)
+    } else {
+        error
+    }
+}
+
+/// Implements the conversion of `&T` by copying.
+macro_rules! by_reference {
+    ($($ty:ty),*) => {$(
+        impl<'py> IntoPython<'py> for &$ty {
+            #[inline]
+            fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+                (*self).into_python(py)
+            }
+
+            #[inline]
+            fn sequence_into_python(items: impl Iterator<Item = Self>, py: Python<'py>, internal: Internal) -> Result<Object<'py>> {
+                <$ty>::sequence_into_python(items.copied(), py, internal)
+            }
+        }
+    )*};
+}
+by_reference!(
+    i8,
+    i16,
+    i32,
+    i64,
+    i128,
+    isize,
+    u8,
+    u16,
+    u32,
+    u64,
+    u128,
+    usize,
+    f32,
+    f64,
+    bool,
+    char,
+    (),
+    &str
+);

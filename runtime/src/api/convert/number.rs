@@ -1,0 +1,222 @@
+//! Integers, floats and `bool`.
+
+use std::ffi::CString;
+
+use super::{FromPython, Internal, IntoPython, numpy, or_expected};
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::object::{Object, Python, inline};
+
+/// An integer of at most 128 bits, by sign.
+enum Wide {
+    Negative(i128),
+    Positive(u128),
+}
+
+/// Reads an `int`, or anything with `__index__`, as the integer type called `name`.
+fn integer<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(
+    object: &Object<'_>,
+    name: &str,
+) -> Result<T> {
+    let py = object.py();
+    let indexed;
+    let int = if object.is_exactly(CApi::symbols().PyLong_Type()) {
+        object
+    } else {
+        indexed = CApi::PyNumber_Index(py, &numpy::scalar(object)?)
+            .map_err(|error| or_expected(error, &format!("an integer ({name})"), object))?;
+        &indexed
+    };
+    if let (value, 0) = CApi::PyLong_AsLongLongAndOverflow(py, int)?
+        && let Ok(value) = T::try_from(value)
+    {
+        return Ok(value);
+    }
+    let refuse = |got: String| {
+        Error::overflow_error(format!(
+            "expected an integer that fits in {name}, got {got}"
+        ))
+    };
+    match wide(int)? {
+        Some(Wide::Negative(value)) => T::try_from(value).map_err(|_| refuse(value.to_string())),
+        Some(Wide::Positive(value)) => T::try_from(value).map_err(|_| refuse(value.to_string())),
+        None => Err(refuse("one of more than 128 bits".to_owned())),
+    }
+}
+
+/// Reads an `int` of more than 64 bits through hexadecimal, the one form that every version offers for any size.
+#[cold]
+fn wide(int: &Object<'_>) -> Result<Option<Wide>> {
+    // SAFETY: 16 is one of the four bases.
+    let text = unsafe { CApi::PyNumber_ToBase(int.py(), int, 16) }?;
+    let text = text.as_str()?.replacen("0x", "", 1);
+    Ok(if text.starts_with('-') {
+        i128::from_str_radix(&text, 16).ok().map(Wide::Negative)
+    } else {
+        u128::from_str_radix(&text, 16).ok().map(Wide::Positive)
+    })
+}
+
+#[cold]
+fn from_decimal(py: Python<'_>, digits: String) -> Result<Object<'_>> {
+    let digits = CString::new(digits).map_err(Error::other)?;
+    // SAFETY: `py` proves attachment, the text ends with NUL, and the result is a new reference.
+    unsafe {
+        let int = raw!(PyLong_FromString(digits.as_ptr(), std::ptr::null_mut(), 10));
+        Object::from_owned_ptr(py, int.unwrap_or(std::ptr::null_mut()))
+    }
+}
+
+macro_rules! integers {
+    ($($ty:ident $({ into: $into:item from: $from:item })?)*) => {$(
+        impl<'py> IntoPython<'py> for $ty {
+            #[inline]
+            fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+                #[allow(irrefutable_let_patterns, clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
+                if let Ok(value) = i64::try_from(self) {
+                    CApi::PyLong_FromLongLong(py, value)
+                } else if let Ok(value) = u64::try_from(self) {
+                    CApi::PyLong_FromUnsignedLongLong(py, value)
+                } else {
+                    from_decimal(py, self.to_string())
+                }
+            }
+            $($into)?
+        }
+
+        impl<'py> FromPython<'py> for $ty {
+            #[inline]
+            fn from_python(object: &Object<'py>) -> Result<Self> {
+                Self::peek(object, Internal).map_or_else(|| integer(object, stringify!($ty)), Ok)
+            }
+
+            #[inline]
+            #[allow(clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
+            fn peek(object: &Object<'py>, _: Internal) -> Option<Self> {
+                Self::try_from(inline::compact_int(object)?).ok()
+            }
+            $($from)?
+        }
+    )*};
+}
+
+integers! {
+    i8 i16 i32 i64 i128 isize u16 u32 u64 u128 usize
+    u8 {
+        into: fn sequence_into_python(items: impl Iterator<Item = Self>, py: Python<'py>, _: Internal) -> Result<Object<'py>> {
+            CApi::PyBytes_FromStringAndSize(py, &Vec::from_iter(items))
+        }
+        from: fn vec_from_bytes(object: &Object<'py>, _: Internal) -> Option<Vec<Self>> {
+            let symbols = CApi::symbols();
+            if !object.is_a(symbols.PyBytes_Type()) && !object.is_a(symbols.PyByteArray_Type()) {
+                return None;
+            }
+            // For a `bytearray` this takes a copy, which no other thread can resize.
+            Some(CApi::PyBytes_FromObject(object.py(), object).ok()?.as_bytes().ok()?.to_vec())
+        }
+    }
+}
+
+impl<'py> IntoPython<'py> for f64 {
+    #[inline]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        CApi::PyFloat_FromDouble(py, self)
+    }
+}
+
+impl<'py> IntoPython<'py> for f32 {
+    #[inline]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        f64::from(self).into_python(py)
+    }
+}
+
+/// Reads a real number as `float()` does, which may round it.
+fn float(object: &Object<'_>) -> Result<f64> {
+    let (py, symbols) = (object.py(), CApi::symbols());
+    let is_builtin = object.is_a(symbols.PyFloat_Type()) || object.is_a(symbols.PyLong_Type());
+    let scalar;
+    let object = if is_builtin {
+        object
+    } else {
+        scalar = numpy::scalar(object)?;
+        &scalar
+    };
+    if !is_builtin && !may_be_real(object)? {
+        return Err(Error::expected("a float", object));
+    }
+    let too_large = || {
+        let got = object.type_name();
+        Error::overflow_error(format!(
+            "expected a number that fits in f64, got a larger {got}"
+        ))
+    };
+    match CApi::PyFloat_AsDouble(py, object) {
+        // A `Decimal` or a `longdouble` that is too large becomes infinite, and raises nothing.
+        // An object that cannot be ordered is no such number, and is taken at its word.
+        Ok(value) if value.is_infinite() && object.ne(value)? && object.lt(0).is_ok() => {
+            Err(too_large())
+        }
+        Ok(value) => Ok(value),
+        Err(error) if error.is(py, CApi::PyExc_OverflowError) => Err(too_large()),
+        Err(error) => Err(or_expected(error, "a float", object)),
+    }
+}
+
+/// Complex numbers, dates, text and collections of one item can have a `__float__` too.
+fn may_be_real(object: &Object<'_>) -> Result<bool> {
+    if let Some(kind) = numpy::scalar_kind(object)? {
+        return Ok(matches!(kind, 'b' | 'i' | 'u' | 'f'));
+    }
+    // An array that is left after taking its scalar is a masked value, or has dimensions.
+    let is_collection = numpy::is_array(object)? || object.len().is_ok();
+    Ok(!is_collection && !object.is_a(CApi::symbols().PyComplex_Type()))
+}
+
+impl<'py> FromPython<'py> for f64 {
+    #[inline]
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        inline::float(object).map_or_else(|| float(object), Ok)
+    }
+
+    #[inline]
+    fn peek(object: &Object<'py>, _: Internal) -> Option<Self> {
+        inline::float(object)
+    }
+}
+
+impl FromPython<'_> for f32 {
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        let value: f64 = object.extract()?;
+        if value.is_finite() && (value as Self).is_infinite() {
+            return Err(Error::overflow_error(format!(
+                "expected a number that fits in f32, got {value:e}"
+            )));
+        }
+        Ok(value as Self)
+    }
+}
+
+impl<'py> IntoPython<'py> for bool {
+    #[inline]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        CApi::PyBool_FromLong(py, self.into())
+    }
+}
+
+impl FromPython<'_> for bool {
+    #[inline]
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        if object.is_exactly(CApi::symbols().PyBool_Type()) {
+            return object.is_truthy();
+        }
+        // Comparing numpy's numbers gives its own bool, which is no subclass of Python's.
+        let scalar = numpy::scalar(object)?;
+        if scalar.is_exactly(CApi::symbols().PyBool_Type())
+            || numpy::scalar_kind(&scalar)? == Some('b')
+        {
+            return scalar.is_truthy();
+        }
+        Err(Error::expected("a bool", object))
+    }
+}

@@ -1,0 +1,35 @@
+//! Recognising numpy's arrays and scalars, without importing numpy.
+
+use crate::capi::CApi;
+use crate::error::Result;
+use crate::object::Object;
+
+/// `isinstance(object, module.class)`, which is false if nothing has imported `module`.
+pub(super) fn is_instance_of(object: &Object<'_>, module: &str, class: &str) -> Result<bool> {
+    let py = object.py();
+    let module = crate::api::call::name_cache::with_name(py, module, |name| {
+        CApi::PyImport_GetModule(py, name)
+    })?;
+    let class = module.map_or(Ok(None), |module| module.optional_attribute(class))?;
+    Ok(class.is_some_and(|class| object.has_base(class.as_ptr().cast())))
+}
+
+pub(super) fn is_array(object: &Object<'_>) -> Result<bool> {
+    is_instance_of(object, "numpy", "ndarray")
+}
+
+/// The scalar in an array of no dimensions. Any other object is returned as it is.
+pub(super) fn scalar<'py>(object: &Object<'py>) -> Result<Object<'py>> {
+    if is_array(object)? && object.getattr("ndim")?.eq(0)? {
+        // Not `item()`, which turns a date into an integer and a masked value into zero.
+        return object.get_item(object.py().tuple::<()>([])?);
+    }
+    Ok(object.clone())
+}
+
+/// The letter for the kind of a numpy scalar: `f` for a float, `c` for a complex number and so on.
+pub(super) fn scalar_kind(object: &Object<'_>) -> Result<Option<char>> {
+    is_instance_of(object, "numpy", "generic")?
+        .then(|| object.getattr("dtype")?.getattr("kind")?.extract())
+        .transpose()
+}

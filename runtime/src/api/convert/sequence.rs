@@ -1,0 +1,174 @@
+//! Lists, `Vec`, slices and arrays.
+
+use super::{FromPython, Internal, IntoPython, sequence_like};
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::ffi::PyObject;
+use crate::object::{Object, Python, inline};
+
+impl<'py> Python<'py> {
+    /// A new `list`.
+    pub fn list<T: IntoPython<'py>>(
+        self,
+        items: impl IntoIterator<Item = T>,
+    ) -> Result<Object<'py>> {
+        list_of(self, converted(self, items)?)
+    }
+
+    /// A new `tuple`, of any length. For one of mixed types, convert a Rust tuple.
+    pub fn tuple<T: IntoPython<'py>>(
+        self,
+        items: impl IntoIterator<Item = T>,
+    ) -> Result<Object<'py>> {
+        tuple_of(self, converted(self, items)?.into_iter())
+    }
+}
+
+/// Converts all items before their container exists: Python code must not find it half built.
+#[inline]
+fn converted<'py, T: IntoPython<'py>>(
+    py: Python<'py>,
+    items: impl IntoIterator<Item = T>,
+) -> Result<Vec<Object<'py>>> {
+    let items = items.into_iter();
+    let mut objects = with_capacity(items.size_hint().0)?;
+    for item in items {
+        objects.push(
+            item.into_python(py)
+                .map_err(|error| error.at(format_args!("[{}]", objects.len())))?,
+        );
+    }
+    Ok(objects)
+}
+
+fn list_of<'py>(py: Python<'py>, mut items: Vec<Object<'py>>) -> Result<Object<'py>> {
+    // SAFETY: every item is set before any other code runs, and the references move to the list.
+    unsafe {
+        let list = CApi::PyList_New(py, items.len() as isize)?;
+        if let Some(slots) = inline::new_list_slots(&list).filter(|slots| !slots.is_null()) {
+            slots.copy_from_nonoverlapping(items.as_ptr().cast::<*mut PyObject>(), items.len());
+            items.set_len(0);
+        }
+        for (index, item) in items.into_iter().enumerate() {
+            CApi::PyList_SetItem(py, &list, index as isize, item)?;
+        }
+        Ok(list)
+    }
+}
+
+/// `items` must be one of the standard library's iterators over objects that already exist.
+#[inline]
+pub(crate) fn tuple_of<'py>(
+    py: Python<'py>,
+    items: impl ExactSizeIterator<Item = Object<'py>>,
+) -> Result<Object<'py>> {
+    // SAFETY: every item is set before any other code runs, and the references move to the tuple.
+    unsafe {
+        let tuple = CApi::PyTuple_New(py, items.len() as isize)?;
+        let slots = inline::tuple_slots(&tuple);
+        for (index, item) in items.enumerate() {
+            match slots {
+                Some(slots) => slots.add(index).write(item.into_ptr()),
+                None => CApi::PyTuple_SetItem(py, &tuple, index as isize, item)?,
+            }
+        }
+        Ok(tuple)
+    }
+}
+
+/// A length comes from Python, where `range(10**15)` is cheap. Failing to allocate must not abort.
+pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut vec = Vec::new();
+    vec.try_reserve_exact(capacity).map_err(|_| {
+        Error::deferred(
+            CApi::PyExc_MemoryError,
+            "MemoryError",
+            format!("no room for {capacity} items"),
+        )
+    })?;
+    Ok(vec)
+}
+
+/// From any sequence but a `str`: an object whose iterator gives the items that its length and
+/// indices promise. If it changes meanwhile, no more items are read than it first had.
+impl<'py, T: FromPython<'py>> FromPython<'py> for Vec<T> {
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        let py = object.py();
+        if let Some(bytes) = T::vec_from_bytes(object, Internal) {
+            return Ok(bytes);
+        }
+        // Without the GIL another thread may be changing a list, so a snapshot of it is read.
+        let snapshot;
+        let mut object = object;
+        if py.library().is_free_threaded() && object.is_exactly(CApi::symbols().PyList_Type()) {
+            snapshot = CApi::PyList_AsTuple(py, object)?;
+            object = &snapshot;
+        }
+        let mut values = Self::new();
+        // SAFETY: a list here is under the GIL, `peek` runs no Python code, and the slice is not
+        // used after the loop.
+        let list_items = unsafe { inline::list_items(object) };
+        if let Some(items) = list_items.or_else(|| inline::tuple_items(object)) {
+            values = with_capacity(items.len())?;
+            let mut filled = 0;
+            for (slot, item) in values.spare_capacity_mut().iter_mut().zip(items) {
+                let Some(value) = T::peek(item, Internal) else {
+                    break;
+                };
+                slot.write(value);
+                filled += 1;
+            }
+            // SAFETY: that many slots were just written.
+            unsafe { values.set_len(filled) };
+            if filled == items.len() {
+                return Ok(values);
+            }
+        }
+
+        let items = sequence_like::Items::new(object)?;
+        if values.capacity() == 0 {
+            values = with_capacity(items.length)?;
+        }
+        for (index, item) in items.enumerate().skip(values.len()) {
+            values.push(
+                item?
+                    .extract()
+                    .map_err(|error| error.at(format_args!("[{index}]")))?,
+            );
+        }
+        Ok(values)
+    }
+}
+
+impl<'py, T: FromPython<'py>, const N: usize> FromPython<'py> for [T; N] {
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        Self::try_from(object.extract::<Vec<T>>()?).map_err(|items| {
+            Error::value_error(format!(
+                "expected a sequence of {N} items, got {}",
+                items.len()
+            ))
+        })
+    }
+}
+
+macro_rules! sequences {
+    ($([$($generics:tt)*] $ty:ty => $item:ty;)*) => {$(
+        impl<'py, $($generics)*> IntoPython<'py> for $ty
+        where
+            $item: IntoPython<'py>,
+        {
+            #[inline]
+            fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+                <$item>::sequence_into_python(self.into_iter(), py, Internal)
+            }
+        }
+    )*};
+}
+
+sequences! {
+    [T] Vec<T> => T;
+    [T, const N: usize] [T; N] => T;
+    ['a, T] &'a [T] => &'a T;
+    ['a, T] &'a Vec<T> => &'a T;
+    ['a, T, const N: usize] &'a [T; N] => &'a T;
+}

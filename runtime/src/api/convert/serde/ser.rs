@@ -1,0 +1,231 @@
+//! Serde values to objects.
+
+use serde::ser::{self, Serialize};
+
+use super::Fault;
+use crate::api::IntoPython;
+use crate::error::Result;
+use crate::object::{Object, Python};
+
+type Written<T> = Result<T, Fault>;
+
+pub(super) fn to_object<'py>(
+    py: Python<'py>,
+    value: &(impl Serialize + ?Sized),
+) -> Result<Object<'py>> {
+    value.serialize(Writer(py)).map_err(|Fault(error)| error)
+}
+
+struct Writer<'py>(Python<'py>);
+
+/// `{variant: contents}` for an enum, and otherwise the contents.
+fn tagged<'py>(variant: Option<&str>, contents: Object<'py>) -> Written<Object<'py>> {
+    Ok(match variant {
+        Some(variant) => contents.py().dict([(variant, &contents)])?,
+        None => contents,
+    })
+}
+
+macro_rules! scalars {
+    ($($method:ident: $ty:ty),*) => {$(
+        fn $method(self, value: $ty) -> Written<Object<'py>> {
+            Ok(value.into_python(self.0)?)
+        }
+    )*};
+}
+
+impl<'py> Writer<'py> {
+    fn items(self, variant: Option<&'static str>) -> Written<Items<'py>> {
+        Ok(Items {
+            py: self.0,
+            variant,
+            items: Vec::new(),
+        })
+    }
+
+    fn pairs(self, variant: Option<&'static str>) -> Written<Pairs<'py>> {
+        Ok(Pairs {
+            variant,
+            dict: self.0.empty_dict()?,
+            key: self.0.none()?,
+        })
+    }
+}
+
+impl<'py> ser::Serializer for Writer<'py> {
+    type Ok = Object<'py>;
+    type Error = Fault;
+    type SerializeSeq = Items<'py>;
+    type SerializeTuple = Items<'py>;
+    type SerializeTupleStruct = Items<'py>;
+    type SerializeTupleVariant = Items<'py>;
+    type SerializeMap = Pairs<'py>;
+    type SerializeStruct = Pairs<'py>;
+    type SerializeStructVariant = Pairs<'py>;
+
+    scalars! {
+        serialize_bool: bool, serialize_char: char, serialize_str: &str, serialize_bytes: &[u8],
+        serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64, serialize_i128: i128,
+        serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64, serialize_u128: u128,
+        serialize_f32: f32, serialize_f64: f64
+    }
+
+    fn serialize_none(self) -> Written<Object<'py>> {
+        Ok(self.0.none()?)
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written<Object<'py>> {
+        value.serialize(self)
+    }
+
+    fn serialize_unit(self) -> Written<Object<'py>> {
+        self.serialize_none()
+    }
+
+    fn serialize_unit_struct(self, _: &'static str) -> Written<Object<'py>> {
+        self.serialize_none()
+    }
+
+    fn serialize_unit_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+    ) -> Written<Object<'py>> {
+        self.serialize_str(variant)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        value: &T,
+    ) -> Written<Object<'py>> {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        value: &T,
+    ) -> Written<Object<'py>> {
+        tagged(Some(variant), value.serialize(self)?)
+    }
+
+    fn serialize_seq(self, _: Option<usize>) -> Written<Items<'py>> {
+        self.items(None)
+    }
+
+    fn serialize_tuple(self, _: usize) -> Written<Items<'py>> {
+        self.items(None)
+    }
+
+    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Written<Items<'py>> {
+        self.items(None)
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Written<Items<'py>> {
+        self.items(Some(variant))
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Written<Pairs<'py>> {
+        self.pairs(None)
+    }
+
+    fn serialize_struct(self, _: &'static str, _: usize) -> Written<Pairs<'py>> {
+        self.pairs(None)
+    }
+
+    fn serialize_struct_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Written<Pairs<'py>> {
+        self.pairs(Some(variant))
+    }
+}
+
+struct Items<'py> {
+    py: Python<'py>,
+    variant: Option<&'static str>,
+    items: Vec<Object<'py>>,
+}
+
+macro_rules! items {
+    ($($kind:ident $method:ident $container:ident),*) => {$(
+        impl<'py> ser::$kind for Items<'py> {
+            type Ok = Object<'py>;
+            type Error = Fault;
+
+            fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Written<()> {
+                let index = self.items.len();
+                self.items.push(to_object(self.py, value).map_err(|error| error.at(format_args!("[{index}]")))?);
+                Ok(())
+            }
+
+            fn end(self) -> Written<Object<'py>> {
+                tagged(self.variant, self.py.$container(self.items)?)
+            }
+        }
+    )*};
+}
+
+items! {
+    SerializeSeq serialize_element list, SerializeTuple serialize_element tuple,
+    SerializeTupleStruct serialize_field tuple, SerializeTupleVariant serialize_field tuple
+}
+
+struct Pairs<'py> {
+    variant: Option<&'static str>,
+    dict: Object<'py>,
+    /// The key whose value comes next.
+    key: Object<'py>,
+}
+
+impl<'py> ser::SerializeMap for Pairs<'py> {
+    type Ok = Object<'py>;
+    type Error = Fault;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written<()> {
+        self.key = to_object(self.dict.py(), key)?;
+        Ok(())
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written<()> {
+        let value = to_object(self.dict.py(), value)
+            .map_err(|error| error.at(format_args!("[{:?}]", self.key)))?;
+        Ok(self.dict.set_item(&self.key, value)?)
+    }
+
+    fn end(self) -> Written<Object<'py>> {
+        tagged(self.variant, self.dict)
+    }
+}
+
+macro_rules! fields {
+    ($($kind:ident),*) => {$(
+        impl<'py> ser::$kind for Pairs<'py> {
+            type Ok = Object<'py>;
+            type Error = Fault;
+
+            fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Written<()> {
+                ser::SerializeMap::serialize_entry(self, name, value)
+            }
+
+            fn end(self) -> Written<Object<'py>> {
+                tagged(self.variant, self.dict)
+            }
+        }
+    )*};
+}
+
+fields!(SerializeStruct, SerializeStructVariant);

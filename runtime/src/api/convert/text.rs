@@ -1,0 +1,134 @@
+//! Strings and paths.
+
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use super::{FromPython, IntoPython, numpy, or_expected};
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::object::{Object, Python};
+
+impl<'py> IntoPython<'py> for &str {
+    #[inline]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        CApi::PyUnicode_FromStringAndSize(py, self.as_bytes())
+    }
+}
+
+impl FromPython<'_> for String {
+    #[inline]
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        #[cold]
+        #[inline(never)]
+        fn from_array(object: &Object<'_>, error: Error) -> Result<String> {
+            let scalar = numpy::scalar(object)?;
+            scalar.as_str().map(str::to_owned).map_err(|_| error)
+        }
+        match object.as_str() {
+            Ok(text) => Ok(text.to_owned()),
+            Err(error) => from_array(object, error),
+        }
+    }
+}
+
+impl<'py> IntoPython<'py> for char {
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        (&*self.encode_utf8(&mut [0; 4])).into_python(py)
+    }
+}
+
+impl FromPython<'_> for char {
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        let text = String::from_python(object)?;
+        text.parse().map_err(|_| {
+            Error::value_error(format!(
+                "expected one character, got a str of {}",
+                text.chars().count()
+            ))
+        })
+    }
+}
+
+/// A `str` that Python's file functions turn back into the same name, even if it is not Unicode.
+impl<'py> IntoPython<'py> for &OsStr {
+    #[cfg(unix)]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        CApi::PyUnicode_DecodeFSDefaultAndSize(py, self.as_encoded_bytes())
+    }
+
+    // Not through bytes, whose encoding `PYTHONLEGACYWINDOWSFSENCODING` changes.
+    #[cfg(windows)]
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        use std::os::windows::ffi::OsStrExt;
+        CApi::PyUnicode_FromWideChar(py, &Vec::from_iter(self.encode_wide()))
+    }
+}
+
+/// From `str`, `bytes` or `os.PathLike`.
+impl FromPython<'_> for OsString {
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        let path = CApi::PyOS_FSPath(object.py(), object)
+            .map_err(|error| or_expected(error, "a path", object))?;
+        os_string(&path).map_err(
+            |error| match error.is(object.py(), CApi::PyExc_UnicodeError) {
+                true => Error::value_error(format!(
+                    "expected a path that the file system can encode, got {path:?}"
+                )),
+                false => error,
+            },
+        )
+    }
+}
+
+#[cfg(unix)]
+fn os_string(path: &Object<'_>) -> Result<OsString> {
+    use std::os::unix::ffi::OsStrExt;
+    let is_bytes = path.is_a(CApi::symbols().PyBytes_Type());
+    let bytes = if is_bytes {
+        path.clone()
+    } else {
+        CApi::PyUnicode_EncodeFSDefault(path.py(), path)?
+    };
+    Ok(OsStr::from_bytes(bytes.as_bytes()?).to_owned())
+}
+
+#[cfg(windows)]
+fn os_string(path: &Object<'_>) -> Result<OsString> {
+    use std::os::windows::ffi::OsStringExt;
+    let (py, is_bytes) = (path.py(), path.is_a(CApi::symbols().PyBytes_Type()));
+    let text = if is_bytes {
+        CApi::PyUnicode_DecodeFSDefaultAndSize(py, path.as_bytes()?)?
+    } else {
+        path.clone()
+    };
+    let bytes =
+        CApi::PyUnicode_AsEncodedString(py, &text, Some(c"utf-16-le"), Some(c"surrogatepass"))?;
+    let units = bytes
+        .as_bytes()?
+        .as_chunks()
+        .0
+        .iter()
+        .copied()
+        .map(u16::from_le_bytes);
+    Ok(OsString::from_wide(&Vec::from_iter(units)))
+}
+
+impl FromPython<'_> for PathBuf {
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        object.extract::<OsString>().map(Self::from)
+    }
+}
+
+macro_rules! through {
+    ($borrowed:ty: $($ty:ty),*) => {$(
+        impl<'py> IntoPython<'py> for $ty {
+            #[inline]
+            fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+                AsRef::<$borrowed>::as_ref(&self).into_python(py)
+            }
+        }
+    )*};
+}
+through!(str: String, &String, Cow<'_, str>, &Cow<'_, str>, Box<str>);
+through!(OsStr: OsString, &OsString, &Path, PathBuf, &PathBuf);

@@ -1,0 +1,10 @@
+//! The object API: calls, conversions, operators and running code.
+
+pub(crate) mod call;
+mod code;
+pub(crate) mod convert;
+mod protocol;
+
+pub use call::{Args, Keywords};
+pub use convert::{FromPython, IntoPython};
+pub use protocol::Iter;

@@ -1,0 +1,20 @@
+//! The catalog, expanded.
+
+use python_capi_macros::python_capi;
+
+/// The C API: every entry of the catalog, already expanded.
+///
+/// Each function here is a wrapper that counts references, checks arguments and takes a raised
+/// exception into [`Error`](crate::Error). [`CApi::symbols`] has the raw, typed symbols, those
+/// without a wrapper too. A symbol that the loaded Python lacks is an error when it is called.
+#[python_capi(__catalog)]
+#[derive(Clone, Copy, Debug)]
+pub struct CApi;
+
+/// Calls a symbol as C would, for the code that wrappers are themselves made of. Gives `None` if
+/// this Python lacks it. The arguments are evaluated inside the guard, and must not panic.
+macro_rules! raw {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        $crate::capi::CApi::symbols().$name().find().map(|function| $crate::symbol::guard::guarded(|| function($($argument),*)))
+    };
+}

@@ -1,0 +1,15 @@
+//! The expanded catalog, and what its wrappers stand on.
+//!
+//! This folder, `object` and `error` need one another, and are one layer.
+
+#[macro_use]
+pub(crate) mod catalog;
+
+pub(crate) mod binder;
+mod c_macros;
+mod loading;
+pub(crate) mod offsets;
+pub(crate) mod plain;
+pub(crate) mod wrapper;
+
+pub use catalog::{CApi, CApiSymbols};

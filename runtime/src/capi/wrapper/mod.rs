@@ -1,0 +1,314 @@
+//! The steps that generated wrappers are made of.
+
+pub mod ensure;
+mod precautions;
+
+use std::ffi::{CStr, c_char, c_void};
+use std::mem::ManuallyDrop;
+use std::ptr::{self, NonNull};
+
+pub use precautions::*;
+
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
+use crate::error::{Error, Result};
+use crate::ffi::{PyObject, PyTypeObject};
+use crate::object::{Object, Python};
+use crate::symbol::slot::Slot;
+
+/// An argument that C takes as a pointer.
+pub trait IntoC {
+    /// The pointer. An owned object's reference goes with it.
+    fn into_c(self) -> *mut c_void;
+}
+
+impl IntoC for &Object<'_> {
+    #[inline]
+    fn into_c(self) -> *mut c_void {
+        self.as_ptr().cast()
+    }
+}
+
+impl IntoC for Object<'_> {
+    #[inline]
+    fn into_c(self) -> *mut c_void {
+        self.into_ptr().cast()
+    }
+}
+
+impl IntoC for &CStr {
+    #[inline]
+    fn into_c(self) -> *mut c_void {
+        self.as_ptr().cast_mut().cast()
+    }
+}
+
+impl<T: IntoC> IntoC for Option<T> {
+    #[inline]
+    fn into_c(self) -> *mut c_void {
+        self.map_or(ptr::null_mut(), T::into_c)
+    }
+}
+
+/// A slice's start. An empty one points at zeros, since C may glance at its first element.
+#[inline]
+pub fn first_element<T>(slice: &[T]) -> *const T {
+    static ZEROS: [u128; 2] = [0; 2];
+    if slice.is_empty() {
+        ZEROS.as_ptr().cast()
+    } else {
+        slice.as_ptr()
+    }
+}
+
+/// A slice's length as the integer that C wants.
+#[inline]
+pub fn length<T: TryFrom<usize>>(length: usize, function: &str, parameter: &str) -> Result<T> {
+    T::try_from(length).map_err(|_| {
+        Error::overflow_error(format!(
+            "{function}: a length of {length} is too large for `{parameter}`"
+        ))
+    })
+}
+
+/// The check for `range`.
+#[inline]
+pub fn require_range(
+    value: i128,
+    low: i64,
+    high: i64,
+    function: &str,
+    parameter: &str,
+) -> Result<()> {
+    #[cold]
+    fn refuse(value: i128, low: i64, high: i64, function: &str, parameter: &str) -> Error {
+        Error::value_error(format!(
+            "{function}: `{parameter}` must be from {low} to {high}, got {value}"
+        ))
+    }
+    if (low.into()..=high.into()).contains(&value) {
+        Ok(())
+    } else {
+        Err(refuse(value, low, high, function, parameter))
+    }
+}
+
+/// One alternative of `is`.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// The symbol is the type.
+    StaticType(&'static Slot),
+    /// The symbol points at the type.
+    PointedType(&'static Slot),
+    /// The object's type has `__next__`.
+    Iterator,
+}
+
+impl Kind {
+    /// `None` for a type that this Python lacks, of which nothing is an instance.
+    #[inline]
+    unsafe fn class(self) -> Option<NonNull<PyTypeObject>> {
+        match self {
+            Self::StaticType(slot) => Some(slot.find()?.cast()),
+            // SAFETY: the caller says that the symbol is a pointer variable.
+            Self::PointedType(slot) => NonNull::new(unsafe { slot.find()?.cast().read() }),
+            Self::Iterator => None,
+        }
+    }
+}
+
+/// The check for `is`, on the real type: `__class__` cannot fool it.
+///
+/// # Safety
+/// Each slot is what its [`Kind`] says.
+#[inline]
+pub unsafe fn require_kind(
+    object: &Object<'_>,
+    kinds: &[Kind],
+    function: &str,
+    parameter: &str,
+) -> Result<()> {
+    let matches = |kind: &Kind| match kind {
+        Kind::Iterator => is_iterator(object),
+        // SAFETY: the caller's promise.
+        _ => unsafe { kind.class() }.is_some_and(|class| object.has_base(class.as_ptr())),
+    };
+    if kinds.iter().any(matches) {
+        Ok(())
+    } else {
+        // SAFETY: the caller's promise.
+        Err(unsafe { wrong_kind(object, kinds, function, parameter) })
+    }
+}
+
+fn is_iterator(object: &Object<'_>) -> bool {
+    // SAFETY: the object is alive and the thread attached.
+    match unsafe { raw!(PyIter_Check(object.as_ptr())) } {
+        Some(answer) => answer != 0,
+        // 3.7 has the test only as a macro.
+        None => match layouts::TP_ITERNEXT.get() {
+            // SAFETY: the offset is that of a function pointer in every type of this build.
+            Some(offset) => unsafe {
+                object.type_ptr().byte_add(offset).cast::<usize>().read() != 0
+            },
+            // SAFETY: as above; a type has `__next__` exactly when it has the slot.
+            None => unsafe {
+                raw!(PyObject_HasAttrString(
+                    object.type_ptr().cast(),
+                    c"__next__".as_ptr()
+                )) == Some(1)
+            },
+        },
+    }
+}
+
+#[cold]
+unsafe fn wrong_kind(
+    object: &Object<'_>,
+    kinds: &[Kind],
+    function: &str,
+    parameter: &str,
+) -> Error {
+    let name = |kind: &Kind| match kind {
+        Kind::Iterator => Some("an iterator".to_owned()),
+        // SAFETY: the caller's promise makes this a live object.
+        _ => unsafe { borrowed(object.py(), kind.class()?.as_ptr().cast()) }
+            .map(|class| class.class_name()),
+    };
+    let mut expected = String::new();
+    for name in kinds.iter().filter_map(name) {
+        expected += if expected.is_empty() { "" } else { " or " };
+        expected += &name;
+    }
+    Error::type_error(format!(
+        "{function}: `{parameter}` must be {expected}, got {}",
+        object.type_name()
+    ))
+}
+
+/// Takes a pending exception into an error.
+#[inline]
+pub fn ask(py: Python<'_>) -> Result<()> {
+    // SAFETY: `py` proves that the thread is attached.
+    match unsafe { raw!(PyErr_Occurred()) } {
+        Some(class) if !class.is_null() => Err(failure(py, "a call")),
+        _ => Ok(()),
+    }
+}
+
+/// As [`ask`], releasing the call's result if there is an exception.
+///
+/// # Safety
+/// `result` is null or a reference that the caller owns.
+#[inline]
+pub unsafe fn ask_owning(py: Python<'_>, result: *mut PyObject) -> Result<()> {
+    // SAFETY: the caller's promise.
+    ask(py).inspect_err(|_| drop(unsafe { owned(py, result) }))
+}
+
+/// The error of a call that reported failure.
+#[cold]
+pub fn failure(py: Python<'_>, function: &str) -> Error {
+    Error::take(py).unwrap_or_else(|| silent_failure(function))
+}
+
+#[cold]
+fn silent_failure(function: &str) -> Error {
+    Error::deferred(
+        CApi::PyExc_SystemError,
+        "SystemError",
+        format!("{function} failed without setting an exception"),
+    )
+}
+
+/// A result that the contract says is never NULL.
+#[inline]
+pub fn present<T>(value: Option<T>, function: &str) -> Result<T> {
+    value.ok_or_else(|| silent_failure(function))
+}
+
+/// Adopts a new reference.
+///
+/// # Safety
+/// `pointer` is null or a reference that the caller owns.
+#[inline]
+pub unsafe fn owned(py: Python<'_>, pointer: *mut PyObject) -> Option<Object<'_>> {
+    // SAFETY: the caller's promise.
+    NonNull::new(pointer).map(|pointer| unsafe { Object::from_non_null(py, pointer) })
+}
+
+/// Adopts a new reference, or takes the exception that NULL stands for.
+///
+/// # Safety
+/// As for [`owned`].
+#[inline]
+pub unsafe fn new_object<'py>(
+    py: Python<'py>,
+    pointer: *mut PyObject,
+    function: &str,
+) -> Result<Object<'py>> {
+    // SAFETY: the caller's promise.
+    unsafe { owned(py, pointer) }.ok_or_else(|| failure(py, function))
+}
+
+/// Adds a reference to a borrowed one.
+///
+/// # Safety
+/// `pointer` is null or a live object.
+#[inline]
+pub unsafe fn borrowed(py: Python<'_>, pointer: *mut PyObject) -> Option<Object<'_>> {
+    // SAFETY: the caller's promise; the temporary is never dropped, and its clone owns a reference.
+    unsafe { owned(py, pointer) }.map(|object| Object::clone(&ManuallyDrop::new(object)))
+}
+
+/// Copies a returned string.
+///
+/// # Safety
+/// `text` is null, or has `length` bytes, or else ends with NUL.
+pub unsafe fn copy_string(
+    text: *const c_char,
+    length: Option<usize>,
+    function: &str,
+) -> Result<Option<String>> {
+    if text.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: the caller's promise.
+    let bytes = unsafe {
+        length.map_or_else(
+            || CStr::from_ptr(text).to_bytes(),
+            |length| std::slice::from_raw_parts(text.cast(), length),
+        )
+    };
+    match str::from_utf8(bytes) {
+        Ok(text) => Ok(Some(text.to_owned())),
+        Err(error) => Err(Error::value_error(format!(
+            "{function} returned a string that is not UTF-8: {error}"
+        ))),
+    }
+}
+
+/// The object that a data symbol is.
+///
+/// # Safety
+/// The symbol is an object.
+#[inline]
+pub unsafe fn static_object<'py>(py: Python<'py>, slot: &Slot) -> Result<Object<'py>> {
+    // SAFETY: the caller's promise; static objects are never freed.
+    let object = ManuallyDrop::new(unsafe { Object::from_non_null(py, slot.get()?.cast()) });
+    Ok(Object::clone(&object))
+}
+
+/// The object that a data symbol points at.
+///
+/// # Safety
+/// The symbol holds null or a pointer to a live object.
+#[inline]
+pub unsafe fn pointed_object<'py>(py: Python<'py>, slot: &Slot) -> Result<Object<'py>> {
+    #[cold]
+    fn unset(slot: &Slot) -> Error {
+        Error::value_error(format!("`{}` is NULL", slot.name()))
+    }
+    // SAFETY: the caller's promise.
+    unsafe { borrowed(py, slot.get()?.cast().read()) }.ok_or_else(|| unset(slot))
+}

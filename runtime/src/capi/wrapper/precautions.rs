@@ -1,0 +1,96 @@
+//! The steps behind the manifest's `copy`, `lock`, `indexes`, `omit_none` and `prefer`.
+
+use std::ffi::CStr;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::ffi::PyCriticalSection;
+use crate::object::{Object, Python};
+
+/// A shallow copy that no other code can change, or the object itself if C would not borrow from it.
+///
+/// A subclass of `dict` becomes a plain one, as under `**`. C iterates over a subclass of `list`.
+pub fn copy<'py>(object: &Object<'py>) -> Result<Object<'py>> {
+    let (py, symbols) = (object.py(), CApi::symbols());
+    if object.is_a(symbols.PyDict_Type()) {
+        CApi::PyDict_Copy(py, object)
+    } else if object.is_exactly(symbols.PyList_Type()) {
+        CApi::PyList_GetSlice(py, object, 0, isize::MAX)
+    } else {
+        Ok(object.clone())
+    }
+}
+
+/// A critical section on an object, until this is dropped. It does nothing where there is a GIL.
+pub struct Lock<'a>(Option<*mut PyCriticalSection>, PhantomData<&'a mut ()>);
+
+impl<'a> Lock<'a> {
+    /// # Safety
+    /// The result is dropped, and after any section that begins later has ended.
+    #[inline]
+    pub unsafe fn new(
+        section: &'a mut MaybeUninit<PyCriticalSection>,
+        object: Option<&'a Object<'_>>,
+    ) -> Self {
+        let section = section.as_mut_ptr();
+        // SAFETY: the borrows keep the section in place, and the object alive and the thread attached.
+        let begun = object
+            .and_then(|object| unsafe { raw!(PyCriticalSection_Begin(section, object.as_ptr())) });
+        Self(begun.map(|()| section), PhantomData)
+    }
+}
+
+impl Drop for Lock<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(section) = self.0 {
+            // SAFETY: the caller of `new` promised that this section is the innermost.
+            unsafe { raw!(PyCriticalSection_End(section)) };
+        }
+    }
+}
+
+/// The check for `indexes`. C adds the length to a negative index, and if the sum is still
+/// negative, a sequence such as `range` adds the length again.
+#[inline]
+pub fn require_index(
+    sequence: &Object<'_>,
+    index: i128,
+    function: &str,
+    parameter: &str,
+) -> Result<()> {
+    // Without a length, C passes the index on as it is, or raises the same error.
+    if index < 0
+        && let Ok(length) = CApi::PySequence_Size(sequence.py(), sequence)
+        && index + (length as i128) < 0
+    {
+        let message =
+            format!("{function}: `{parameter}` is {index}, out of range for a length of {length}");
+        return Err(Error::deferred(
+            CApi::PyExc_IndexError,
+            "IndexError",
+            message,
+        ));
+    }
+    Ok(())
+}
+
+/// The step for `omit_none`.
+#[inline]
+pub fn omit_none(object: Option<Object<'_>>) -> Option<Object<'_>> {
+    object.filter(|object| !object.is_none())
+}
+
+/// A `str` that is not interned.
+#[inline]
+pub fn decode<'py>(py: Python<'py>, text: &CStr) -> Result<Object<'py>> {
+    CApi::PyUnicode_FromStringAndSize(py, text.to_bytes())
+}
+
+/// Makes a failed look-up one that found nothing.
+#[inline]
+pub fn hide_exception<T>(look_up: impl FnOnce() -> Result<Option<T>>) -> Result<Option<T>> {
+    Ok(look_up().unwrap_or(None))
+}

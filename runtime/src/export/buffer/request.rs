@@ -1,0 +1,95 @@
+//! Asking an object for its memory.
+
+use std::ffi::{CStr, c_char};
+use std::ptr::null;
+
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::ffi::{Py_buffer, PyBUF_FULL_RO, PyObject};
+use crate::interpreter::trampoline::unraisable;
+use crate::object::{Handle, Object};
+
+/// A granted request. The exporter keeps the memory in place until this is dropped.
+pub(super) struct Request {
+    view: *mut Py_buffer,
+    /// Owns the view and releases it, so that dropping works on any thread as it does for a handle.
+    _capsule: Handle,
+}
+
+// SAFETY: the view is only read, and the capsule is a handle.
+unsafe impl Send for Request {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Request {}
+
+impl Request {
+    /// Accepts any strides and format, so that the caller can say what is wrong with them.
+    pub fn new(object: &Object<'_>) -> Result<Self> {
+        let py = object.py();
+        // SAFETY: a zeroed view has no exporter, so releasing it does nothing. The capsule owns the
+        // box once it exists, and keeps it in place: some exporters point into the view itself.
+        unsafe {
+            let view = Box::into_raw(Box::new(std::mem::zeroed::<Py_buffer>()));
+            let capsule = CApi::PyCapsule_New(py, view.cast(), None, Some(release))
+                .inspect_err(|_| drop(Box::from_raw(view)))?;
+            if let Err(error) = CApi::PyObject_GetBuffer(py, object, view, PyBUF_FULL_RO) {
+                (*view).obj = std::ptr::null_mut();
+                return Err(if error.is(py, CApi::PyExc_TypeError) {
+                    Error::expected("a buffer, such as a numpy array", object)
+                } else {
+                    error
+                });
+            }
+            Ok(Self {
+                view,
+                _capsule: capsule.unbind(),
+            })
+        }
+    }
+
+    #[inline]
+    pub fn view(&self) -> &Py_buffer {
+        // SAFETY: the view was filled, and stays as it is while the capsule lives.
+        unsafe { &*self.view }
+    }
+
+    pub fn format(&self) -> &CStr {
+        let format = self.view().format;
+        if format.is_null() {
+            return c"B";
+        }
+        // SAFETY: a view's format is a C string that lasts until it is released.
+        unsafe { CStr::from_ptr(format) }
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        let view = self.view();
+        if view.shape.is_null() {
+            return &[];
+        }
+        // SAFETY: a view's shape is `ndim` lengths, none negative, that last until it is released.
+        unsafe { std::slice::from_raw_parts(view.shape.cast(), view.ndim as usize) }
+    }
+
+    pub fn is_c_contiguous(&self) -> bool {
+        // SAFETY: the view is live, and the call only reads it.
+        unsafe { raw!(PyBuffer_IsContiguous(self.view, b'C' as c_char)) == Some(1) }
+    }
+}
+
+unsafe extern "C" fn release(capsule: *mut PyObject) {
+    // SAFETY: Python calls this attached and once, with the unnamed capsule of `Request::new`.
+    unsafe {
+        unraisable(|py| match raw!(PyCapsule_GetPointer(capsule, null())) {
+            Some(view) => {
+                let released = CApi::PyBuffer_Release(py, view.cast());
+                drop(Box::from_raw(view.cast::<Py_buffer>()));
+                released
+            }
+            None => Ok(()),
+        });
+    }
+}
+
+pub(super) fn buffer_error(message: String) -> Error {
+    Error::deferred(CApi::PyExc_BufferError, "BufferError", message)
+}
