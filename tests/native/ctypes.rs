@@ -216,6 +216,11 @@ fn a_callback_is_not_entered_after_finalisation() {
 
 #[test]
 fn a_callback_outlives_the_field_that_it_was_read_from() {
+    // `gc.collect()` does nothing while another test's thread is collecting.
+    support::in_fresh_process(bind_fields_then_assign_them);
+}
+
+fn bind_fields_then_assign_them() {
     with(&[], |_, scope| {
         scope.run(
             "
