@@ -1,6 +1,8 @@
 """What the steps call. It leaves `threading` for a worker to import."""
 
+import _thread
 import atexit
+import contextlib
 import gc
 import os
 import sys
@@ -9,7 +11,24 @@ import warnings
 # About forking with threads.
 warnings.simplefilter("ignore", DeprecationWarning)
 shared = list(range(50))
-local = __import__("_thread")._local()
+local = _thread._local()
+
+# On 3.13t, a fork while another thread starts to collect hangs the child in plain Python too.
+if sys.version_info[:2] == (3, 13) and not sys._is_gil_enabled():
+    gc.disable()
+    fork_or_collection = _thread.allocate_lock()
+else:
+    fork_or_collection = contextlib.nullcontext()
+
+
+def collect():
+    with fork_or_collection:
+        gc.collect()
+
+
+def fork():
+    with fork_or_collection:
+        return os.fork()
 
 
 def work(n, callback, memory):
@@ -59,4 +78,4 @@ def prepare_exit(rust_callback):
     print("buffered")
 
 
-fork, set_switch_interval = getattr(os, "fork", None), sys.setswitchinterval
+set_switch_interval = sys.setswitchinterval

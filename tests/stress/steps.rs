@@ -184,7 +184,7 @@ fn make_a_cycle(world: &World, _: &mut Rng) -> Result<()> {
 
 fn collect(world: &World, _: &mut Rng) -> Result<()> {
     Python::attach(|py| {
-        world.function(py, "gc")?.call_method("collect", ())?;
+        world.function(py, "collect")?.call(())?;
         Ok(())
     })
 }
