@@ -7,21 +7,30 @@ use std::fmt::Debug;
 use python_capi::ffi::{Py_complex, wchar_t};
 use python_capi::{CApi, Object, Python, Result};
 
-/// The objects of `values.py`.
+/// The objects of `values.py` or `races.py`.
 pub struct Values<'py> {
     pub module: Object<'py>,
     pub labels: Vec<String>,
     makers: Vec<Object<'py>>,
-    /// The object that was made last, for undoing a call.
-    pub last: RefCell<Option<Object<'py>>>,
+    /// The objects made for the present call, each with its choice.
+    pub made: RefCell<Vec<(usize, Object<'py>)>>,
+}
+
+/// Loads `NAME.py` of this folder.
+pub fn load_module<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
+    py.load_file(
+        name,
+        crate::support::root().join(format!("tests/catalog/{name}.py")),
+    )
 }
 
 impl<'py> Values<'py> {
     pub fn load(py: Python<'py>) -> Result<Self> {
-        let module = py.load_file(
-            "sweep_values",
-            crate::support::root().join("tests/catalog/values.py"),
-        )?;
+        Self::load_from(py, "values")
+    }
+
+    pub fn load_from(py: Python<'py>, name: &str) -> Result<Self> {
+        let module = load_module(py, name)?;
         module.call_method("prepare", ())?;
         let table = module.getattr("VALUES")?;
         let labels = CApi::PyDict_Keys(py, &table)?.extract()?;
@@ -32,7 +41,7 @@ impl<'py> Values<'py> {
             module,
             labels,
             makers,
-            last: RefCell::default(),
+            made: RefCell::default(),
         })
     }
 
@@ -42,7 +51,7 @@ impl<'py> Values<'py> {
 
     pub fn make(&self, choice: usize) -> Object<'py> {
         let object = self.makers[choice].call(()).unwrap();
-        self.last.replace(Some(object.clone()));
+        self.made.borrow_mut().push((choice, object.clone()));
         object
     }
 

@@ -9,16 +9,19 @@ use python_capi::ffi::*;
 use python_capi::{CApi, Object, Python, Result};
 
 use crate::arguments::Values;
+use crate::outcome::Outcome;
 
 /// A parameter's name, and the labels of its choices.
 pub type Parameter = (&'static str, Vec<String>);
+
+/// Takes the result of a call, and says whether to repeat it with the same arguments.
+pub type Again<'a> = &'a mut dyn FnMut(Result<&dyn Outcome>) -> bool;
 
 /// A safe wrapper, callable with one choice for each parameter.
 pub struct Wrapper {
     pub name: &'static str,
     pub parameters: fn(&Values<'_>) -> Vec<Parameter>,
-    /// Calls it, and gives the `repr` of the result.
-    pub call: fn(&Values<'_>, &[usize]) -> Result<String>,
+    pub call: fn(&Values<'_>, &[usize], Again<'_>),
 }
 
 macro_rules! wrappers {
@@ -28,14 +31,22 @@ macro_rules! wrappers {
             parameters: |_values| vec![$(
                 (stringify!($parameter), <$ty as $crate::arguments::Argument>::labels(_values))
             ),*],
-            call: |_values, choices| {
+            call: |_values, choices, again| {
                 let mut _choices = choices.iter().copied();
                 $(let mut $parameter =
                     <$ty as $crate::arguments::Argument>::make(_values, _choices.next().unwrap());)*
-                let result: $output = $table::$name($(
-                    <$ty as $crate::arguments::Argument>::lend(&mut $parameter)
-                ),*);
-                result.map(|value| format!("{value:?}"))
+                loop {
+                    let result: $output = $table::$name($(
+                        <$ty as $crate::arguments::Argument>::lend(&mut $parameter)
+                    ),*);
+                    let repeat = match result {
+                        Ok(value) => again(Ok(&value)),
+                        Err(error) => again(Err(error)),
+                    };
+                    if !repeat {
+                        break;
+                    }
+                }
             },
         }),*]
     };
@@ -43,13 +54,14 @@ macro_rules! wrappers {
 
 macro_rules! safe_wrappers {
     ($($lines:tt)*) => {
+        #[allow(deprecated)]
         pub const SAFE: &[Wrapper] = wrappers!(CApi $($lines)*);
     };
 }
 
 macro_rules! unsafe_wrappers {
     ($(unsafe fn $name:ident($($parameter:ident: $ty:ty),*) -> $output:ty;)*) => {
-        #[allow(dead_code, reason = "it only has to compile")]
+        #[allow(dead_code, deprecated, reason = "it only has to compile")]
         #[deny(unused_unsafe)]
         fn unsafe_wrappers_have_these_types() {
             fn any<T>() -> T {
@@ -82,7 +94,12 @@ mod once {
             .filter_map(Entry::wrapper_signature)
             .collect();
 
-        let gone: Vec<_> = listed.difference(&actual).collect();
+        // An unsafe wrapper may become safe.
+        let is_now_safe = |line: &str| {
+            line.strip_prefix("unsafe ")
+                .is_some_and(|safe| actual.contains(safe))
+        };
+        let gone = Vec::from_iter(listed.difference(&actual).filter(|line| !is_now_safe(line)));
         assert!(
             gone.is_empty(),
             "released wrappers were changed or removed: {gone:#?}"

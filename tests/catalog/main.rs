@@ -3,19 +3,32 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod answers;
 mod arguments;
 mod binding;
 mod checks;
+mod guarded;
 mod headers;
 #[macro_use]
 mod listing;
+mod outcome;
+mod races;
 mod references;
 mod results;
 mod sweep;
 
+use std::collections::BTreeSet;
+
 use python_capi::__private::CATALOG;
-use python_capi_manifest::{Entry, Manifest};
+use python_capi_manifest::{Entry, Item, Manifest};
 
 fn entries() -> Vec<Entry> {
     Manifest::parse_catalog(CATALOG).unwrap().entries
+}
+
+fn function_names() -> BTreeSet<String> {
+    let functions = entries()
+        .into_iter()
+        .filter(|entry| matches!(entry.item, Item::Function(_)));
+    functions.map(|entry| entry.name).collect()
 }

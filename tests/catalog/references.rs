@@ -56,16 +56,17 @@ pub fn drift(values: &Values<'_>, wrapper: &Wrapper, cases: &[Case]) -> Result<i
 #[python_capi(manifest = "tests/catalog/mutants.toml", unsafe(vouch))]
 struct Mutants;
 
-const MUTANTS: &[Wrapper] = wrappers! { Mutants
+pub const MUTANTS: &[Wrapper] = wrappers! { Mutants
     fn PyObject_Repr(py: Python, object: &Object) -> Result<Object>;
     fn PyImport_GetModuleDict(py: Python) -> Result<Object>;
     fn PyList_SetItem(py: Python, list: &Object, index: isize, item: &Object) -> Result<()>;
+    fn PyObject_Call(py: Python, callable: &Object, args: &Object, kwargs: &Object) -> Result<Object>;
 };
 
 #[test]
 fn a_wrong_contract_moves_the_total() {
     if !support::python().debug {
-        return;
+        return support::skip("it needs a debug build");
     }
     support::in_fresh_process(|| {
         Python::attach(|py| {

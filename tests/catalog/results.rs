@@ -5,7 +5,7 @@ use python_capi::{CApi, Python, Result, ffi};
 use crate::support;
 
 #[track_caller]
-fn raises<T: std::fmt::Debug>(result: Result<T>, start: &str) {
+pub fn raises<T: std::fmt::Debug>(result: Result<T>, start: &str) {
     let message = result.unwrap_err().to_string();
     assert!(message.starts_with(start), "{message}");
 }
@@ -40,6 +40,7 @@ fn out_parameters_come_back_in_order() -> Result<()> {
             CApi::PySlice_GetIndicesEx(py, &py.eval("slice(1, None, 3)")?, 9)?,
             (1, 9, 3, 3)
         );
+        #[expect(deprecated)]
         let (text, order, used) = CApi::PyUnicode_DecodeUTF16Stateful(py, b"\xfe\xff\0a\0", None)?;
         assert_eq!((text.as_str()?, order, used), ("a", 1, 4));
         let mut buffer = [9; 3];

@@ -5,7 +5,6 @@ use std::time::Duration;
 use std::{env, fs};
 
 use python_capi::{CApi, ErrorKind, Python, Result};
-use python_capi_manifest::Item;
 
 use crate::arguments::Values;
 use crate::listing::{Parameter, SAFE, Wrapper};
@@ -19,9 +18,13 @@ const COMBINATIONS: usize = 400;
 /// How many it gets while none has succeeded.
 const PATIENCE: usize = 5000;
 
-/// Runs one case, and checks what must hold after any call.
+/// Runs one case, checks what must hold after any call, and gives the `repr` of the result.
 pub fn call(values: &Values<'_>, wrapper: &Wrapper, case: &[usize]) -> Result<String> {
-    let outcome = (wrapper.call)(values, case);
+    let mut outcome = Ok(String::new());
+    (wrapper.call)(values, case, &mut |result| {
+        outcome = result.map(|value| format!("{value:?}"));
+        false
+    });
     // The raw symbol, since the wrapper is under test too.
     let occurred = CApi::symbols().PyErr_Occurred().get().unwrap();
     // SAFETY: `values` proves that the thread is attached.
@@ -31,23 +34,27 @@ pub fn call(values: &Values<'_>, wrapper: &Wrapper, case: &[usize]) -> Result<St
         "{} left an exception pending",
         wrapper.name
     );
-    let last = values.last.take();
     if outcome.is_ok() {
-        let py = values.py();
-        // These change the interpreter for good, which would spoil the calls after them.
-        match (wrapper.name, last) {
-            ("PyCodec_Register", Some(search)) => _ = CApi::PyCodec_Unregister(py, &search),
-            ("PyContext_Enter", Some(context)) => CApi::PyContext_Exit(py, &context).unwrap(),
-            ("Py_ReprEnter", Some(object)) => CApi::Py_ReprLeave(py, &object).unwrap(),
-            ("PyGC_Disable", _) => _ = CApi::PyGC_Enable(py).unwrap(),
-            ("PyImport_SetLazyImportsMode", _) => CApi::PyImport_SetLazyImportsMode(py, 0).unwrap(),
-            ("PyImport_SetLazyImportsFilter", _) => {
-                CApi::PyImport_SetLazyImportsFilter(py, None).unwrap()
-            }
-            _ => {}
-        }
+        undo(values, wrapper);
     }
+    values.made.take();
     outcome
+}
+
+/// A successful call of these changes the interpreter for good, which would spoil the calls after it.
+pub fn undo(values: &Values<'_>, wrapper: &Wrapper) {
+    let (py, made) = (values.py(), values.made.borrow());
+    match (wrapper.name, made.last()) {
+        ("PyCodec_Register", Some((_, search))) => _ = CApi::PyCodec_Unregister(py, search),
+        ("PyContext_Enter", Some((_, context))) => CApi::PyContext_Exit(py, context).unwrap(),
+        ("Py_ReprEnter", Some((_, object))) => CApi::Py_ReprLeave(py, object).unwrap(),
+        ("PyGC_Disable", _) => _ = CApi::PyGC_Enable(py).unwrap(),
+        ("PyImport_SetLazyImportsMode", _) => CApi::PyImport_SetLazyImportsMode(py, 0).unwrap(),
+        ("PyImport_SetLazyImportsFilter", _) => {
+            CApi::PyImport_SetLazyImportsFilter(py, None).unwrap()
+        }
+        _ => {}
+    }
 }
 
 /// A huge power takes for ever, as in Python, and old versions count lines past the end of a file.
@@ -57,17 +64,17 @@ fn is_too_slow(function: &str, parameter: &str, label: &str) -> bool {
 }
 
 /// The calls of one wrapper.
-struct Sweep<'a, 'py> {
+pub struct Sweep<'a, 'py> {
     values: &'a Values<'py>,
     wrapper: &'a Wrapper,
-    parameters: Vec<Parameter>,
+    pub parameters: Vec<Parameter>,
     trace: bool,
     succeeded: BTreeSet<Case>,
     failed: BTreeSet<Case>,
 }
 
 impl<'a, 'py> Sweep<'a, 'py> {
-    fn new(values: &'a Values<'py>, wrapper: &'a Wrapper) -> Self {
+    pub fn new(values: &'a Values<'py>, wrapper: &'a Wrapper) -> Self {
         let mut parameters = (wrapper.parameters)(values);
         for (name, labels) in &mut parameters {
             labels
@@ -93,7 +100,7 @@ impl<'a, 'py> Sweep<'a, 'py> {
             .collect()
     }
 
-    fn attempt(&mut self, case: &[usize]) -> Result<String> {
+    pub fn attempt(&mut self, case: &[usize]) -> Result<String> {
         if self.trace {
             let labels = self
                 .parameters
@@ -114,7 +121,8 @@ impl<'a, 'py> Sweep<'a, 'py> {
 
     /// Gives each parameter every value, and returns the ones that the wrapper lets through to C.
     /// Guards run in order, so each is reached once the earlier parameters have been satisfied.
-    fn admitted(&mut self) -> Vec<Vec<usize>> {
+    /// `None` if no value fits some parameter.
+    pub fn admitted(&mut self) -> Option<Vec<Vec<usize>>> {
         let mut case = vec![0; self.parameters.len()];
         let mut admitted = Vec::new();
         for parameter in 0..case.len() {
@@ -126,16 +134,14 @@ impl<'a, 'py> Sweep<'a, 'py> {
                     .attempt(&case)
                     .is_err_and(|error| error.to_string().contains(&refusal))
             });
-            case[parameter] = *choices
-                .first()
-                .unwrap_or_else(|| panic!("no value fits: {refusal}"));
+            case[parameter] = *choices.first()?;
             admitted.push(choices);
         }
-        admitted
+        Some(admitted)
     }
 
     fn run(&mut self, limit: usize) {
-        let admitted = self.admitted();
+        let admitted = self.admitted().expect("no value fits a parameter");
         let mut random = fastrand::Rng::with_seed(7);
         let all: usize = admitted.iter().map(Vec::len).product();
         for turn in 0..if all <= limit {
@@ -198,12 +204,7 @@ fn sweep(py: Python<'_>, chosen: impl Fn(&str) -> bool) -> Result<f64> {
     wrappers.sort_by_key(|wrapper| wrapper.name == "PyCodec_Register");
 
     let (mut functions, mut calls, mut never, mut drifts) = (0, 0, Vec::new(), Vec::new());
-    let data = BTreeSet::from_iter(
-        crate::entries()
-            .into_iter()
-            .filter(|entry| matches!(entry.item, Item::Data(_)))
-            .map(|entry| entry.name),
-    );
+    let function_names = crate::function_names();
     for wrapper in wrappers {
         // If the process dies, the last line names the wrapper.
         println!("{}", wrapper.name);
@@ -214,7 +215,7 @@ fn sweep(py: Python<'_>, chosen: impl Fn(&str) -> bool) -> Result<f64> {
         }
         sweep.run(limit);
         calls += sweep.succeeded.len() + sweep.failed.len();
-        functions += usize::from(!data.contains(wrapper.name));
+        functions += usize::from(function_names.contains(wrapper.name));
         never.extend(sweep.succeeded.is_empty().then_some(wrapper.name));
         let outcomes = [("successful", &sweep.succeeded), ("failing", &sweep.failed)];
         for (kind, cases) in outcomes

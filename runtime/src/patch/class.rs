@@ -249,12 +249,7 @@ impl<'py> Class<'py> {
 
     /// The entry in its own dict.
     pub fn entry(&self, name: &Object<'py>) -> Result<Option<Object<'py>>> {
-        let (py, dict) = (self.py(), self.dict()?);
-        if py.library().is_free_threaded() {
-            return CApi::PyDict_GetItemRef(py, &dict, name);
-        }
-        // SAFETY: the GIL keeps other threads out.
-        unsafe { CApi::PyDict_GetItemWithError(py, &dict, name) }
+        CApi::PyDict_GetItemWithError(self.py(), &self.dict()?, name)
     }
 
     /// The entry that its instances find, and the class that holds it.

@@ -23,8 +23,7 @@ pub(super) fn list<'py>(root: &Class<'py>) -> Result<Vec<Descendant<'py>>> {
     while let Some(class) = waiting.pop() {
         let list = subclasses.call((class.object(),))?;
         for index in 0..CApi::PyList_Size(py, &list)? {
-            // SAFETY: the list is new, and no other thread has it.
-            let child = Class::new(&unsafe { CApi::PyList_GetItem(py, &list, index) }?)?;
+            let child = Class::new(&CApi::PyList_GetItem(py, &list, index)?)?;
             if seen.insert(child.address()) {
                 waiting.push(child);
             }

@@ -4,23 +4,60 @@ use std::ffi::CStr;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use crate::capi::CApi;
+use crate::capi::{CApi, plain};
 use crate::error::{Error, Result};
 use crate::ffi::PyCriticalSection;
 use crate::object::{Object, Python};
 
 /// A shallow copy that no other code can change, or the object itself if C would not borrow from it.
 ///
-/// A subclass of `dict` becomes a plain one, as under `**`. C iterates over a subclass of `list`.
+/// A subclass of `dict` or `tuple` becomes a plain one, as under `**` and `*`.
+#[inline]
 pub fn copy<'py>(object: &Object<'py>) -> Result<Object<'py>> {
+    if object.is_exactly(CApi::symbols().PyTuple_Type()) {
+        Ok(object.clone())
+    } else {
+        copy_other(object)
+    }
+}
+
+fn copy_other<'py>(object: &Object<'py>) -> Result<Object<'py>> {
     let (py, symbols) = (object.py(), CApi::symbols());
     if object.is_a(symbols.PyDict_Type()) {
         CApi::PyDict_Copy(py, object)
+    } else if object.is_a(symbols.PyTuple_Type()) {
+        CApi::PySequence_Tuple(py, object)
     } else if object.is_exactly(symbols.PyList_Type()) {
         CApi::PyList_GetSlice(py, object, 0, isize::MAX)
+    } else if object.is_exactly(symbols.PyTraceBack_Type()) {
+        copy_tracebacks(object)
     } else {
         Ok(object.clone())
     }
+}
+
+/// A new chain through the same frames and lines.
+#[cold]
+fn copy_tracebacks<'py>(first: &Object<'py>) -> Result<Object<'py>> {
+    let (mut links, mut next) = (Vec::new(), first.clone());
+    while !next.is_none() {
+        let after = plain::attribute(&next, c"tb_next")?;
+        links.push(std::mem::replace(&mut next, after));
+    }
+    let class = first.get_type()?;
+    for link in links.iter().rev() {
+        let field = |name| plain::attribute(link, name);
+        let mut line = field(c"tb_lineno")?;
+        // An instruction may have no line, which the constructor takes as -1.
+        if line.is_none() {
+            line = CApi::PyLong_FromLong(first.py(), -1)?;
+        }
+        next = plain::call(
+            &class,
+            &[&next, &field(c"tb_frame")?, &field(c"tb_lasti")?, &line],
+        )?;
+    }
+    Ok(next)
 }
 
 /// A critical section on an object, until this is dropped. It does nothing where there is a GIL.

@@ -1,0 +1,142 @@
+//! The functions that are safe only through a check, or through their strong-reference twin.
+
+use python_capi::{CApi, Python, Result};
+
+use crate::answers::with;
+use crate::results::raises;
+use crate::support;
+
+#[test]
+fn borrowing_getters_answer_alike_on_every_version() -> Result<()> {
+    Python::attach(|py| {
+        let (list, dict) = (py.eval("[7]")?, py.eval("{'a': 1}")?);
+        assert_eq!(CApi::PyList_GetItem(py, &list, 0)?.extract::<i32>()?, 7);
+        raises(CApi::PyList_GetItem(py, &list, -1), "IndexError");
+        raises(
+            CApi::PyList_GetItem(py, &dict, 0),
+            "TypeError: PyList_GetItem:",
+        );
+
+        let (present, absent) = (py.eval("'a'")?, py.eval("'b'")?);
+        let found = [
+            CApi::PyDict_GetItem(py, &dict, &present)?,
+            CApi::PyDict_GetItemWithError(py, &dict, &present)?,
+            CApi::PyDict_GetItemString(py, &dict, c"a")?,
+            CApi::PyDict_GetItemWithError(py, &dict, &absent)?,
+            CApi::PyDict_GetItem(py, &dict, &list)?,
+            CApi::PyDict_GetItemString(py, &dict, c"\xff")?,
+        ];
+        assert_eq!(
+            format!("{found:?}"),
+            "[Some(1), Some(1), Some(1), None, None, None]"
+        );
+        raises(CApi::PyDict_GetItemWithError(py, &dict, &list), "TypeError");
+
+        assert_eq!(
+            CApi::PyDict_SetDefault(py, &dict, &present, &list)?.extract::<i32>()?,
+            1
+        );
+        assert!(CApi::PyDict_SetDefault(py, &dict, &absent, &list)?.is(&list));
+
+        let module = CApi::PyImport_AddModule(py, c"added")?;
+        assert!(
+            module.is(&CApi::PyImport_AddModule(py, c"added")?) && module.is(&py.import("added")?)
+        );
+        Ok(())
+    })
+}
+
+const BARE: &str = "
+import sys, types
+def bare(name='unused'):
+    module = sys.modules[name] = types.ModuleType.__new__(types.ModuleType)
+    return module
+";
+
+#[test]
+fn a_module_whose_init_never_ran_takes_values() {
+    with(BARE, |py, fixture| {
+        let bare = || fixture.call_method("bare", ());
+        assert_eq!(
+            CApi::PyDict_Size(py, &CApi::PyModule_GetDict(py, &bare()?)?)?,
+            0
+        );
+        let modules = [bare()?, bare()?, bare()?, bare()?];
+        CApi::PyModule_AddIntConstant(py, &modules[0], c"int", 7)?;
+        assert_eq!(modules[0].getattr("int")?.extract::<i32>()?, 7);
+        CApi::PyModule_AddStringConstant(py, &modules[1], c"int", c"seven")?;
+        assert_eq!(modules[1].getattr("int")?.as_str()?, "seven");
+        let int = py.eval("int")?;
+        if support::python().minor >= 10 {
+            CApi::PyModule_AddType(py, &modules[2], &int)?;
+            CApi::PyModule_AddObjectRef(py, &modules[3], c"int", &int)?;
+            assert!(modules[2].getattr("int")?.is(&int) && modules[3].getattr("int")?.is(&int));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_module_whose_init_never_ran_takes_code() {
+    with(BARE, |py, fixture| {
+        let module = fixture.call_method("bare", ("target",))?;
+        let code = py.eval("compile('size = len(\"ab\")', 'target.py', 'exec')")?;
+        assert!(CApi::PyImport_ExecCodeModule(py, c"target", &code)?.is(&module));
+        assert_eq!(module.getattr("size")?.extract::<i32>()?, 2);
+
+        let module = fixture.call_method("bare", ("__hello__",))?;
+        assert!(CApi::PyImport_ImportFrozenModule(py, c"__hello__")?);
+        assert!(module.getattr("initialized")?.extract::<bool>()?);
+        Ok(())
+    });
+}
+
+#[test]
+fn code_that_needs_a_closure_is_refused() {
+    with(
+        "code = (lambda cell: lambda: cell)(1).__code__",
+        |py, fixture| {
+            let (code, name) = (fixture.getattr("code")?, py.eval("'target'")?);
+            for result in [
+                CApi::PyEval_EvalCode(py, &code, &CApi::PyDict_New(py)?, None),
+                CApi::PyImport_ExecCodeModule(py, c"target", &code),
+                CApi::PyImport_ExecCodeModuleEx(py, c"target", &code, None),
+                CApi::PyImport_ExecCodeModuleWithPathnames(py, c"target", &code, None, None),
+                CApi::PyImport_ExecCodeModuleObject(py, &name, &code, None, None),
+            ] {
+                let message = result.unwrap_err().to_string();
+                assert!(
+                    message.contains("no free variables, but it needs ('cell',)"),
+                    "{message}"
+                );
+            }
+            Ok(())
+        },
+    );
+}
+
+#[test]
+fn code_runs_as_under_eval() -> Result<()> {
+    Python::attach(|py| {
+        let code = py.eval("compile('len(text)', 'test', 'eval')")?;
+        let run = |globals: &str, locals: &str| {
+            CApi::PyEval_EvalCode(py, &code, &py.eval(globals)?, Some(&py.eval(locals)?))
+        };
+        assert_eq!(
+            run("{}", "__import__('collections').UserDict(text='ab')")?.extract::<i32>()?,
+            2
+        );
+        raises(run("{'__builtins__': {}}", "{'text': ''}"), "NameError");
+        raises(
+            run("{}", "7"),
+            "TypeError: PyEval_EvalCode: `locals` must be a mapping",
+        );
+
+        let name = py.eval("type('Name', (str,), {})('target')")?;
+        raises(
+            CApi::PyImport_ExecCodeModuleObject(py, &name, &code, None, None),
+            "TypeError",
+        );
+        Ok(())
+    })
+}

@@ -1,0 +1,70 @@
+"""The races that crash CPython itself, which the race sweep leaves out, each with its twin in plain Python.
+
+Run this file on a free-threaded build to see each twin crash.
+"""
+
+import codecs
+import marshal
+import os
+import re
+import subprocess
+import sys
+import time
+
+import races
+import values
+
+# The minor versions, the shared object, the wrappers, and the twin: each name is a regular expression.
+# Where merely looking at an object crashes, any wrapper can, if only to word an error. Then all are left out
+# but those written for that type.
+CRASHES = [
+    ((13,), "OrderedDict", ".*", "repr(it)"),
+    ((14,), "OrderedDict", "(?!PyODict_).*", "repr(it)"),
+    ((13, 14), "context", "(?!PyContext_(Enter|Exit)).*", "list(it.copy()), list(it)"),
+    ((13, 14), "function", "(?!PyFunction_).*", "repr(it)"),
+    ((13, 14), ".* error", r"(?!PyUnicode\w+Error_|PyCodec_\w+Errors).*", "str(it)"),
+    ((13,), "exception", ".*", "repr(it)"),
+    ((13,), "class", ".*", "repr(it), it.__name__"),
+    ((13,), "cell", ".*", "repr(it), it.cell_contents"),
+    ((13,), "traceback", ".*", "it.tb_next"),
+    ((13,), "generator", ".*", "next(it)"),
+    ((13, 14), "bytearray", ".*", "bytes(it), repr(it), int(it), bytearray(it) + it, b''.join([it, it])"),
+    ((13, 14), "dict|set|list of .*", "PyMarshal_.*", "marshal.dumps(it)"),
+    ((13, 14), "list of int", "Py(Bytes|ByteArray)_FromObject|PyObject_Bytes", "bytes(it), bytearray(it)"),
+    ((14,), "list of bytes", "PyBytes_Join", "b''.join(it)"),
+]  # fmt: skip
+
+
+def is_cpythons(wrapper, changed):
+    return any(
+        sys.version_info.minor in minors and re.fullmatch(f"shared ({label})", changed) and re.fullmatch(wrappers, wrapper)
+        for minors, label, wrappers, _ in CRASHES
+    )
+
+
+def race(label, twin, seconds=10):
+    values.prepare()
+    racer, end = races.Racer(), time.monotonic() + seconds
+    run = eval(f"lambda it: ({twin})", {"codecs": codecs, "marshal": marshal})
+    while time.monotonic() < end:
+        shared = races.SHARED[label][0]()
+        racer.follow("shared " + label, shared)
+        for _ in range(2000):
+            try:
+                run(shared)
+            except Exception:
+                pass
+
+
+def main():
+    for minors, labels, _, twin in CRASHES:
+        for label in races.SHARED:
+            if sys.version_info.minor in minors and re.fullmatch(labels, label):
+                environment = {**os.environ, "PYTHONMALLOC": "debug"}
+                child = subprocess.run([sys.executable, __file__, label, twin], env=environment, capture_output=True)
+                outcome = "crashed" if b"Fatal Python error" in child.stderr else f"ended with {child.returncode}"
+                print(f"{twin} while the {label} changes: {outcome}", flush=True)
+
+
+if __name__ == "__main__":
+    race(*sys.argv[1:]) if sys.argv[1:] else main()
