@@ -59,7 +59,7 @@ mod manual;
 
 #[cfg(feature = "serde")]
 pub use api::convert::serde::Serde;
-pub use api::{Args, FromPython, IntoPython, Iter, Keywords};
+pub use api::{Args, FromPython, IntoPython, Iter, Keywords, TypeHint};
 pub use capi::{CApi, CApiSymbols};
 pub use error::{Error, ErrorKind, Result};
 pub use export::{Buffer, Element, FunctionBuilder, Params};
@@ -121,4 +121,11 @@ pub mod __private {
     pub use crate::object::inline::disable as disable_inline_paths;
     pub use crate::symbol::guard::Guard;
     pub use crate::symbol::slot::{Slot, Unusual};
+
+    /// What the macros record for `stub`.
+    #[cfg(feature = "class")]
+    pub mod stub {
+        pub use crate::export::stub::description::*;
+        pub use crate::export::stub::registry::record;
+    }
 }

@@ -4,6 +4,8 @@ pub(crate) mod buffer;
 pub(crate) mod function;
 pub(crate) mod heap_type;
 pub(crate) mod module;
+#[cfg(feature = "class")]
+pub(crate) mod stub;
 
 pub use buffer::{Buffer, Element};
 pub use function::{FunctionBuilder, Params};

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use super::prototype::{Base, Type};
-use crate::api::{FromPython, IntoPython};
+use crate::api::{FromPython, IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::{Object, Python};
@@ -28,12 +28,16 @@ pub struct Complex {
 }
 
 impl<'py> IntoPython<'py> for Complex {
+    const TYPE_HINT: TypeHint = TypeHint::new("complex");
+
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         CApi::PyComplex_FromDoubles(py, self.re, self.im)
     }
 }
 
 impl FromPython<'_> for Complex {
+    const TYPE_HINT: TypeHint = TypeHint::new("complex");
+
     fn from_python(object: &Object<'_>) -> Result<Self> {
         let value = CApi::PyComplex_AsCComplex(object.py(), object)?;
         Ok(Self {

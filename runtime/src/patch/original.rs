@@ -8,8 +8,8 @@ use super::class::{Class, first_entry};
 use super::slots::Slots;
 use super::stack::AppliedPatch;
 use super::{direct, method};
-use crate::api::IntoPython;
 use crate::api::call::names::with_name;
+use crate::api::{IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
@@ -186,6 +186,8 @@ fn call_as_method<'py>(
 }
 
 impl<'py> IntoPython<'py> for Original {
+    const TYPE_HINT: TypeHint = TypeHint::new("collections.abc.Callable[..., typing.Any]");
+
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         py.function(&self.0.stack.name)
             .doc("Calls what a patch hides.")

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 
-use super::{FromPython, IntoPython};
+use super::{FromPython, IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::PyTypeObject;
@@ -118,11 +118,13 @@ fn members<'py, T: FromPython<'py>>(object: &Object<'py>) -> Result<Vec<T>> {
 }
 
 macro_rules! into_python {
-    ($([$($generics:tt)*] $ty:ty => $($item:ty),*;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty => $class:ident[$($item:ty),*];)*) => {$(
         impl<'py, $($generics)*> IntoPython<'py> for $ty
         where
             $($item: IntoPython<'py>),*
         {
+            const TYPE_HINT: TypeHint = TypeHint::generic(stringify!($class), &[$(<$item>::TYPE_HINT),*]);
+
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
                 make!(py, self, $($item),*)
             }
@@ -141,25 +143,31 @@ macro_rules! make {
 }
 
 into_python! {
-    [K, V, S] HashMap<K, V, S> => K, V;
-    [K, V] BTreeMap<K, V> => K, V;
-    ['a, K, V, S] &'a HashMap<K, V, S> => &'a K, &'a V;
-    ['a, K, V] &'a BTreeMap<K, V> => &'a K, &'a V;
-    [T, S] HashSet<T, S> => T;
-    [T] BTreeSet<T> => T;
-    ['a, T, S] &'a HashSet<T, S> => &'a T;
-    ['a, T] &'a BTreeSet<T> => &'a T;
+    [K, V, S] HashMap<K, V, S> => dict[K, V];
+    [K, V] BTreeMap<K, V> => dict[K, V];
+    ['a, K, V, S] &'a HashMap<K, V, S> => dict[&'a K, &'a V];
+    ['a, K, V] &'a BTreeMap<K, V> => dict[&'a K, &'a V];
+    [T, S] HashSet<T, S> => set[T];
+    [T] BTreeSet<T> => set[T];
+    ['a, T, S] &'a HashSet<T, S> => set[&'a T];
+    ['a, T] &'a BTreeSet<T> => set[&'a T];
 }
 
 impl<'py, K: FromPython<'py> + Eq + Hash, V: FromPython<'py>, S: BuildHasher + Default>
     FromPython<'py> for HashMap<K, V, S>
 {
+    const TYPE_HINT: TypeHint =
+        TypeHint::generic("collections.abc.Mapping", &[K::TYPE_HINT, V::TYPE_HINT]);
+
     fn from_python(object: &Object<'py>) -> Result<Self> {
         distinct(pairs(object)?, Self::len)
     }
 }
 
 impl<'py, K: FromPython<'py> + Ord, V: FromPython<'py>> FromPython<'py> for BTreeMap<K, V> {
+    const TYPE_HINT: TypeHint =
+        TypeHint::generic("collections.abc.Mapping", &[K::TYPE_HINT, V::TYPE_HINT]);
+
     fn from_python(object: &Object<'py>) -> Result<Self> {
         distinct(pairs(object)?, Self::len)
     }
@@ -168,12 +176,16 @@ impl<'py, K: FromPython<'py> + Ord, V: FromPython<'py>> FromPython<'py> for BTre
 impl<'py, T: FromPython<'py> + Eq + Hash, S: BuildHasher + Default> FromPython<'py>
     for HashSet<T, S>
 {
+    const TYPE_HINT: TypeHint = TypeHint::generic("collections.abc.Set", &[T::TYPE_HINT]);
+
     fn from_python(object: &Object<'py>) -> Result<Self> {
         distinct(members(object)?, Self::len)
     }
 }
 
 impl<'py, T: FromPython<'py> + Ord> FromPython<'py> for BTreeSet<T> {
+    const TYPE_HINT: TypeHint = TypeHint::generic("collections.abc.Set", &[T::TYPE_HINT]);
+
     fn from_python(object: &Object<'py>) -> Result<Self> {
         distinct(members(object)?, Self::len)
     }

@@ -9,16 +9,22 @@ mod sequence_like;
 pub(crate) mod serde;
 mod text;
 pub(crate) mod tuple;
+pub(crate) mod type_hint;
+
+pub use type_hint::TypeHint;
 
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Handle, Object, Python};
-use sealed::Internal;
+use sealed::{Internal, IsByte};
 
 pub(crate) mod sealed {
     /// A parameter that no other crate can name, so that none can call or override its method.
     #[derive(Clone, Copy)]
     pub struct Internal;
+
+    /// The type of a constant that no other crate can override.
+    pub struct IsByte(pub(crate) bool);
 }
 
 /// A value that can become a Python object.
@@ -44,6 +50,13 @@ pub(crate) mod sealed {
 /// }
 /// ```
 pub trait IntoPython<'py>: Sized {
+    /// The type of the object, in a stub. It is `typing.Any` unless you say.
+    const TYPE_HINT: TypeHint = TypeHint::ANY;
+
+    /// Whether a sequence of this type becomes `bytes`.
+    #[doc(hidden)]
+    const IS_BYTE: IsByte = IsByte(false);
+
     /// Makes the object.
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>>;
 
@@ -78,6 +91,9 @@ pub trait IntoPython<'py>: Sized {
 /// }
 /// ```
 pub trait FromPython<'py>: Sized {
+    /// The type of the objects that are accepted, in a stub. It is `typing.Any` unless you say.
+    const TYPE_HINT: TypeHint = TypeHint::ANY;
+
     /// Reads the value.
     fn from_python(object: &Object<'py>) -> Result<Self>;
 
@@ -147,6 +163,8 @@ impl FromPython<'_> for Handle {
 }
 
 impl<'py> IntoPython<'py> for () {
+    const TYPE_HINT: TypeHint = TypeHint::NONE;
+
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         py.none()
@@ -154,6 +172,8 @@ impl<'py> IntoPython<'py> for () {
 }
 
 impl FromPython<'_> for () {
+    const TYPE_HINT: TypeHint = TypeHint::NONE;
+
     fn from_python(object: &Object<'_>) -> Result<Self> {
         if object.is_none() || numpy::scalar(object)?.is_none() {
             Ok(())
@@ -164,6 +184,8 @@ impl FromPython<'_> for () {
 }
 
 impl<'py, T: IntoPython<'py>> IntoPython<'py> for Option<T> {
+    const TYPE_HINT: TypeHint = TypeHint::union(&[T::TYPE_HINT, TypeHint::NONE]);
+
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         self.map_or_else(|| py.none(), |value| value.into_python(py))
@@ -174,6 +196,8 @@ impl<'a, 'py, T> IntoPython<'py> for &'a Option<T>
 where
     &'a T: IntoPython<'py>,
 {
+    const TYPE_HINT: TypeHint = TypeHint::union(&[<&'a T>::TYPE_HINT, TypeHint::NONE]);
+
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         self.as_ref().into_python(py)
@@ -181,6 +205,8 @@ where
 }
 
 impl<'py, T: FromPython<'py>> FromPython<'py> for Option<T> {
+    const TYPE_HINT: TypeHint = TypeHint::union(&[T::TYPE_HINT, TypeHint::NONE]);
+
     #[inline]
     fn from_python(object: &Object<'py>) -> Result<Self> {
         if object.is_none() {
@@ -207,6 +233,9 @@ fn or_expected(error: Error, what: &str, got: &Object<'_>) -> Error {
 macro_rules! by_reference {
     ($($ty:ty),*) => {$(
         impl<'py> IntoPython<'py> for &$ty {
+            const TYPE_HINT: TypeHint = <$ty as IntoPython>::TYPE_HINT;
+            const IS_BYTE: IsByte = <$ty>::IS_BYTE;
+
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
                 (*self).into_python(py)

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 
-use super::{FromPython, Internal, IntoPython, numpy, or_expected};
+use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python, inline};
@@ -68,8 +68,10 @@ fn from_decimal(py: Python<'_>, digits: String) -> Result<Object<'_>> {
 }
 
 macro_rules! integers {
-    ($($ty:ident $({ into: $into:item from: $from:item })?)*) => {$(
+    ($($ty:ident $({ is_byte: $is_byte:item into: $into:item from: $from:item })?)*) => {$(
         impl<'py> IntoPython<'py> for $ty {
+            const TYPE_HINT: TypeHint = TypeHint::new("int");
+
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
                 #[allow(irrefutable_let_patterns, clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
@@ -81,10 +83,12 @@ macro_rules! integers {
                     from_decimal(py, self.to_string())
                 }
             }
-            $($into)?
+            $($is_byte $into)?
         }
 
         impl<'py> FromPython<'py> for $ty {
+            const TYPE_HINT: TypeHint = TypeHint::new("int");
+
             #[inline]
             fn from_python(object: &Object<'py>) -> Result<Self> {
                 Self::peek(object, Internal).map_or_else(|| integer(object, stringify!($ty)), Ok)
@@ -103,6 +107,7 @@ macro_rules! integers {
 integers! {
     i8 i16 i32 i64 i128 isize u16 u32 u64 u128 usize
     u8 {
+        is_byte: const IS_BYTE: IsByte = IsByte(true);
         into: fn sequence_into_python(items: impl Iterator<Item = Self>, py: Python<'py>, _: Internal) -> Result<Object<'py>> {
             CApi::PyBytes_FromStringAndSize(py, &Vec::from_iter(items))
         }
@@ -118,6 +123,8 @@ integers! {
 }
 
 impl<'py> IntoPython<'py> for f64 {
+    const TYPE_HINT: TypeHint = TypeHint::new("float");
+
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         CApi::PyFloat_FromDouble(py, self)
@@ -125,6 +132,8 @@ impl<'py> IntoPython<'py> for f64 {
 }
 
 impl<'py> IntoPython<'py> for f32 {
+    const TYPE_HINT: TypeHint = TypeHint::new("float");
+
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         f64::from(self).into_python(py)
@@ -174,6 +183,8 @@ fn may_be_real(object: &Object<'_>) -> Result<bool> {
 }
 
 impl<'py> FromPython<'py> for f64 {
+    const TYPE_HINT: TypeHint = TypeHint::new("float");
+
     #[inline]
     fn from_python(object: &Object<'py>) -> Result<Self> {
         inline::float(object).map_or_else(|| float(object), Ok)
@@ -186,6 +197,8 @@ impl<'py> FromPython<'py> for f64 {
 }
 
 impl FromPython<'_> for f32 {
+    const TYPE_HINT: TypeHint = TypeHint::new("float");
+
     fn from_python(object: &Object<'_>) -> Result<Self> {
         let value: f64 = object.extract()?;
         if value.is_finite() && (value as Self).is_infinite() {
@@ -198,6 +211,8 @@ impl FromPython<'_> for f32 {
 }
 
 impl<'py> IntoPython<'py> for bool {
+    const TYPE_HINT: TypeHint = TypeHint::new("bool");
+
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         CApi::PyBool_FromLong(py, self.into())
@@ -205,6 +220,8 @@ impl<'py> IntoPython<'py> for bool {
 }
 
 impl FromPython<'_> for bool {
+    const TYPE_HINT: TypeHint = TypeHint::new("bool");
+
     #[inline]
     fn from_python(object: &Object<'_>) -> Result<Self> {
         if object.is_exactly(CApi::symbols().PyBool_Type()) {

@@ -1,6 +1,6 @@
 //! Lists, `Vec`, slices and arrays.
 
-use super::{FromPython, Internal, IntoPython, sequence_like};
+use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, sequence_like};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
@@ -92,6 +92,8 @@ pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
 /// From any sequence but a `str`: an object whose iterator gives the items that its length and
 /// indices promise. If it changes meanwhile, no more items are read than it first had.
 impl<'py, T: FromPython<'py>> FromPython<'py> for Vec<T> {
+    const TYPE_HINT: TypeHint = TypeHint::generic("collections.abc.Sequence", &[T::TYPE_HINT]);
+
     fn from_python(object: &Object<'py>) -> Result<Self> {
         let py = object.py();
         if let Some(bytes) = T::vec_from_bytes(object, Internal) {
@@ -141,6 +143,8 @@ impl<'py, T: FromPython<'py>> FromPython<'py> for Vec<T> {
 }
 
 impl<'py, T: FromPython<'py>, const N: usize> FromPython<'py> for [T; N] {
+    const TYPE_HINT: TypeHint = <Vec<T> as FromPython>::TYPE_HINT;
+
     fn from_python(object: &Object<'py>) -> Result<Self> {
         Self::try_from(object.extract::<Vec<T>>()?).map_err(|items| {
             Error::value_error(format!(
@@ -157,6 +161,11 @@ macro_rules! sequences {
         where
             $item: IntoPython<'py>,
         {
+            const TYPE_HINT: TypeHint = match <$item>::IS_BYTE {
+                IsByte(true) => TypeHint::new("bytes"),
+                IsByte(false) => TypeHint::generic("list", &[<$item>::TYPE_HINT]),
+            };
+
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
                 <$item>::sequence_into_python(self.into_iter(), py, Internal)

@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use super::{FromPython, IntoPython, numpy, or_expected};
+use super::{FromPython, IntoPython, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
 
 impl<'py> IntoPython<'py> for &str {
+    const TYPE_HINT: TypeHint = TypeHint::STR;
+
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         CApi::PyUnicode_FromStringAndSize(py, self.as_bytes())
@@ -17,6 +19,8 @@ impl<'py> IntoPython<'py> for &str {
 }
 
 impl FromPython<'_> for String {
+    const TYPE_HINT: TypeHint = TypeHint::STR;
+
     #[inline]
     fn from_python(object: &Object<'_>) -> Result<Self> {
         #[cold]
@@ -33,12 +37,16 @@ impl FromPython<'_> for String {
 }
 
 impl<'py> IntoPython<'py> for char {
+    const TYPE_HINT: TypeHint = TypeHint::STR;
+
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         (&*self.encode_utf8(&mut [0; 4])).into_python(py)
     }
 }
 
 impl FromPython<'_> for char {
+    const TYPE_HINT: TypeHint = TypeHint::STR;
+
     fn from_python(object: &Object<'_>) -> Result<Self> {
         let text = String::from_python(object)?;
         text.parse().map_err(|_| {
@@ -52,6 +60,8 @@ impl FromPython<'_> for char {
 
 /// A `str` that Python's file functions turn back into the same name, even if it is not Unicode.
 impl<'py> IntoPython<'py> for &OsStr {
+    const TYPE_HINT: TypeHint = TypeHint::STR;
+
     #[cfg(unix)]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         CApi::PyUnicode_DecodeFSDefaultAndSize(py, self.as_encoded_bytes())
@@ -67,6 +77,9 @@ impl<'py> IntoPython<'py> for &OsStr {
 
 /// From `str`, `bytes` or `os.PathLike`.
 impl FromPython<'_> for OsString {
+    const TYPE_HINT: TypeHint =
+        TypeHint::new("str | bytes | os.PathLike[str] | os.PathLike[bytes]");
+
     fn from_python(object: &Object<'_>) -> Result<Self> {
         let path = CApi::PyOS_FSPath(object.py(), object)
             .map_err(|error| or_expected(error, "a path", object))?;
@@ -115,6 +128,8 @@ fn os_string(path: &Object<'_>) -> Result<OsString> {
 }
 
 impl FromPython<'_> for PathBuf {
+    const TYPE_HINT: TypeHint = <OsString as FromPython>::TYPE_HINT;
+
     fn from_python(object: &Object<'_>) -> Result<Self> {
         object.extract::<OsString>().map(Self::from)
     }
@@ -123,6 +138,8 @@ impl FromPython<'_> for PathBuf {
 macro_rules! through {
     ($borrowed:ty: $($ty:ty),*) => {$(
         impl<'py> IntoPython<'py> for $ty {
+            const TYPE_HINT: TypeHint = TypeHint::STR;
+
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
                 AsRef::<$borrowed>::as_ref(&self).into_python(py)

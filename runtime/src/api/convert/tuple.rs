@@ -1,7 +1,7 @@
 //! Rust tuples, of up to twelve items.
 
 use super::sequence::tuple_of;
-use super::{FromPython, IntoPython};
+use super::{FromPython, IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
@@ -49,6 +49,8 @@ pub(crate) use for_each_tuple;
 macro_rules! convert {
     ($($ty:ident $index:tt),*) => {
         impl<'py, $($ty: IntoPython<'py>),*> IntoPython<'py> for ($($ty,)*) {
+            const TYPE_HINT: TypeHint = TypeHint::generic("tuple", &[$($ty::TYPE_HINT),*]);
+
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
                 let items = [$(self.$index.into_python(py).map_err(|error| error.at(format_args!("[{}]", $index)))?),*];
@@ -60,6 +62,8 @@ macro_rules! convert {
         where
             $(&'a $ty: IntoPython<'py>),*
         {
+            const TYPE_HINT: TypeHint = TypeHint::generic("tuple", &[$(<&'a $ty>::TYPE_HINT),*]);
+
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
                 <($(&'a $ty,)*)>::into_python(($(&self.$index,)*), py)
@@ -67,6 +71,8 @@ macro_rules! convert {
         }
 
         impl<'py, $($ty: FromPython<'py>),*> FromPython<'py> for ($($ty,)*) {
+            const TYPE_HINT: TypeHint = TypeHint::generic("tuple", &[$($ty::TYPE_HINT),*]);
+
             fn from_python(object: &Object<'py>) -> Result<Self> {
                 let tuple = fixed(object, [$($index),*].len())?;
                 Ok(($(

@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 use super::element::{Element, holds};
 use super::request::{Request, buffer_error};
-use crate::api::FromPython;
+use crate::api::{FromPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
@@ -38,6 +38,8 @@ pub struct Buffer<T> {
 }
 
 impl<T: Element> FromPython<'_> for Buffer<T> {
+    const TYPE_HINT: TypeHint = TypeHint::new("typing_extensions.Buffer");
+
     fn from_python(object: &Object<'_>) -> Result<Self> {
         let request = Request::new(object)?;
         let (view, format) = (request.view(), request.format());
