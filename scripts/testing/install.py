@@ -23,6 +23,7 @@ from .sources import conda_forge, conda_forge_relinked, debian, debian_debug, in
 HOME = (ROOT / "target/pythons").resolve()
 TOOLS = ("uv", "virtualenv", "ruff==0.17.8", "mypy==2.5.0")
 COMPILERS = ("numpy", "numba", "scipy", "cffi")
+TABLES = ("numpy", "pandas", "pyarrow")
 
 Source = Callable[[str, Path], Path]
 
@@ -40,12 +41,12 @@ RECIPES = {
     "3.9": Recipe([installed, conda_forge]),
     "3.10": Recipe([installed, conda_forge]),
     "3.11": Recipe([installed, conda_forge]),
-    "3.12": Recipe([installed, conda_forge], ("numpy", "pandas")),
+    "3.12": Recipe([installed, conda_forge], (*TABLES, "polars", "duckdb", "attrs", "pydantic")),
     "3.13": Recipe([installed, conda_forge]),
     "3.14": Recipe([conda_forge, installed], COMPILERS),
     "3.15": Recipe([installed, conda_forge_relinked], COMPILERS),
     "3.13t": Recipe([conda_forge, installed]),
-    "3.14t": Recipe([conda_forge, installed], ("numpy", "pandas")),
+    "3.14t": Recipe([conda_forge, installed], TABLES),
     "debian": Recipe([debian]),
     "debug": Recipe([debian_debug]),
 }

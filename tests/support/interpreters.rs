@@ -29,9 +29,12 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    /// Whether `package` (numpy, pandas, numba, scipy or cffi) is meant to be in this venv.
+    /// Whether `package` is meant to be in this venv.
     pub fn has(&self, package: &str) -> bool {
-        let known = ["numpy", "pandas", "numba", "scipy", "cffi"];
+        let known = [
+            "numpy", "pandas", "numba", "scipy", "cffi", "pyarrow", "polars", "duckdb", "attrs",
+            "pydantic",
+        ];
         assert!(known.contains(&package), "no venv ever has {package}");
         self.packages.iter().any(|name| name == package)
     }
