@@ -180,9 +180,12 @@ def test_reverting_from_inside_the_replacement():
         return original(self, index) + 1
 
     values = numpy.arange(3)
+    # Without the GIL there are no generations, and each collection would examine every object.
+    gc.freeze()
     for _ in range(CALLS):
         original, revert = toolbox.patch(ndarray, "__getitem__", once)
         assert (values[1], values[1]) == (2, 1)
+    gc.unfreeze()
 
 
 def test_exceptions_and_endless_recursion_propagate():
