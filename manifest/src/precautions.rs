@@ -1,9 +1,5 @@
 //! What a wrapper does because a C function trusts its caller more than Python code may.
 
-use std::sync::Arc;
-
-use crate::Entry;
-
 /// The keys of an argument that leave its Rust type as it is.
 #[derive(Clone, Debug, Default)]
 pub struct Precautions {
@@ -65,11 +61,33 @@ impl Condition {
     }
 }
 
-/// The function of the catalog that a wrapper calls in place of its own, where Python has it.
+/// What `prefer` names.
+#[derive(Clone, Debug)]
+pub struct Substitute {
+    /// As written: a safe function of the catalog, `module.function()` or `module.attribute`.
+    pub name: String,
+}
+
+impl Substitute {
+    /// The module and its member, unless this is a function of the catalog.
+    pub fn in_python(&self) -> Option<(&str, &str)> {
+        self.name
+            .strip_suffix("()")
+            .unwrap_or(&self.name)
+            .rsplit_once('.')
+    }
+
+    /// Whether the member of a module is called, and not just read.
+    pub fn is_called(&self) -> bool {
+        self.name.ends_with("()")
+    }
+}
+
+/// What a wrapper uses in place of its own function, where Python has it.
 #[derive(Clone, Debug)]
 pub struct Preferred {
-    /// Its entry, which has a safe wrapper.
-    pub entry: Arc<Entry>,
+    /// The value of the key.
+    pub entry: Substitute,
     /// The positions of the `&CStr` arguments that it takes as `str` objects.
     pub decoded: Vec<usize>,
     /// Whether it returns a pair, of which only the second is wanted.

@@ -159,6 +159,51 @@ file = File()
 }
 
 #[test]
+fn a_path_hook_may_replace_the_hooks_and_the_cache() {
+    let source = "
+import sys
+def replace(path):
+    if path == 'made up':
+        sys.path_hooks, sys.path_importer_cache = sys.path_hooks[:], {}
+    raise ImportError
+def accept(path):
+    if path == 'made up':
+        return 7
+    raise ImportError
+sys.path_hooks, sys.path_importer_cache = [replace, accept, *sys.path_hooks], {}
+";
+    with(source, |py, _| {
+        assert_eq!(
+            CApi::PyImport_GetImporter(py, &py.eval("'made up'")?)?.extract::<i32>()?,
+            7
+        );
+        assert!(CApi::PyImport_GetImporter(py, &py.eval("'nowhere'")?)?.is_none());
+        Ok(())
+    });
+}
+
+#[test]
+fn asking_about_threads_keeps_nothing() {
+    with(
+        "from sys import getallocatedblocks, thread_info",
+        |py, module| {
+            let blocks = || {
+                module
+                    .call_method("getallocatedblocks", ())?
+                    .extract::<i64>()
+            };
+            let (expected, before) = (module.getattr("thread_info")?.to_string(), blocks()?);
+            for _ in 0..2000 {
+                assert_eq!(CApi::PyThread_GetInfo(py)?.to_string(), expected);
+            }
+            let kept = blocks()? - before;
+            assert!(kept < 1000, "{kept} blocks were kept");
+            Ok(())
+        },
+    );
+}
+
+#[test]
 fn a_deleted_key_is_freed() {
     with("from sys import getallocatedblocks", |py, module| {
         let blocks = || {
@@ -303,6 +348,8 @@ def handling(address, keep_traceback):
 #[test]
 fn deeply_nested_classes_are_an_error() {
     let source = "
+import gc
+gc.disable()
 deep = KeyError
 for _ in range(300_000): deep = (deep,)
 ";

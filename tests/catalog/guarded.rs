@@ -84,9 +84,12 @@ fn a_module_whose_init_never_ran_takes_code() {
         assert!(CApi::PyImport_ExecCodeModule(py, c"target", &code)?.is(&module));
         assert_eq!(module.getattr("size")?.extract::<i32>()?, 2);
 
-        let module = fixture.call_method("bare", ("__hello__",))?;
-        assert!(CApi::PyImport_ImportFrozenModule(py, c"__hello__")?);
-        assert!(module.getattr("initialized")?.extract::<bool>()?);
+        // Later versions give every module a dictionary, and their debug builds do not freeze this one.
+        if support::python().minor < 11 {
+            let module = fixture.call_method("bare", ("__hello__",))?;
+            assert!(CApi::PyImport_ImportFrozenModule(py, c"__hello__")?);
+            assert!(module.getattr("initialized")?.extract::<bool>()?);
+        }
         Ok(())
     });
 }

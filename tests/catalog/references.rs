@@ -20,8 +20,6 @@ pub fn can_judge(wrapper: &str) -> bool {
         _ if python.free_threaded => false,
         // It keeps its argument, and nothing can take that back.
         "PyCodec_Register" => python.minor >= 10,
-        // CPython itself leaks in each call.
-        "PyThread_GetInfo" => python.minor < 12,
         _ => true,
     }
 }

@@ -104,7 +104,6 @@ fn prefer(context: &Context<'_>, wrapper: &Wrapper, preferred: &Preferred) -> To
     let Context {
         runtime, private, ..
     } = context;
-    let function = format_ident!("{}", preferred.entry.name);
     let inputs = wrapper.inputs().into_iter().map(|(index, _)| {
         let name = parameter_name(&wrapper.arguments[index]);
         if preferred.decoded.contains(&index) {
@@ -114,6 +113,15 @@ fn prefer(context: &Context<'_>, wrapper: &Wrapper, preferred: &Preferred) -> To
             quote!(#name)
         }
     });
+    if let Some((module, member)) = preferred.entry.in_python() {
+        let mut outcome = quote!(#private::module_member(py, #module, #member));
+        if preferred.entry.is_called() {
+            let function = or_return(outcome);
+            outcome = quote!(#private::call(&#function, &[#(#inputs),*]));
+        }
+        return quote!(return #outcome;);
+    }
+    let function = format_ident!("{}", preferred.entry.name);
     let token = wrapper.attached.then(|| quote!(py,));
     let mut outcome = quote!(#runtime::CApi::#function(#token #(#inputs),*));
     if preferred.second_of_pair {

@@ -1,10 +1,9 @@
 //! The rules for `prefer`.
 
-use std::sync::Arc;
-
 use crate::diagnostic::Report;
 use crate::parse::At;
-use crate::{Catalog, Preferred, Safety, Wrapper};
+use crate::precautions::Substitute;
+use crate::{Catalog, Preferred, Safety, Span, Wrapper, is_c_identifier};
 
 pub(super) fn check(
     At { value: name, span }: &At<String>,
@@ -12,6 +11,10 @@ pub(super) fn check(
     catalog: &Catalog<'_>,
     report: &mut Report,
 ) -> Option<Preferred> {
+    let substitute = Substitute { name: name.clone() };
+    if substitute.in_python().is_some() {
+        return in_python(substitute, span, own, report);
+    }
     let Some(draft) = catalog.draft(name) else {
         let message = format!("the catalog has no `{}`", name.escape_debug());
         let fix = "`prefer` names a safe function of the catalog";
@@ -25,8 +28,8 @@ pub(super) fn check(
             .help(format!("name `{}`", further.value));
         return None;
     }
-    let entry = catalog.get(name).map(Arc::new);
-    let other = entry.as_deref().and_then(|entry| entry.wrapper());
+    let entry = catalog.get(name);
+    let other = entry.as_ref().and_then(|entry| entry.wrapper());
     let Some(other) = other.filter(|other| matches!(other.safety, Safety::Safe(_))) else {
         report
             .error(
@@ -62,8 +65,46 @@ pub(super) fn check(
         return None;
     }
     Some(Preferred {
-        entry: entry?,
+        entry: substitute,
         decoded,
         second_of_pair,
+    })
+}
+
+fn in_python(
+    substitute: Substitute,
+    span: &Span,
+    own: &Wrapper,
+    report: &mut Report,
+) -> Option<Preferred> {
+    let (module, member) = substitute.in_python()?;
+    let (name, inputs) = (substitute.name.escape_debug(), own.inputs());
+    if !module.split('.').chain([member]).all(is_c_identifier) {
+        report
+            .error(span, format!("`{name}` is not a member of a module"))
+            .help("write it like \"pkgutil.get_importer()\" or \"sys.thread_info\"");
+        return None;
+    }
+    let takes_objects = inputs
+        .iter()
+        .all(|(_, ty)| ty == "&Object" && substitute.is_called());
+    if !takes_objects || own.outputs() != ["Object"] {
+        let takes = if substitute.is_called() {
+            "only `&Object`"
+        } else {
+            "nothing"
+        };
+        report
+            .error(
+                span,
+                format!("`{name}` needs a wrapper that takes {takes} and returns `Object`"),
+            )
+            .help(format!("this is `{}`", own.rust_signature("_")));
+        return None;
+    }
+    Some(Preferred {
+        entry: substitute,
+        decoded: Vec::new(),
+        second_of_pair: false,
     })
 }
