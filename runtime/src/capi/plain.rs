@@ -1,6 +1,4 @@
-//! The few calls that errors, `eval`, start-up and exit make, out of line.
-//!
-//! Every program carries that code, and the object API is inlined for speed.
+//! Calls made of `CApi` alone, for the code that lies below the object API.
 
 use std::ffi::CStr;
 
@@ -9,43 +7,25 @@ use crate::error::Result;
 use crate::object::{Object, Python};
 
 /// `module.name`.
-#[inline(never)]
 pub(crate) fn member<'py>(py: Python<'py>, module: &CStr, name: &CStr) -> Result<Object<'py>> {
     attribute(&CApi::PyImport_ImportModule(py, module)?, name)
 }
 
-#[inline(never)]
 pub(crate) fn attribute<'py>(object: &Object<'py>, name: &CStr) -> Result<Object<'py>> {
     CApi::PyObject_GetAttrString(object.py(), object, name)
 }
 
 /// `function(*arguments)`.
-#[inline]
 pub(crate) fn call<'py>(function: &Object<'py>, arguments: &[&Object<'py>]) -> Result<Object<'py>> {
-    call_with(function, arguments, None)
-}
-
-/// `function(*arguments, **keywords)`.
-#[inline(never)]
-pub(crate) fn call_with<'py>(
-    function: &Object<'py>,
-    arguments: &[&Object<'py>],
-    keywords: Option<&Object<'py>>,
-) -> Result<Object<'py>> {
-    let (py, list) = (function.py(), empty_list(function.py())?);
+    let py = function.py();
+    // SAFETY: it has no items to set.
+    let list = unsafe { CApi::PyList_New(py, 0) }?;
     for argument in arguments {
         CApi::PyList_Append(py, &list, argument)?;
     }
-    CApi::PyObject_Call(py, function, &CApi::PyList_AsTuple(py, &list)?, keywords)
+    CApi::PyObject_Call(py, function, &CApi::PyList_AsTuple(py, &list)?, None)
 }
 
-#[inline(never)]
-pub(crate) fn empty_list(py: Python<'_>) -> Result<Object<'_>> {
-    // SAFETY: it has no items to set.
-    unsafe { CApi::PyList_New(py, 0) }
-}
-
-#[inline(never)]
 pub(crate) fn string<'py>(py: Python<'py>, text: &str) -> Result<Object<'py>> {
     CApi::PyUnicode_FromStringAndSize(py, text.as_bytes())
 }

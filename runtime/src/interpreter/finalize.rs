@@ -1,7 +1,7 @@
 //! Finalising Python by hand.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::interpreter::start;
+use crate::interpreter::{gate, start};
 use crate::library::Library;
 use crate::object::Python;
 use crate::object::attached::is_attached;
@@ -23,8 +23,8 @@ impl Python<'_> {
     /// flushed. Only in the last case has the call had an effect.
     pub unsafe fn finalize() -> Result<()> {
         let refuse = |message| Err(Error::with_kind(ErrorKind::Unsupported, message));
-        if Library::current().is_some() && crate::interpreter::gate::is_finalizing() {
-            return Err(start::finalized());
+        if Library::current().is_some() && gate::is_finalizing() {
+            return Err(gate::finalized());
         }
         match start::started_on_this_thread() {
             None => {
@@ -39,7 +39,7 @@ impl Python<'_> {
             }
             Some(true) => {}
         }
-        // The first attach sets up what keeps other threads out from here on.
+        // Releases what detached threads have dropped.
         Python::attach(|_| Ok(()))?;
         // SAFETY: this is the starting thread, and the caller promises that nothing is in use.
         let status = unsafe {

@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use crate::capi::{CApi, plain};
+use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::PyObject;
 use crate::object::Python;
@@ -36,8 +36,8 @@ pub(super) fn outlast(py: Python<'_>) -> Result<()> {
     if alone {
         return Ok(());
     }
-    let interval = plain::call(&plain::member(py, c"sys", c"getswitchinterval")?, &[])?;
-    let interval = CApi::PyFloat_AsDouble(py, &interval)?.min(LONGEST_INTERVAL);
+    let interval = py.import("sys")?.call_method("getswitchinterval", ())?;
+    let interval = interval.extract::<f64>()?.min(LONGEST_INTERVAL);
     // A wait during which the GIL changed hands does not count, so a waiter may need two.
     let pause = PAUSE.get_or_init(|| Duration::from_micros((2e6 * interval) as u64) + SLACK);
     // SAFETY: the capsule has no name and nobody reads its pointer; the key is ours.

@@ -86,10 +86,7 @@ fn extent() -> Option<(usize, usize)> {
 
 #[cfg(windows)]
 fn extent() -> Option<(usize, usize)> {
-    #[link(name = "kernel32")]
-    unsafe extern "system" {
-        fn GetCurrentThreadStackLimits(lowest: *mut usize, highest: *mut usize);
-    }
+    use windows_sys::Win32::System::Threading::GetCurrentThreadStackLimits;
     let (mut lowest, mut highest) = (0, 0);
     // SAFETY: it only writes the two integers.
     unsafe { GetCurrentThreadStackLimits(&raw mut lowest, &raw mut highest) };

@@ -3,13 +3,11 @@ use std::ffi::c_void;
 use std::io::Write;
 use std::sync::OnceLock;
 
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    fn FlsAlloc(callback: Option<extern "system" fn(*mut c_void)>) -> u32;
-    fn FlsSetValue(index: u32, value: *mut c_void) -> i32;
-    safe fn IsThreadAFiber() -> i32;
-}
+use windows_sys::Win32::System::Threading::{
+    FLS_OUT_OF_INDEXES, FlsAlloc, FlsSetValue, IsThreadAFiber,
+};
 
+// `windows-sys` lacks this one.
 #[cfg_attr(not(target_arch = "x86"), link(name = "ntdll", kind = "raw-dylib"))]
 #[cfg_attr(
     target_arch = "x86",
@@ -19,8 +17,6 @@ unsafe extern "system" {
     safe fn RtlDllShutdownInProgress() -> u8;
 }
 
-const FLS_OUT_OF_INDEXES: u32 = u32::MAX;
-
 type Callback = fn(*mut c_void);
 
 thread_local! {
@@ -28,10 +24,12 @@ thread_local! {
 }
 
 pub fn on_thread_exit(state: *mut c_void, callback: Callback) {
-    extern "system" fn destructor(state: *mut c_void) {
+    extern "system" fn destructor(state: *const c_void) {
+        let state = state.cast_mut();
         // This is also called when a fiber is deleted, while the state's thread lives on.
         if !process_is_ending()
-            && IsThreadAFiber() == 0
+            // SAFETY: it only describes the calling thread.
+            && unsafe { IsThreadAFiber() } == 0
             && let Some((_, callback)) = OWN.get().filter(|&(own, _)| own == state)
         {
             callback(state);

@@ -14,14 +14,12 @@ use std::ffi::OsString;
 
 use once_cell::race::OnceBox;
 
-use super::exit;
-use crate::api::IntoPython;
+use super::{exit, gate};
 use crate::capi::CApi;
-use crate::capi::plain::{call, empty_list, member};
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::{Finder, Library, process_lock};
+use crate::object::Python;
 use crate::object::attached::is_attached;
-use crate::object::{Object, Python};
 pub use config::start_with_named_options;
 pub(super) use settings::Settings;
 
@@ -58,7 +56,7 @@ pub(super) fn start(finder: &Finder, settings: Settings) -> Result<()> {
     };
     match outcome {
         Outcome::Failed(message) => Err(Error::with_kind(ErrorKind::Start, message)),
-        _ if CApi::Py_IsFinalizing()? => Err(finalized()),
+        _ if CApi::Py_IsFinalizing()? => Err(gate::finalized()),
         Outcome::Started(own) if *own == settings => Ok(()),
         _ if settings == Settings::default() => Ok(()),
         _ => Err(Error::with_kind(
@@ -132,21 +130,25 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
     if !settings.signal_handlers {
         restore_default_sigint(py)?;
     }
-    let argv = empty_list(py)?;
+    let sys = py.import("sys")?;
     match settings.argv.is_empty() {
-        true => prepend(&argv, &[OsString::new()])?,
-        false => prepend(&argv, &settings.argv)?,
+        true => sys.setattr("argv", py.list([""])?)?,
+        false => sys.setattr(
+            "argv",
+            py.list(settings.argv.iter().map(OsString::as_os_str))?,
+        )?,
     }
-    CApi::PySys_SetObject(py, c"argv", Some(&argv))?;
     platform::after_start(py)?;
-    let path = member(py, c"sys", c"path")?;
+    let path = sys.getattr("path")?;
     for folder in py.library().site_folders() {
-        let folder = folder.as_os_str().into_python(py)?;
-        if !CApi::PySequence_Contains(py, &path, &folder)? {
-            call(&member(py, c"site", c"addsitedir")?, &[&folder])?;
+        if !path.contains(folder.as_os_str())? {
+            py.import("site")?
+                .call_method("addsitedir", (folder.as_os_str(),))?;
         }
     }
-    prepend(&path, &settings.sys_path)?;
+    for folder in settings.sys_path.iter().rev() {
+        path.call_method("insert", (0, folder.as_os_str()))?;
+    }
     super::attach::prepare(py);
     exit::install(py)
 }
@@ -155,27 +157,11 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
 ///
 /// Python is asked rather than the C library, since on Windows the program may use another.
 fn restore_default_sigint(py: Python<'_>) -> Result<()> {
-    let signal = |name| member(py, c"_signal", name);
-    let interrupt = signal(c"SIGINT")?;
-    let handler = call(&signal(c"getsignal")?, &[&interrupt])?;
-    if handler.as_ptr() == signal(c"default_int_handler")?.as_ptr() {
-        call(&signal(c"signal")?, &[&interrupt, &signal(c"SIG_DFL")?])?;
-    }
-    Ok(())
-}
-
-pub(super) fn finalized() -> Error {
-    Error::with_kind(
-        ErrorKind::Finalized,
-        "Python is shutting down or has been finalised, and cannot start again",
-    )
-}
-
-/// `list[:0] = texts`.
-fn prepend(list: &Object<'_>, texts: &[OsString]) -> Result<()> {
-    for text in texts.iter().rev() {
-        let text = text.as_os_str().into_python(list.py())?;
-        CApi::PyList_Insert(list.py(), list, 0, &text)?;
+    let signal = py.import("_signal")?;
+    let interrupt = signal.getattr("SIGINT")?;
+    let handler = signal.call_method("getsignal", (&interrupt,))?;
+    if handler.is(&signal.getattr("default_int_handler")?) {
+        signal.call_method("signal", (interrupt, signal.getattr("SIG_DFL")?))?;
     }
     Ok(())
 }

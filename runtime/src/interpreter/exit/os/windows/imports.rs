@@ -4,6 +4,8 @@ use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
+use windows_sys::Win32::System::Memory::{PAGE_READWRITE, VirtualProtect, VirtualQuery};
+
 use crate::library::os::this_module;
 
 /// `IMAGE_IMPORT_DESCRIPTOR`: what is imported from one DLL. The fields are offsets in the module.
@@ -12,21 +14,6 @@ struct Descriptor {
     names: u32,
     _others: [u32; 3],
     addresses: u32,
-}
-
-/// `MEMORY_BASIC_INFORMATION`.
-#[repr(C)]
-struct Region {
-    _others: [usize; 4],
-    _state: u32,
-    protection: u32,
-    _kind: u32,
-}
-
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    fn VirtualQuery(address: *const c_void, region: *mut Region, size: usize) -> usize;
-    fn VirtualProtect(address: *const c_void, size: usize, new: u32, old: *mut u32) -> i32;
 }
 
 /// Sends this module's calls of the function `name` to `replacement`, after storing the function
@@ -66,7 +53,7 @@ pub unsafe fn redirect(name: &CStr, replacement: *const c_void, original: &Atomi
 /// # Safety
 /// `slot` is an entry of an import table, and `value` may be called in its place.
 unsafe fn overwrite(slot: *mut usize, value: usize) {
-    const READ_WRITE: u32 = 0x4;
+    /// The four `PAGE_EXECUTE*` bits.
     const EXECUTABLE: u32 = 0xf0;
     let (page, size) = (slot.cast_const().cast(), size_of::<usize>());
     let (mut region, mut old) = (MaybeUninit::uninit(), 0);
@@ -74,9 +61,9 @@ unsafe fn overwrite(slot: *mut usize, value: usize) {
     // alone, so making it writable takes nothing away; and callers see the old value or the new.
     unsafe {
         if slot.is_aligned()
-            && VirtualQuery(page, region.as_mut_ptr(), size_of::<Region>()) != 0
-            && region.assume_init().protection & EXECUTABLE == 0
-            && VirtualProtect(page, size, READ_WRITE, &raw mut old) != 0
+            && VirtualQuery(page, region.as_mut_ptr(), size_of_val(&region)) != 0
+            && region.assume_init().Protect & EXECUTABLE == 0
+            && VirtualProtect(page, size, PAGE_READWRITE, &raw mut old) != 0
         {
             AtomicUsize::from_ptr(slot).store(value, SeqCst);
             VirtualProtect(page, size, old, &raw mut old);
