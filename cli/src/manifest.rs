@@ -43,3 +43,12 @@ pub fn parse(source: &Source) -> Result<Manifest, String> {
     };
     parsed.map_err(|faults| source.render_page(&faults).join("\n\nerror: "))
 }
+
+/// The headers of the manifest's own tables, where a field or a constant with no `header` may be.
+pub fn table_headers(manifest: &Manifest) -> Vec<&str> {
+    manifest
+        .tables
+        .iter()
+        .filter_map(|table| table.header.as_deref())
+        .collect()
+}

@@ -15,9 +15,11 @@ use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
 use crate::Result;
+use crate::c::compiler::Compiler;
+use crate::c::numpy;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
-const QUESTION: &str = "symbols";
+const QUESTION: &str = "question.json";
 const ANSWER: &str = "target.json";
 
 /// The interpreters that a command is to use.
@@ -26,14 +28,39 @@ pub struct Pythons {
     /// An executable, environment, libpython or version; may be repeated [default: the one a program would find]
     #[arg(long, value_name = "PYTHON")]
     python: Vec<OsString>,
+    /// A further folder of headers; may be repeated. Python's and numpy's are found without it
+    #[arg(long, value_name = "FOLDER")]
+    include: Vec<PathBuf>,
 }
 
 impl Pythons {
+    /// Starts one of [`each`](Self::each), to find which of `symbols` it exports and where `headers` are.
+    pub fn open<'a>(
+        &self,
+        python: Option<&OsStr>,
+        symbols: impl IntoIterator<Item = &'a str>,
+        headers: &[&str],
+    ) -> Result<(Target, Compiler)> {
+        let question = Question {
+            symbols: symbols.into_iter().map(String::from).collect(),
+            wants_numpy: headers.iter().any(|header| numpy::owns(header)),
+        };
+        let target = Target::ask(python, &question)?;
+        let compiler = Compiler::new(&target, &self.include)?;
+        Ok((target, compiler))
+    }
+
     /// `None` stands for the one that a program would find.
     pub fn each(&self) -> impl Iterator<Item = Option<&OsStr>> {
         let named = self.python.iter().map(|python| Some(python.as_os_str()));
         named.chain(self.python.is_empty().then_some(None))
     }
+}
+
+#[derive(Deserialize, Serialize)]
+struct Question {
+    symbols: Vec<String>,
+    wants_numpy: bool,
 }
 
 /// What a check needs to know of an interpreter.
@@ -45,30 +72,29 @@ pub struct Target {
     debug: bool,
     /// Where its headers may be, best first.
     include: Vec<PathBuf>,
+    /// The folder of numpy's headers, if that was asked for and numpy is installed.
+    pub numpy_headers: Option<PathBuf>,
     /// Those of the manifest's symbols that its library has.
     exports: HashSet<String>,
 }
 
 impl Target {
-    /// Has a child find `python` as a program would, and look up `symbols`.
-    pub fn ask<'a>(
-        python: Option<&OsStr>,
-        symbols: impl IntoIterator<Item = &'a str>,
-    ) -> Result<Self> {
+    /// Has a child find `python` as a program would, and answer the question.
+    fn ask(python: Option<&OsStr>, question: &Question) -> Result<Self> {
         let name = python.map_or("Python".into(), OsStr::to_string_lossy);
         if name.is_empty() {
             return Err("`--python` is empty; name an executable or a version".to_owned());
         }
-        Self::ask_child(python, &Vec::from_iter(symbols))
+        Self::ask_child(python, question)
             .map_err(|error| format!("cannot check against {name}: {error}"))
     }
 
     fn ask_child(
         python: Option<&OsStr>,
-        symbols: &[&str],
+        question: &Question,
     ) -> std::result::Result<Self, Box<dyn std::error::Error>> {
         let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join(QUESTION), symbols.join("\n"))?;
+        fs::write(folder.path().join(QUESTION), serde_json::to_vec(question)?)?;
         let errors = folder.path().join("errors");
         let mut child = Command::new(env::current_exe()?)
             .args(["check", "--answer-in"])
@@ -92,18 +118,29 @@ impl Target {
         }
     }
 
-    fn of_this_process(symbols: &str) -> python_capi::Result<Self> {
+    fn of_this_process(question: Question) -> python_capi::Result<Self> {
         let library = Library::find()?;
-        let is_exported = |symbol: &&str| {
-            CString::new(*symbol).is_ok_and(|symbol| library.address(&symbol).is_some())
+        let is_exported = |symbol: &String| {
+            CString::new(symbol.as_str()).is_ok_and(|symbol| library.address(&symbol).is_some())
         };
-        let exports = symbols.lines().filter(is_exported).map(String::from);
+        let exports = question.symbols.into_iter().filter(is_exported);
         Ok(Self {
             version: library.version().to_string(),
             minor: library.version().minor(),
             free_threaded: library.is_free_threaded(),
             debug: library.is_debug(),
             exports: exports.collect(),
+            numpy_headers: question
+                .wants_numpy
+                .then(|| {
+                    Python::attach(|py| {
+                        py.import("numpy")?
+                            .call_method("get_include", ())?
+                            .extract()
+                    })
+                    .ok()
+                })
+                .flatten(),
             include: Python::attach(|py| {
                 let sysconfig = py.import("sysconfig")?;
                 // The first follows an install that has moved. Debian once pointed it at /usr/local.
@@ -182,8 +219,9 @@ impl fmt::Display for Target {
 
 /// The child's side of [`Target::ask`]. It answers in a file, since Python may print as it starts.
 pub fn answer(folder: &Path) -> Result<()> {
-    let symbols = fs::read_to_string(folder.join(QUESTION)).map_err(|error| error.to_string())?;
-    let target = Target::of_this_process(&symbols).map_err(|error| error.to_string())?;
+    let json = fs::read(folder.join(QUESTION)).map_err(|error| error.to_string())?;
+    let question = serde_json::from_slice(&json).map_err(|error| error.to_string())?;
+    let target = Target::of_this_process(question).map_err(|error| error.to_string())?;
     let json = serde_json::to_vec(&target).map_err(|error| error.to_string())?;
     fs::write(folder.join(ANSWER), json).map_err(|error| error.to_string())
 }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use proc_macro2::Span;
 use python_capi_manifest::{
-    Catalog, Diagnostic, Entry, Layout, Manifest, Source, c_macro_help, is_c_identifier, nearest,
+    Catalog, Diagnostic, Entry, Manifest, Source, c_macro_help, is_c_identifier, nearest,
     reserved_reason,
 };
 use syn::ext::IdentExt;
@@ -31,7 +32,8 @@ pub struct Member<'a> {
 
 pub struct Checked<'a> {
     pub members: Vec<Member<'a>>,
-    pub layouts: Vec<Layout>,
+    pub private: Vec<Entry>,
+    pub tables: Vec<Arc<python_capi_manifest::Table>>,
 }
 
 impl File {
@@ -109,7 +111,8 @@ pub fn check<'a>(
     }
     Ok(Checked {
         members,
-        layouts: manifest.layouts,
+        private: manifest.private,
+        tables: manifest.tables,
     })
 }
 
@@ -132,6 +135,12 @@ fn pick<'a>(
         .map(|entry| (*entry).clone())
         .or_else(|| catalog.get(&symbol))
     {
+        if entry.exports().is_empty() {
+            let message = format!(
+                "`{symbol}` is not a symbol that the library exports, so `bind` cannot put it in a field; use it through a unit struct or `CApi`"
+            );
+            return Err(Error::new(field.symbol.span(), message));
+        }
         return Ok(Member {
             name: field.name.clone(),
             entry,

@@ -15,8 +15,10 @@ const OPTIONS: &str = "the options are `manifest = \"path\"`, `crate = path` and
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     User,
-    /// `__catalog`: the whole catalog, its layouts, and the macro that hands its text on.
+    /// `__catalog`: the whole catalog, its private numbers, and the macro that hands its text on.
     Catalog,
+    /// `__constants`: the catalog's public constants, in place of the struct.
+    Constants,
     /// `__probe`: fields bound to a library that has not been accepted yet.
     Probe,
 }
@@ -69,6 +71,7 @@ impl Parse for Options {
                     ));
                 }
                 "__catalog" => options.role = Role::Catalog,
+                "__constants" => options.role = Role::Constants,
                 "__probe" => options.role = Role::Probe,
                 _ => {
                     return Err(Error::new(

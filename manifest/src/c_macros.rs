@@ -17,6 +17,14 @@ pub const C_MACROS: &str = "
     PyTuple_CheckExact PyType_Check PyType_CheckExact PyType_HasFeature PyUnicode_Check
     PyUnicode_CheckExact PyWeakref_Check PyWeakref_CheckProxy PyWeakref_CheckRef Py_Ellipsis
     Py_False Py_IS_TYPE Py_None Py_NotImplemented Py_TYPE Py_True
+    PyDate_Check PyDate_CheckExact PyDateTime_Check PyDateTime_CheckExact PyTime_Check
+    PyTime_CheckExact PyDelta_Check PyDelta_CheckExact PyTZInfo_Check PyTZInfo_CheckExact
+    PyDateTime_GET_YEAR PyDateTime_GET_MONTH PyDateTime_GET_DAY PyDateTime_DATE_GET_HOUR
+    PyDateTime_DATE_GET_MINUTE PyDateTime_DATE_GET_SECOND PyDateTime_DATE_GET_MICROSECOND
+    PyDateTime_DATE_GET_FOLD PyDateTime_DATE_GET_TZINFO PyDateTime_TIME_GET_HOUR
+    PyDateTime_TIME_GET_MINUTE PyDateTime_TIME_GET_SECOND PyDateTime_TIME_GET_MICROSECOND
+    PyDateTime_TIME_GET_FOLD PyDateTime_TIME_GET_TZINFO PyDateTime_DELTA_GET_DAYS
+    PyDateTime_DELTA_GET_SECONDS PyDateTime_DELTA_GET_MICROSECONDS
 ";
 
 /// Where to turn instead of an entry, if `name` is such a macro.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::diagnostic::Report;
-use crate::{Entry, check, parse};
+use crate::{Entry, Table, check, parse};
 
 /// An index of the catalog's text.
 ///
@@ -13,6 +13,7 @@ use crate::{Entry, check, parse};
 pub struct Catalog<'a> {
     text: &'a str,
     sections: BTreeMap<&'a str, &'a str>,
+    tables: BTreeMap<&'a str, &'a str>,
     /// C name and entry name, for the entries that have a `symbol` key.
     aliases: Vec<(&'a str, &'a str)>,
 }
@@ -23,37 +24,44 @@ impl<'a> Catalog<'a> {
         let mut catalog = Self {
             text,
             sections: BTreeMap::new(),
+            tables: BTreeMap::new(),
             aliases: Vec::new(),
         };
-        let mut open: Option<(&str, usize)> = None;
+        // The open section: its kind, its name and where it starts.
+        let mut open: Option<(&str, &str, usize)> = None;
         let mut at = 0;
         for line in text.split_inclusive('\n') {
             match line.as_bytes() {
                 [b'[', ..] => {
-                    if let Some((name, start)) = open {
-                        catalog.sections.insert(name, &text[start..at]);
-                    }
-                    let rest = line
-                        .strip_prefix("[functions.")
-                        .or_else(|| line.strip_prefix("[data."));
-                    open = rest
-                        .and_then(|rest| rest.split_once(']'))
-                        .map(|(name, _)| (name, at));
+                    catalog.close(open, at);
+                    open = line[1..]
+                        .split_once('.')
+                        .and_then(|(kind, rest)| Some((kind, rest.split_once(']')?.0, at)));
                 }
+                [b'p', b'r', b'i', b'v', b'a', b't', b'e', ..] => open = None,
                 [b's', b'y', b'm', b'b', b'o', b'l', ..] => {
                     let symbols = line.split('"').skip(1).step_by(2);
                     catalog
                         .aliases
-                        .extend(symbols.filter_map(|symbol| Some((symbol, open?.0))));
+                        .extend(symbols.filter_map(|symbol| Some((symbol, open?.1))));
                 }
                 _ => {}
             }
             at += line.len();
         }
-        if let Some((name, start)) = open {
-            catalog.sections.insert(name, &text[start..]);
-        }
+        catalog.close(open, at);
         catalog
+    }
+
+    fn close(&mut self, section: Option<(&str, &'a str, usize)>, end: usize) {
+        if let Some((kind, name, start)) = section {
+            let index = if kind == "tables" {
+                &mut self.tables
+            } else {
+                &mut self.sections
+            };
+            index.insert(name, &self.text[start..end]);
+        }
     }
 
     /// The whole text.
@@ -61,7 +69,7 @@ impl<'a> Catalog<'a> {
         self.text
     }
 
-    /// The names of all entries, sorted.
+    /// The names of all public entries, sorted.
     pub fn names(&self) -> impl Iterator<Item = &'a str> + '_ {
         self.sections.keys().copied()
     }
@@ -87,6 +95,17 @@ impl<'a> Catalog<'a> {
         report.finish(entry).ok().flatten()
     }
 
+    /// Parses one table.
+    pub fn table(&self, name: &str) -> Option<Table> {
+        parse::document(self.tables.get(name)?, None, &mut Report::default())
+            .tables
+            .pop()
+    }
+
+    pub(crate) fn table_names(&self) -> impl Iterator<Item = &'a str> + '_ {
+        self.tables.keys().copied()
+    }
+
     /// One entry's keys, unchecked.
     pub(crate) fn draft(&self, name: &str) -> Option<parse::Draft> {
         parse::document(self.section(name)?, None, &mut Report::default())
@@ -103,7 +122,7 @@ impl<'a> Catalog<'a> {
         let names = aliased.map(|(_, name)| *name).chain([symbol]);
         names
             .filter_map(|name| self.get(name))
-            .filter(|entry| entry.symbols.iter().any(|s| s == symbol))
+            .filter(|entry| entry.exports().iter().any(|s| s == symbol))
             .collect()
     }
 }

@@ -1,6 +1,51 @@
-//! A wrapper's contract in sentences, for rustdoc and for `python-capi show`.
+//! Entries and their contracts in words, for rustdoc and for `python-capi show`.
 
-use crate::{Argument, Expected, Passing, Returns, Wrapper};
+use std::fmt;
+
+use crate::{Argument, ByBuild, Entry, Expected, Fixed, InTable, Item, Passing, Returns, Wrapper};
+
+impl Entry {
+    /// Its signature or its type.
+    pub fn declaration(&self) -> String {
+        match &self.item {
+            Item::Function(function) => function.signature.to_string(),
+            Item::Data(data) => data.ty.to_string(),
+            Item::Field(field) => field
+                .ty
+                .as_ref()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
+            Item::Constant(constant) => constant.ty.to_string(),
+        }
+    }
+
+    /// The versions of Python that have it.
+    pub fn versions(&self) -> String {
+        fn listed<T>(numbers: &ByBuild<T>) -> Option<String> {
+            let ByBuild::Listed(rows) = numbers else {
+                return None;
+            };
+            Some(Vec::from_iter(rows.iter().map(|(builds, _)| builds.to_string())).join(", "))
+        }
+        let listed = match &self.item {
+            Item::Field(field) => listed(&field.offset),
+            Item::Constant(constant) => listed(&constant.value),
+            Item::Function(_) | Item::Data(_) => None,
+        };
+        listed.unwrap_or_else(|| self.availability.to_string())
+    }
+}
+
+impl fmt::Display for InTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "entry {} of the table `{}`", self.index, self.table.name)?;
+        if let Some(since) = self.since {
+            write!(f, ", from its version {since:#x}")?;
+        }
+        self.until
+            .map_or(Ok(()), |until| write!(f, ", before its version {until:#x}"))
+    }
+}
 
 impl Wrapper {
     /// What the wrapper does that its signature does not show.
@@ -66,7 +111,7 @@ fn describe_passing(name: &str, passing: &Passing, sentences: &mut Vec<String>) 
         Passing::Object { steals, is, .. } => {
             let kinds = Vec::from_iter(is.iter().map(|expected| match expected {
                 Expected::Iterator => "an iterator".to_owned(),
-                Expected::Instance(entry) => format!("an instance of `{}`", entry.c_name()),
+                Expected::Instance(entry) => format!("an instance of `{}`", entry.label()),
             }));
             if !kinds.is_empty() {
                 sentences.push(format!("Checks that {name} is {}.", kinds.join(" or ")));
@@ -75,6 +120,16 @@ fn describe_passing(name: &str, passing: &Passing, sentences: &mut Vec<String>) 
                 sentences.push(format!("Consumes {name}, even on failure."));
             }
         }
+        Passing::Fixed(fixed) => sentences.push(match fixed {
+            // A backtick would end the code span in rustdoc.
+            Fixed::Text(text) => format!(
+                "Passes `{}` as {name}.",
+                format!("{text:?}").replace('`', "\\x60")
+            ),
+            Fixed::Number(number) => format!("Passes {number} as {name}."),
+            Fixed::Null => format!("Passes NULL as {name}."),
+            Fixed::Object(entry) => format!("Passes `{}` as {name}.", entry.name),
+        }),
         _ => {}
     }
 }

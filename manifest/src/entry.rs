@@ -1,20 +1,24 @@
 //! A manifest after it has been checked.
 
+use std::sync::Arc;
+
 use crate::diagnostic::{PAGE, Report};
 use crate::prefixes::{self, Cut};
 use crate::source::{MAX_MANIFEST_BYTES, TOO_LARGE};
 use crate::{
-    Availability, Catalog, Class, Diagnostic, Layout, Safety, Signature, Span, Type, Wrapper,
-    check, parse,
+    Availability, ByBuild, Catalog, Class, Constant, Diagnostic, Field, InTable, Safety, Signature,
+    Span, Table, Type, Wrapper, check, parse,
 };
 
 /// A checked manifest.
 #[derive(Clone, Debug, Default)]
 pub struct Manifest {
-    /// Functions and data, in the file's order.
+    /// Functions, data, fields and constants, in the file's order.
     pub entries: Vec<Entry>,
-    /// The catalog's `[layouts]`.
-    pub layouts: Vec<Layout>,
+    /// The catalog's fields and constants that only the runtime may use.
+    pub private: Vec<Entry>,
+    /// The file's own tables.
+    pub tables: Vec<Arc<Table>>,
 }
 
 impl Manifest {
@@ -68,15 +72,18 @@ impl Manifest {
         mut report: Report,
     ) -> Result<Self, Vec<Diagnostic>> {
         let document = parse::document(text, catalog, &mut report);
-        let entries = check::entries(text, &document.drafts, catalog, &mut report);
+        let tables = Vec::from_iter(document.tables.into_iter().map(Arc::new));
+        let entries = check::entries(text, &document.drafts, &tables, catalog, &mut report);
+        let (private, entries) = entries.into_iter().partition(|entry| entry.private);
         report.finish(Self {
             entries,
-            layouts: document.layouts,
+            private,
+            tables,
         })
     }
 }
 
-/// One symbol.
+/// One symbol or number.
 #[derive(Clone, Debug)]
 pub struct Entry {
     /// The entry's name, which its slot and wrapper take.
@@ -85,6 +92,10 @@ pub struct Entry {
     pub span: Span,
     /// The names to look up, in order. Never empty.
     pub symbols: Vec<String>,
+    /// Where it is, if the library does not export it.
+    pub in_table: Option<InTable>,
+    /// Whether only the runtime may use it.
+    pub private: bool,
     /// The builds that have it.
     pub availability: Availability,
     /// Plain text that describes it.
@@ -115,6 +126,10 @@ pub enum Item {
     Function(Function),
     /// `[data.NAME]`.
     Data(Data),
+    /// `[fields.NAME]`.
+    Field(Field),
+    /// `[constants.NAME]`.
+    Constant(Constant),
 }
 
 /// A C function.
@@ -175,11 +190,29 @@ impl Entry {
             .unwrap_or(&self.name)
     }
 
-    /// The contract of a function that has one.
+    /// The name to show in a wrapper's messages. A table's members have no C name worth showing.
+    pub fn label(&self) -> &str {
+        if self.in_table.is_some() {
+            &self.name
+        } else {
+            self.c_name()
+        }
+    }
+
+    /// The names to look for in the library: none, unless it is an exported symbol.
+    pub fn exports(&self) -> &[String] {
+        match (&self.item, &self.in_table) {
+            (Item::Function(_) | Item::Data(_), None) => &self.symbols,
+            _ => &[],
+        }
+    }
+
+    /// The contract of a function or a field that has one.
     pub fn wrapper(&self) -> Option<&Wrapper> {
         match &self.item {
             Item::Function(function) => function.wrapper.as_ref(),
-            Item::Data(_) => None,
+            Item::Field(field) => field.wrapper.as_ref(),
+            Item::Data(_) | Item::Constant(_) => None,
         }
     }
 
@@ -204,7 +237,9 @@ impl Entry {
     /// The wrapper's Rust signature, if the entry has a wrapper.
     pub fn wrapper_signature(&self) -> Option<String> {
         match &self.item {
-            Item::Function(function) => Some(function.wrapper.as_ref()?.rust_signature(&self.name)),
+            Item::Function(_) | Item::Field(_) => Some(self.wrapper()?.rust_signature(&self.name)),
+            Item::Constant(Constant { ty, value, .. }) => matches!(value, ByBuild::Listed(_))
+                .then(|| format!("fn {}(py: Python) -> Result<{ty}>", self.name)),
             Item::Data(data) => data
                 .kind
                 .map(|_| format!("fn {}(py: Python) -> Result<Object>", self.name)),

@@ -19,6 +19,13 @@ pub fn is_c_identifier(name: &str) -> bool {
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
+/// Whether this can stand in an `#include <…>`, and stays inside the folders that are searched.
+pub fn is_header_name(name: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+    name.split('/')
+        .all(|part| !matches!(part, "" | "..") && part.chars().all(is_plain))
+}
+
 pub(crate) fn is_rust_keyword(name: &str) -> bool {
     RUST_KEYWORDS.contains(&name)
 }

@@ -40,6 +40,8 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// Whether `...` follows them.
     pub variadic: bool,
+    /// What a wrapper passes in place of the `...`.
+    pub variadic_parameters: Vec<Parameter>,
     /// The return type.
     pub output: Type,
 }
@@ -108,6 +110,19 @@ impl Type {
         matches!(self.class(), Some(Class::Integer(_)))
     }
 
+    pub(crate) fn is_number(&self) -> bool {
+        matches!(self.class(), Some(Class::Integer(_) | Class::Float(_)))
+    }
+
+    /// Whether a function could take or return it by value.
+    pub(crate) fn can_be_passed(&self) -> bool {
+        !matches!(self, Self::Array(..))
+            && !matches!(
+                self.class(),
+                Some(Class::Object | Class::Opaque | Class::Void)
+            )
+    }
+
     /// Whether a value is known to hold no pointer.
     pub(crate) fn is_plain(&self) -> bool {
         matches!(
@@ -123,17 +138,28 @@ impl Type {
 }
 
 impl Signature {
+    /// The parameters on both sides of `...`.
+    pub fn all_parameters(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().chain(&self.variadic_parameters)
+    }
+
     /// The signature as a Rust function pointer type.
     pub fn pointer_type(&self) -> String {
         format!(
             "unsafe extern \"C\" {}",
-            self.spell(|parameter| parameter.ty.to_string())
+            self.spell(&[], |parameter| parameter.ty.to_string())
         )
     }
 
-    fn spell(&self, parameter: impl Fn(&Parameter) -> String) -> String {
+    fn spell(&self, after_dots: &[Parameter], parameter: impl Fn(&Parameter) -> String) -> String {
         let dots = self.variadic.then(|| "...".to_owned());
-        let list: Vec<_> = self.parameters.iter().map(parameter).chain(dots).collect();
+        let list: Vec<_> = self
+            .parameters
+            .iter()
+            .map(&parameter)
+            .chain(dots)
+            .chain(after_dots.iter().map(&parameter))
+            .collect();
         match &self.output {
             Type::Unit => format!("fn({})", list.join(", ")),
             output => format!("fn({}) -> {output}", list.join(", ")),
@@ -143,7 +169,11 @@ impl Signature {
 
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.spell(|Parameter { name, ty }| format!("{name}: {ty}")))
+        f.write_str(
+            &self.spell(&self.variadic_parameters, |Parameter { name, ty }| {
+                format!("{name}: {ty}")
+            }),
+        )
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Entry, Parameter, Precautions, Preferred, Signature, Span, Type};
+use crate::{Entry, Number, Parameter, Precautions, Preferred, Signature, Span, Type};
 
 /// A function's checked contract.
 #[derive(Clone, Debug)]
@@ -86,6 +86,21 @@ pub enum Passing {
         /// Inclusive bounds to check first.
         range: Option<(i64, i64)>,
     },
+    /// Always the same, so the wrapper does not take it.
+    Fixed(Fixed),
+}
+
+/// The argument that `value` fixes.
+#[derive(Clone, Debug)]
+pub enum Fixed {
+    /// A string with no NUL in it.
+    Text(String),
+    /// A number that fits the parameter.
+    Number(Number),
+    /// The null pointer.
+    Null,
+    /// The object of this `[data]` entry.
+    Object(Arc<Entry>),
 }
 
 /// One alternative of `is`.
@@ -192,7 +207,7 @@ impl Wrapper {
                     .as_ref()
                     .map_or("Object".to_owned(), Type::to_string),
             )),
-            Passing::Out(_) | Passing::Length { .. } => None,
+            Passing::Out(_) | Passing::Length { .. } | Passing::Fixed(_) => None,
         };
         let arguments = self.arguments.iter().enumerate();
         arguments

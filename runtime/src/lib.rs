@@ -39,7 +39,6 @@ mod symbol;
 mod capi;
 mod error;
 mod object;
-use capi::offsets as layout;
 
 mod api;
 
@@ -60,7 +59,7 @@ mod manual;
 #[cfg(feature = "serde")]
 pub use api::convert::serde::Serde;
 pub use api::{Args, FromPython, IntoPython, Iter, Keywords, TypeHint};
-pub use capi::{CApi, CApiSymbols};
+pub use capi::{CApi, CApiSymbols, Field};
 pub use error::{Error, ErrorKind, Result};
 pub use export::{Buffer, Element, FunctionBuilder, Params};
 pub use interpreter::{Interrupt, OnceCell, PythonBuilder};
@@ -92,15 +91,16 @@ pub use symbol::Symbol;
 /// | Generated for `struct Api` | What it is |
 /// |---|---|
 /// | `Api::NAME(py, …)` | The wrapper, for an entry marked `safe` or `unsafe` and for data that is an object |
-/// | `Api::symbols().NAME()` | The entry's [`Symbol`], a method of the generated `ApiSymbols` |
-/// | `Api::bind(&library)` | The struct with every symbol bound, or an error naming the missing ones |
+/// | `Api::NAME` | A constant |
+/// | `Api::symbols().NAME()` | The entry's [`Symbol`] or [`Field`], a method of the generated `ApiSymbols` |
+/// | `Api::bind(&library)` | The struct with every exported symbol bound, or an error naming the missing ones |
 /// | `Api::bind_all()` | The same check against the Python that is already loaded |
 ///
 /// | Option | Meaning |
 /// |---|---|
 /// | `manifest = "path"` | Another manifest, relative to `Cargo.toml` |
 /// | `crate = path` | Where this crate is, if it was renamed or re-exported |
-/// | `unsafe(vouch)` | You stand behind the manifest's own `safe = true` and `[data]` entries |
+/// | `unsafe(vouch)` | You stand behind the manifest's own `safe = true`, `[data]` entries and tables |
 pub use python_capi_macros::python_capi;
 
 /// What generated code and this project's own tools use. Not part of the API.
@@ -111,6 +111,9 @@ pub mod __private {
 
     pub use crate::capi::binder::{Binder, loaded_library};
     pub use crate::capi::catalog::CATALOG;
+    pub use crate::capi::field::{field, null_field, unlisted};
+    pub use crate::capi::offsets::Layout;
+    pub use crate::capi::table::{Table, bound, bound_if_possible, fixed_object};
     pub use crate::capi::wrapper::*;
     pub use crate::export::module::definition::Definition;
     pub use crate::export::module::extension::{exec_extension, extension_name, init_extension};

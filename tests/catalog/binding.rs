@@ -19,7 +19,7 @@ mod once {
         let entries = crate::entries();
         let functions = Vec::from_iter(entries.iter().filter_map(|entry| match &entry.item {
             Item::Function(function) => Some(function),
-            Item::Data(_) => None,
+            _ => None,
         }));
         let wrappers = Vec::from_iter(
             functions
@@ -44,7 +44,13 @@ mod once {
                 "Functions with a typed symbol only",
                 functions.len() - wrappers.len(),
             ),
-            ("Data", entries.len() - functions.len()),
+            (
+                "Data",
+                entries
+                    .iter()
+                    .filter(|entry| matches!(entry.item, Item::Data(_)))
+                    .count(),
+            ),
         ] {
             let row = format!("| {what} | {count} |");
             assert!(manual.contains(&row), "docs/catalog.md should say {row}");

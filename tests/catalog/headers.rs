@@ -1,4 +1,4 @@
-//! The structs, constants and callbacks of `ffi`, held to every interpreter's headers.
+//! The structs and callbacks of `ffi`, held to every interpreter's headers.
 
 use std::mem::offset_of;
 
@@ -72,21 +72,6 @@ fn structure(name: &str, size: usize, fields: &[(&str, usize, usize)]) -> Claim 
     }
 }
 
-fn constants() -> Vec<Claim> {
-    let (_, tables) = include_str!("../../runtime/src/ffi/constants.rs")
-        .split_once("\nconstants! {")
-        .unwrap();
-    let lines = tables.lines().filter(|line| line.ends_with(','));
-    let pairs = lines
-        .flat_map(|line| line.split(','))
-        .filter_map(|pair| pair.trim().split_once(" = "));
-    let claim = |(name, value): (&str, &str)| Claim {
-        name: name.to_owned(),
-        condition: format!("{name} == ({})", value.replace("1 <<", "1ULL <<")),
-    };
-    pairs.map(claim).collect()
-}
-
 fn c_type(rust: &str) -> String {
     match rust.split_once(' ') {
         Some(("*mut", rest)) => format!("{} *", c_type(rest)),
@@ -125,17 +110,11 @@ fn callbacks() -> Vec<Claim> {
 
 /// The differences that the items' documentation states. GIL builds may hide critical sections.
 fn is_excused(name: &str, minor: u8, free_threaded: bool) -> bool {
-    let renumbered = [
-        "Py_bf_getbuffer",
-        "Py_bf_releasebuffer",
-        "Py_mp_ass_subscript",
-        "Py_mp_length",
-    ];
     match name {
         "PyCompilerFlags" => minor == 7,
         "_PyFrameEvalFunction" => minor < 11,
         "PyCriticalSection" | "PyCriticalSection2" => !free_threaded,
-        _ => minor >= 15 && (name.starts_with("Py_mod_") || renumbered.contains(&name)),
+        _ => false,
     }
 }
 
@@ -167,7 +146,7 @@ mod once {
 
     #[test]
     fn the_headers_agree() {
-        let claims = Vec::from_iter([structs(), constants(), callbacks()].into_iter().flatten());
+        let claims = Vec::from_iter([structs(), callbacks()].into_iter().flatten());
         let mut unseen: HashSet<_> = claims.iter().map(|claim| claim.name.as_str()).collect();
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("claims.c");

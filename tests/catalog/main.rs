@@ -7,6 +7,7 @@ mod answers;
 mod arguments;
 mod binding;
 mod checks;
+mod datetime;
 mod guarded;
 mod headers;
 #[macro_use]

@@ -4,6 +4,7 @@ import builtins
 import collections
 import contextvars
 import ctypes
+import datetime
 import gc
 import io
 import pickle
@@ -177,6 +178,9 @@ VALUES = {
     "OrderedDict": lambda: collections.OrderedDict(real=[1]),
     "set": lambda: {7, "real"},
     "frozenset": lambda: frozenset([7]),
+    "date": lambda: datetime.date(2024, 2, 29),
+    "timedelta": lambda: datetime.timedelta(hours=-3),
+    "timestamp": lambda: (86400.5,),
     "range": lambda: range(3),
     "slice": lambda: slice(1, None, -1),
     "bad slice": lambda: slice("a", 10**40, 0),
@@ -192,6 +196,8 @@ VALUES = {
     "built-in method": lambda: [1].copy,
     "instance method": instance_method,
     "code": lambda: generator.__code__,
+    "module code": lambda: compile("real = [1]", "verbose", "exec"),
+    "closure code": lambda: closure().__code__,
     "cell": lambda: closure().__closure__[0],
     "frame": lambda: caught().__traceback__.tb_frame,
     "cleared frame": cleared_frame,

@@ -1,4 +1,4 @@
-//! The examples `quickstart`, `lifecycle` and `extend`.
+//! The examples `quickstart`, `lifecycle`, `extend`, `manifest_tour` and `numpy_api`.
 
 use std::fs;
 use std::process::Command;
@@ -100,4 +100,25 @@ fn extend_calls_a_symbol_that_the_catalog_lacks() {
     let expected = "gcd(6 ** 40, 10 ** 30) = 1073741824\n\
         gcd(6 ** 40, 'ten') fails with TypeError: _PyLong_GCD: `b` must be int, got str\n";
     assert_eq!(run("extend"), expected);
+}
+
+#[test]
+fn manifest_tour_uses_each_kind_of_entry() {
+    let expected =
+        "date: 2024-02-29\narray: [0.  0.5 1.  1.5]\narguments: 3 items\ngenerator: true\n";
+    assert_eq!(run("manifest_tour"), expected);
+}
+
+#[test]
+fn numpy_api_makes_reshapes_and_reduces_an_array() {
+    let expected = format!(
+        "6 elements in 2 dimensions\ncolumn sums: [3.0, 5.0, 7.0]\nrow means: [1.0, 4.0]\n\
+         row maxima: [2.0, 5.0]\nby columns: [0.0, 3.0, 1.0, 4.0, 2.0, 5.0]\n\
+         product: [[5.0, 14.0], [14.0, 50.0]]\nzeros: [[0], [0]]\n\
+         a list fails with TypeError: PyArray_Size: `array` must be numpy.ndarray, got list\n\
+         numpy 1.22 or later: {}\n",
+        // The last numpy for Python 3.7 is 1.21.
+        support::python().minor > 7
+    );
+    assert_eq!(run("numpy_api"), expected);
 }

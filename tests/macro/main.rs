@@ -8,9 +8,11 @@ mod availability;
 mod examples;
 mod fields;
 mod hygiene;
+mod numbers;
 mod once;
 mod precautions;
 mod results;
+mod tables;
 mod usage;
 
 use python_capi::{Object, Python, Result, python_capi};

@@ -1,27 +1,34 @@
 //! `python-capi add`: entries appended to a manifest, drafted from real headers and real exports.
 
 mod file;
+mod numbers;
 mod rust_type;
 mod symbols;
+mod tables;
 mod versions;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use python_capi::__private::CATALOG;
-use python_capi_manifest::{Catalog, Manifest, Source, c_macro_help, is_c_identifier, nearest};
+use python_capi_manifest::{
+    Catalog, Entry, Item, Manifest, Origin, Source, Table, c_macro_help, is_c_identifier, nearest,
+    reserved_reason,
+};
 
 use crate::c::compiler::Compiler;
+use crate::c::headers::Scope;
 use crate::target::{Pythons, Target};
 use crate::{check, complain, manifest};
 use file::File;
+use numbers::Request;
 
 /// The command line of `add`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A function or a variable
+    /// A function, a variable, a constant, or `Struct.member`
     #[arg(value_name = "NAME", required_unless_present = "missing")]
     names: Vec<String>,
     /// The manifest, or its folder; it is created if need be
@@ -29,6 +36,12 @@ pub struct Args {
     manifest: PathBuf,
     #[command(flatten)]
     pythons: Pythons,
+    /// Draft from the header of this table of the manifest, or of the catalog
+    #[arg(long, value_name = "TABLE", conflicts_with = "missing")]
+    table: Option<String>,
+    /// Look for constants and members in this header, such as `numpy/ndarraytypes.h`; may be repeated
+    #[arg(long, value_name = "HEADER")]
+    header: Vec<String>,
     /// Add every public name that is exported and declared, and that the manifest and the catalog lack
     #[arg(long)]
     missing: bool,
@@ -85,7 +98,10 @@ fn add(args: &Args) -> Result<String, Failure> {
     });
 
     let mut names = Vec::from_iter(args.names.iter().map(|name| name.trim().to_owned()));
-    if let Some(name) = names.iter().find(|name| !is_c_identifier(name)) {
+    if let Some(name) = names
+        .iter()
+        .find(|name| !name.split('.').all(is_c_identifier))
+    {
         return Err(Failure::Refused(format!(
             "`{}` is not a C name; give each as an argument of its own",
             name.escape_debug()
@@ -106,12 +122,21 @@ fn add(args: &Args) -> Result<String, Failure> {
             .iter()
             .map(|name| format!("{name}: already there\n")),
     );
-    let unknown = Vec::from_iter(
-        new.iter()
-            .copied()
-            .filter(|name| catalog.get(name).is_none()),
-    );
+    let table = args
+        .table
+        .as_deref()
+        .map(|name| table_named(name, &own, &catalog))
+        .transpose()?;
+    // A table of the user's may have entries by the names of the catalog's.
+    let is_own_table = own
+        .tables
+        .iter()
+        .any(|table| Some(&table.name) == args.table.as_ref());
+    let section = |name| catalog.section(name).filter(|_| !is_own_table);
+    let unknown = Vec::from_iter(new.iter().copied().filter(|name| section(name).is_none()));
 
+    let mut headers = manifest::table_headers(&own);
+    headers.extend(args.header.iter().map(String::as_str));
     // The catalog's entries can be added with no Python at hand.
     let mut interpreters = Vec::new();
     for python in args
@@ -119,19 +144,21 @@ fn add(args: &Args) -> Result<String, Failure> {
         .each()
         .filter(|python| python.is_some() || !unknown.is_empty())
     {
-        let target = Target::ask(python, unknown.iter().copied())?;
-        let compiler = Compiler::new(&target)?;
+        let (target, compiler) = args
+            .pythons
+            .open(python, unknown.iter().copied(), &headers)?;
         interpreters.push(Interpreter { target, compiler });
     }
     interpreters.sort_by_key(|each| (each.target.minor, each.target.free_threaded));
 
-    let mut drafted = symbols::draft(&unknown, &interpreters)?.into_iter();
+    let mut drafted = draft(&unknown, table.as_ref(), args, &own, &interpreters)?;
     let (mut texts, mut refusals) = (Vec::new(), Vec::new());
     for name in new {
-        let draft = match catalog.section(name) {
+        let draft = match section(name) {
             Some(section) => Ok(from_catalog(name, section)),
-            None => (drafted.next().flatten())
-                .unwrap_or_else(|| Err(not_found(name, &catalog, &interpreters))),
+            None => drafted
+                .remove(name)
+                .unwrap_or_else(|| Err(not_found(name, &own, &catalog, &interpreters))),
         };
         match draft {
             Ok(draft) => {
@@ -146,15 +173,91 @@ fn add(args: &Args) -> Result<String, Failure> {
     }
     if !texts.is_empty() {
         let addition = file.addition(&texts);
-        prove(&file.source_with(&addition), &own, &args.pythons, &unknown)?;
+        prove(&file.source_with(&addition), &own, &args.pythons)?;
         file.append(&addition)?;
     }
     Ok(report)
 }
 
+/// Takes each name for a symbol or a table's entry, and failing that for a constant or a member.
+fn draft<'a>(
+    names: &[&'a str],
+    table: Option<&Table>,
+    args: &Args,
+    own: &Manifest,
+    interpreters: &[Interpreter],
+) -> crate::Result<HashMap<&'a str, crate::Result<Draft>>> {
+    let drafts = match table {
+        Some(table) => tables::draft(names, table, interpreters)?,
+        None => symbols::draft(names, interpreters)?,
+    };
+    let mut drafted = HashMap::from_iter(
+        names
+            .iter()
+            .zip(drafts)
+            .filter_map(|(&name, draft)| Some((name, draft?))),
+    );
+
+    let mut taken: HashSet<_> = own.entries.iter().map(|entry| entry.name.clone()).collect();
+    taken.extend(names.iter().map(|&name| name.to_owned()));
+    let requests = Vec::from_iter(
+        names
+            .iter()
+            .filter(|name| !drafted.contains_key(**name))
+            .map(|&c| {
+                // A field is named for its member, unless that name is in use.
+                let short = c
+                    .split_once('.')
+                    .map_or(c, |(_, member)| member)
+                    .replace('.', "_");
+                let is_free = reserved_reason(&short).is_none() && taken.insert(short.clone());
+                Request {
+                    c,
+                    name: if is_free { short } else { c.replace('.', "_") },
+                }
+            }),
+    );
+    let further = manifest::table_headers(own);
+    let scope = if args.header.is_empty() {
+        Scope::Words(&further)
+    } else {
+        Scope::Only(&args.header)
+    };
+    let drafts = numbers::draft(&requests, scope, interpreters)?;
+    drafted.extend(
+        requests
+            .iter()
+            .zip(drafts)
+            .filter_map(|(request, draft)| Some((request.c, draft?))),
+    );
+    Ok(drafted)
+}
+
+fn table_named(name: &str, own: &Manifest, catalog: &Catalog<'_>) -> Result<Table, Failure> {
+    let table = own
+        .tables
+        .iter()
+        .find(|table| table.name == name)
+        .map(|table| Table::clone(table));
+    table.or_else(|| catalog.table(name)).ok_or_else(|| {
+        let name = name.escape_debug();
+        Failure::Refused(format!("there is no table `{name}`; first write `[tables.{name}]`, with its `capsule` and `header`"))
+    })
+}
+
 fn is_present(name: &str, own: &Manifest) -> bool {
-    let mut entries = own.entries.iter();
-    entries.any(|entry| entry.name == name || entry.symbols.iter().any(|symbol| symbol == name))
+    let is_it = |entry: &Entry| match (&entry.item, name.split_once('.')) {
+        (Item::Field(field), Some((structure, member))) => {
+            field.structure == structure
+                && field
+                    .member
+                    .rows()
+                    .iter()
+                    .any(|(_, known)| *known == member)
+        }
+        _ => entry.name == name || entry.symbols.iter().any(|symbol| symbol == name),
+    };
+    own.entries.iter().chain(&own.private).any(is_it)
 }
 
 fn from_catalog(name: &str, section: &str) -> Draft {
@@ -164,13 +267,25 @@ fn from_catalog(name: &str, section: &str) -> Draft {
     }
 }
 
-fn not_found(name: &str, catalog: &Catalog<'_>, interpreters: &[Interpreter]) -> String {
+fn not_found(
+    name: &str,
+    own: &Manifest,
+    catalog: &Catalog<'_>,
+    interpreters: &[Interpreter],
+) -> String {
     if let Some(help) = c_macro_help(name) {
         return help;
     }
     let fix = match nearest(name, catalog.names()) {
+        _ if name.contains('.') => {
+            "`--header` can name the header that defines the struct".to_owned()
+        }
         Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => "a function-like macro or an inline function has no symbol".to_owned(),
+        None if !own.tables.is_empty() => "an entry of a table needs `--table`".to_owned(),
+        None => {
+            "an inline function has no symbol, and a macro can be drafted only if it is an integer"
+                .to_owned()
+        }
     };
     format!(
         "it is not in the catalog, nor in {}; {fix}",
@@ -179,12 +294,7 @@ fn not_found(name: &str, catalog: &Catalog<'_>, interpreters: &[Interpreter]) ->
 }
 
 /// Holds the drafted entries to `check --strict`, so that a misread header is never written.
-fn prove(
-    source: &Source,
-    before: &Manifest,
-    pythons: &Pythons,
-    drafted: &[&str],
-) -> Result<(), Failure> {
+fn prove(source: &Source, before: &Manifest, pythons: &Pythons) -> Result<(), Failure> {
     let refuse = |faults| {
         Failure::Refused(format!(
             "the new entries would not pass `check`\nerror: {faults}"
@@ -192,12 +302,13 @@ fn prove(
     };
     let mut manifest = manifest::parse(source).map_err(refuse)?;
     manifest.entries.drain(..before.entries.len());
+    // The catalog's entries are proven with the catalog.
     manifest
         .entries
-        .retain(|entry| drafted.contains(&entry.c_name()));
-    manifest.layouts.clear();
+        .retain(|entry| entry.origin == Origin::User || manifest::is_catalog(source));
+    manifest.private.clear();
     for python in pythons.each().filter(|_| !manifest.entries.is_empty()) {
-        let report = check::check_one(&manifest, python)?;
+        let report = check::check_one(&manifest, pythons, python)?;
         if !report.passes(true) {
             let shown = report.render(source);
             return Err(refuse(

@@ -36,6 +36,7 @@ pub fn signature<'a>(function: &CFunction<'a>, known: &Declarations<'a>) -> Spel
     Ok(Signature {
         parameters,
         variadic: function.variadic,
+        variadic_parameters: Vec::new(),
         output: match by_value(&function.output, known)? {
             Type::Named("c_void") => Type::Unit,
             output => output,
@@ -107,7 +108,7 @@ fn listed_name<'a>(c: &CType<'a>, known: &Declarations<'a>) -> Option<&'static s
         .or_else(|| names.find(|name| *name == word)),
         // `struct _frame` is `PyFrameObject`.
         ["struct", tag] if tag != "{}" => names.find(|name| {
-            let aliased = known.aliased(&CType::named(name));
+            let aliased = known.aliased(&CType::of(&[name]));
             *name == tag
                 || aliased.is_some_and(|aliased| {
                     aliased.base().unqualified() == ["struct", tag] && !aliased.is_pointer()

@@ -6,10 +6,9 @@ use python_capi_manifest::{Catalog, Manifest, Signature, Type};
 
 use super::{Draft, Interpreter, rust_type, versions};
 use crate::Result;
-use crate::c::compiler::Compiler;
 use crate::c::declaration::{Declaration, Declarations};
 use crate::c::headers;
-use crate::target::{Pythons, Target};
+use crate::target::Pythons;
 
 /// A function's or a variable's type.
 #[derive(Clone)]
@@ -60,6 +59,7 @@ pub fn draft(names: &[&str], interpreters: &[Interpreter]) -> Result<Vec<Option<
         let exported = Vec::from_iter(names.iter().copied().filter(|name| target.exports(name)));
         let found = headers::search(
             compiler,
+            headers::Scope::Symbols,
             &exported,
             |name| name,
             |names, source| {
@@ -132,7 +132,10 @@ fn entries(name: &str, row: &[Option<Declared>], interpreters: &[Interpreter]) -
     let left = runs.last().map_or("", |run| run.newest.left_to_decide());
     Ok(Draft {
         text: Vec::from_iter(texts).join("\n"),
-        report: format!("{}{left}", versions::summary(&runs, interpreters)),
+        report: format!(
+            "{}{left}\n  to decide: `since` and `until` for other versions, where it may differ unseen",
+            versions::summary(&runs, interpreters)
+        ),
     })
 }
 
@@ -145,18 +148,18 @@ pub fn missing(
     let known = Manifest::parse_catalog(catalog.text()).unwrap_or_default();
     let entries = own.entries.iter().chain(&known.entries);
     let bound: HashSet<_> = entries
-        .flat_map(|entry| &entry.symbols)
+        .flat_map(|entry| entry.exports())
         .map(String::as_str)
         .collect();
     let mut missing = BTreeSet::new();
     for python in pythons.each() {
-        let compiler = Compiler::new(&Target::ask(python, [])?)?;
+        let (_, compiler) = pythons.open(python, [], &[])?;
         let text = compiler.preprocess(&headers::all_public(&compiler))?;
         let declarations = Declarations::parse(&text);
         let names = Vec::from_iter(declarations.symbol_names().filter(|name| {
             (name.starts_with("Py") || name.starts_with("PY")) && !bound.contains(name)
         }));
-        let target = Target::ask(python, names.iter().copied())?;
+        let (target, _) = pythons.open(python, names.iter().copied(), &[])?;
         missing.extend(
             names
                 .into_iter()

@@ -5,16 +5,21 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 
 use python_capi_manifest::Only;
 
 use super::Interpreter;
 use crate::Result;
 
+pub const DISAGREEMENT: &str =
+    "two builds of one version disagree on it, which an entry cannot say; name just one of them";
+
 /// Neighbouring versions that one entry serves.
 pub struct Run<'a, T> {
     /// The newest run has the plain name. An older one ends in its first version, as in the catalog.
     pub name: String,
+    pub minors: RangeInclusive<u8>,
     /// What the newest of them says.
     pub newest: &'a T,
     /// The entry's lines on versions.
@@ -34,9 +39,7 @@ pub fn runs<'a, T>(
         (Some(Only::Debug), "only = \"debug\"\n"),
     ];
     let agreed = |(only, line)| Some((by_minor(row, interpreters, only, &key)?, line));
-    let (answers, only) = kinds.into_iter().find_map(agreed).ok_or(
-        "two builds of one version disagree on it, which an entry cannot say; name just one of them",
-    )?;
+    let (answers, only) = kinds.into_iter().find_map(agreed).ok_or(DISAGREEMENT)?;
 
     let present = Vec::from_iter(
         answers
@@ -66,6 +69,7 @@ pub fn runs<'a, T>(
         };
         Some(Run {
             name,
+            minors: first..=last,
             newest,
             keys: keys + only,
         })
@@ -105,12 +109,12 @@ pub fn list(interpreters: &[Interpreter]) -> String {
     }
 }
 
-/// Where the entries came from, and what that leaves open.
+/// Where the entries came from.
 pub fn summary<T>(runs: &[Run<'_, T>], interpreters: &[Interpreter]) -> String {
     let mut text = format!("drafted from {}", list(interpreters));
     if runs.len() > 1 {
         let names = Vec::from_iter(runs.iter().map(|run| run.name.as_str()));
         _ = write!(text, ", as {}, since it has changed", names.join(", "));
     }
-    text + "\n  to decide: `since` and `until` for other versions, where it may differ unseen"
+    text
 }

@@ -1,14 +1,17 @@
 //! The C compiler, as something that answers questions. Nothing that it builds is run.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
+use python_capi_manifest::is_header_name;
 use tempfile::TempDir;
 
+use super::numpy;
+use super::tokens::is_word_character;
 use crate::Result;
 use crate::target::Target;
 
@@ -23,10 +26,18 @@ const INSTALL: &str = if cfg!(windows) {
 };
 
 /// A constant expression, and declarations that it needs. Each is one line of C.
-#[derive(Default)]
 pub struct Question {
     pub declarations: String,
     pub expression: String,
+}
+
+impl From<String> for Question {
+    fn from(expression: String) -> Self {
+        Self {
+            declarations: String::new(),
+            expression,
+        }
+    }
 }
 
 /// Whether a text has been through the preprocessor. If so, no macro can touch the questions.
@@ -41,19 +52,32 @@ pub struct Compiler {
     program: OsString,
     flags: Vec<OsString>,
     include: PathBuf,
+    /// Further folders of headers: the user's, and numpy's.
+    folders: Vec<PathBuf>,
     minor: u8,
     scratch: TempDir,
 }
 
 impl Compiler {
-    pub fn new(target: &Target) -> Result<Self> {
+    pub fn new(target: &Target, folders: &[PathBuf]) -> Result<Self> {
         let include = target.headers()?.to_owned();
+        if let Some(folder) = folders.iter().find(|folder| !folder.is_dir()) {
+            return Err(format!(
+                "`--include` needs a folder, which {} is not",
+                folder.display()
+            ));
+        }
         let (program, flags) = from_environment()?;
         let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
         let mut compiler = Self {
             program,
             flags,
             include,
+            folders: folders
+                .iter()
+                .chain(&target.numpy_headers)
+                .cloned()
+                .collect(),
             minor: target.minor,
             scratch,
         };
@@ -83,20 +107,43 @@ impl Compiler {
             "#define {switch} 1\n#include <Python.h>\n#include <stddef.h>\n\
              #if PY_MINOR_VERSION != {minor}\n#error these headers are not those of Python 3.{minor}\n#endif\n"
         );
-        for header in headers {
-            let is_plain = header
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_-/.".contains(c));
-            let is_inside = !header.starts_with('/') && !header.contains("..");
-            if is_plain && is_inside && self.include.join(header).is_file() {
-                _ = writeln!(text, "#include <{header}>");
+        for header in headers.into_iter().filter(|header| self.has_header(header)) {
+            if numpy::owns(header) {
+                _ = writeln!(
+                    text,
+                    "#ifndef {0}\n#define {0} {1}\n#endif",
+                    numpy::TARGET,
+                    numpy::INSTALLED
+                );
             }
+            _ = writeln!(text, "#include <{header}>");
         }
         text
     }
 
+    pub fn has_header(&self, header: &str) -> bool {
+        let mut folders = [&self.include].into_iter().chain(&self.folders);
+        is_header_name(header) && folders.any(|folder| folder.join(header).is_file())
+    }
+
+    /// The macros that `source` defines, each with what follows its name.
+    pub fn macros(&self, source: &str) -> Result<BTreeMap<String, String>> {
+        let output = self.compile(source, Stage::Source, &["-E", "-dM"])?;
+        let text = output.map_err(|errors| self.failure(&errors))?;
+        let definition = |line: &str| {
+            let line = line.strip_prefix("#define ")?;
+            let (name, body) =
+                line.split_at(line.find(|c| !is_word_character(c)).unwrap_or(line.len()));
+            Some((name.to_owned(), body.to_owned()))
+        };
+        Ok(String::from_utf8_lossy(&text)
+            .lines()
+            .filter_map(definition)
+            .collect())
+    }
+
     pub fn preprocess(&self, source: &str) -> Result<String> {
-        let output = self.compile(source, Stage::Source, "-E")?;
+        let output = self.compile(source, Stage::Source, &["-E"])?;
         let text = output.map_err(|errors| self.failure(&errors))?;
         Ok(String::from_utf8_lossy(&text).into_owned())
     }
@@ -110,10 +157,11 @@ impl Compiler {
     ) -> Result<Vec<Option<u32>>> {
         let mut refused = HashSet::new();
         let object = loop {
-            let errors = match self.compile(&program(context, questions, &refused), stage, "-c")? {
-                Ok(object) => break object,
-                Err(errors) => errors,
-            };
+            let errors =
+                match self.compile(&program(context, questions, &refused), stage, &["-c"])? {
+                    Ok(object) => break object,
+                    Err(errors) => errors,
+                };
             let known = refused.len();
             let places = errors.split(QUESTIONS).skip(1);
             refused
@@ -139,7 +187,7 @@ impl Compiler {
         &self,
         text: &str,
         stage: Stage,
-        mode: &str,
+        mode: &[&str],
     ) -> Result<std::result::Result<Vec<u8>, String>> {
         let input = self.scratch.path().join(match stage {
             Stage::Source => "check.c",
@@ -152,8 +200,12 @@ impl Compiler {
         for folder in ["", "internal", "internal/mimalloc"] {
             command.arg("-I").arg(self.include.join(folder));
         }
+        for folder in &self.folders {
+            command.arg("-I").arg(folder);
+        }
         command
-            .args([mode, "-w", "-fno-lto", "-o"])
+            .args(mode)
+            .args(["-w", "-fno-lto", "-o"])
             .args([&product, &input]);
         let output = self.run(&mut command)?;
         Ok(match fs::read(&product) {

@@ -125,6 +125,17 @@ impl<'a> Declarations<'a> {
             .filter(|aliased| aliased.unqualified() != [name])
     }
 
+    /// Whether it is `int` or `unsigned`, through typedefs.
+    pub fn is_32_bit_integer(&self, ty: &CType<'a>) -> bool {
+        match self.aliased(ty) {
+            Some(aliased) => self.is_32_bit_integer(aliased),
+            None => ty
+                .unqualified()
+                .iter()
+                .all(|word| matches!(*word, "int" | "signed" | "unsigned")),
+        }
+    }
+
     /// The members of a struct or union, through typedefs.
     pub fn body(&self, ty: &CType<'a>) -> Option<&Struct<'a>> {
         match ty.unqualified()[..] {
@@ -134,6 +145,18 @@ impl<'a> Declarations<'a> {
                 .get(name)
                 .or_else(|| self.body(self.aliased(ty)?)),
             _ => None,
+        }
+    }
+
+    /// The names under which structs with a body are known: tags and typedefs.
+    pub fn struct_names(&self) -> impl Iterator<Item = &'a str> {
+        self.tagged.keys().chain(self.typedefs.keys()).copied()
+    }
+
+    pub fn struct_named(&self, name: &str) -> Option<&Struct<'a>> {
+        match self.typedefs.get_key_value(name) {
+            Some((name, _)) => self.body(&CType::of(&[name])),
+            None => self.tagged.get(name),
         }
     }
 
@@ -185,8 +208,8 @@ impl<'a> CType<'a> {
         spell(&self.0)
     }
 
-    pub fn named(name: &'a str) -> Self {
-        Self(vec![name])
+    pub fn of(tokens: &[&'a str]) -> Self {
+        Self(tokens.to_vec())
     }
 
     /// What it is built on: `PyObject`, for `PyObject *const *`.

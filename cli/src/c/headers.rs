@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::compiler::Compiler;
+use super::numpy;
 use super::tokens::is_word_character;
 use crate::Result;
 
@@ -28,13 +29,13 @@ const PUBLIC: [&str; 12] = [
 const FOREIGN: [&str; 3] = ["py_curses.h", "pydtrace.h", "pyexpat.h"];
 
 /// The switch that the internal headers ask for.
-pub const INTERNAL: &str = "Py_BUILD_CORE";
+const INTERNAL: &str = "Py_BUILD_CORE";
 
 /// Up to 3.12, only this switch declares the `_SizeT` functions.
 const SIZE_T: &str = "PY_SSIZE_T_CLEAN";
 
 /// Why a name was not found, in the usual case.
-pub const UNDECLARED: &str = "the headers do not declare it";
+const UNDECLARED: &str = "the headers do not declare it";
 
 /// What was found out about a name, or why nothing was.
 pub type Found<T> = std::result::Result<T, String>;
@@ -49,10 +50,54 @@ pub fn all_public(compiler: &Compiler) -> String {
     compiler.includes("PYTHON_CAPI", names.iter().map(String::as_str))
 }
 
+/// C that includes the headers that an entry names. Only CPython's own may be missing, as they vary by version.
+pub fn named(compiler: &Compiler, headers: &[impl AsRef<str>]) -> Result<String> {
+    let names = || headers.iter().map(AsRef::as_ref);
+    let is_internal = |name: &str| name.starts_with("internal/");
+    match names()
+        .find(|name| !compiler.has_header(name) && !is_internal(name) && !PUBLIC.contains(name))
+    {
+        Some(name) if numpy::owns(name) => Err(format!(
+            "cannot find {name}; install numpy for this Python, or give its folder with `--include`"
+        )),
+        Some(name) => Err(format!(
+            "cannot find {name}; give its folder with `--include`"
+        )),
+        None => Ok(compiler.includes(
+            if names().any(is_internal) {
+                INTERNAL
+            } else {
+                SIZE_T
+            },
+            names(),
+        )),
+    }
+}
+
+/// The most telling word of a member's path or of an expression.
+pub fn last_word(text: &str) -> &str {
+    let is_name = |word: &&str| word.starts_with(|c: char| !c.is_ascii_digit());
+    text.rsplit(|c| !is_word_character(c))
+        .find(is_name)
+        .unwrap_or(text)
+}
+
+/// Where [`search`] looks.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    /// In CPython's declarations of functions and variables.
+    Symbols,
+    /// In CPython's public headers, in each of these, and then wherever CPython mentions the name.
+    Words(&'a [&'a str]),
+    /// In these headers together, and nowhere else.
+    Only(&'a [String]),
+}
+
 /// Shows `look` one translation unit after another, each time with the items that it has not yet
 /// found. `name` gives the word to search the less usual headers for.
 pub fn search<I: Copy, T>(
     compiler: &Compiler,
+    scope: Scope<'_>,
     items: &[I],
     name: impl Fn(&I) -> &str,
     mut look: impl FnMut(&[I], &str) -> Result<Vec<Option<T>>>,
@@ -68,7 +113,19 @@ pub fn search<I: Copy, T>(
         }
         Ok(())
     };
+    if let Scope::Only(headers) = scope {
+        look_in(&named(compiler, headers)?, &mut found)?;
+        return Ok(found
+            .into_iter()
+            .map(|found| found.ok_or_else(|| UNDECLARED.to_owned()))
+            .collect());
+    }
     look_in(&compiler.includes(SIZE_T, PUBLIC), &mut found)?;
+    if let Scope::Words(headers) = scope {
+        for header in headers.iter().filter(|header| compiler.has_header(header)) {
+            look_in(&named(compiler, &[header])?, &mut found)?;
+        }
+    }
 
     let open = items
         .iter()
@@ -77,7 +134,7 @@ pub fn search<I: Copy, T>(
     let wanted = HashSet::from_iter(open.map(|(item, _)| name(item)));
     let mut broken = Vec::new();
     if !wanted.is_empty() {
-        let others = declaring(&wanted, compiler.include());
+        let others = declaring(&wanted, scope, compiler.include());
         let mut groups = vec![others.as_slice()];
         while let Some(group) = groups.pop() {
             let names = group.iter().map(|(name, _)| name.as_str());
@@ -102,7 +159,11 @@ pub fn search<I: Copy, T>(
 }
 
 /// The headers that seem to declare any of `wanted`, each with those names.
-fn declaring<'m>(wanted: &HashSet<&'m str>, include: &Path) -> Vec<(String, Vec<&'m str>)> {
+fn declaring<'m>(
+    wanted: &HashSet<&'m str>,
+    scope: Scope<'_>,
+    include: &Path,
+) -> Vec<(String, Vec<&'m str>)> {
     let mut headers = Vec::new();
     // A header in `cpython/` is reached through its namesake outside.
     for (folder, prefix) in [("", ""), ("cpython", ""), ("internal", "internal/")] {
@@ -116,12 +177,18 @@ fn declaring<'m>(wanted: &HashSet<&'m str>, include: &Path) -> Vec<(String, Vec<
                 continue;
             };
             let text = String::from_utf8_lossy(&bytes);
-            let declarations = ["PyAPI_", "extern "]
+            let passages = match scope {
+                Scope::Symbols => {
+                    let declarations = ["PyAPI_", "extern "]
+                        .iter()
+                        .flat_map(|opening| text.split(opening).skip(1));
+                    Vec::from_iter(declarations.filter_map(|rest| rest.split([';', '{']).next()))
+                }
+                _ => vec![&*text],
+            };
+            let words = passages
                 .iter()
-                .flat_map(|opening| text.split(opening).skip(1));
-            let words = declarations
-                .filter_map(|rest| rest.split([';', '{']).next())
-                .flat_map(|declaration| declaration.split(|c| !is_word_character(c)));
+                .flat_map(|passage| passage.split(|c| !is_word_character(c)));
             let symbols = Vec::from_iter(words.filter_map(|word| wanted.get(word).copied()));
             if !symbols.is_empty() && !PUBLIC.contains(&name.as_str()) {
                 headers.push((name, symbols));

@@ -3,5 +3,8 @@
 pub mod compiler;
 pub mod declaration;
 pub mod headers;
+pub mod numbers;
+pub mod numpy;
 pub mod structs;
+pub mod table;
 pub mod tokens;

@@ -4,8 +4,10 @@ use super::declaration::{CType, Declarations, declarators};
 use super::tokens::Statement;
 
 /// A struct or union with a body.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Struct<'a> {
+    pub file: &'a str,
+    pub line: usize,
     /// In order. Those of an unnamed inner struct or union stand in its place.
     pub members: Vec<Member<'a>>,
 }
@@ -14,6 +16,8 @@ pub struct Struct<'a> {
 pub struct Member<'a> {
     pub name: &'a str,
     pub ty: CType<'a>,
+    /// The struct or union that is defined with it; empty if none is.
+    body: Struct<'a>,
 }
 
 impl<'a> Struct<'a> {
@@ -26,13 +30,42 @@ impl<'a> Struct<'a> {
             if named.is_empty() {
                 members.extend(body.members.iter().cloned());
             }
-            members.extend(named.into_iter().map(|(name, ty, _)| Member { name, ty }));
+            members.extend(named.into_iter().map(|(name, ty, _)| Member {
+                name,
+                ty,
+                body: body.clone(),
+            }));
         }
-        Self { members }
+        Self {
+            file: statement.file,
+            line: statement.line,
+            members,
+        }
     }
 }
 
 impl<'a> Declarations<'a> {
+    /// The type of a member, or of a member's member: `long_value.lv_tag`.
+    pub fn member(&self, structure: &str, path: &str) -> Option<&CType<'a>> {
+        let (mut body, mut ty) = (self.struct_named(structure), None);
+        for name in path.split('.') {
+            let member = body?.members.iter().find(|member| member.name == name)?;
+            (body, ty) = (
+                self.body(&member.ty).or(Some(&member.body)),
+                Some(&member.ty),
+            );
+        }
+        ty
+    }
+
+    /// An expression for a member's offset. It does not compile if there is no such member.
+    pub fn offset_of(&self, structure: &str, path: &str) -> String {
+        let spelling = self
+            .type_named(structure)
+            .unwrap_or_else(|| "int".to_owned());
+        format!("__builtin_offsetof({spelling}, {path})")
+    }
+
     /// Whether the struct that `ty` is built on starts with an object header.
     pub fn is_object(&self, ty: &CType<'a>) -> bool {
         let mut base = ty.base();

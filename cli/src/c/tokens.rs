@@ -75,6 +75,11 @@ fn block<'a>(tokens: &mut impl Iterator<Item = (&'a str, &'a str, usize)>) -> Ve
     statements
 }
 
+/// The tokens of a piece of preprocessed text.
+pub fn words(text: &str) -> Vec<&str> {
+    tokens(text).map(|(token, ..)| token).collect()
+}
+
 /// Consumes up to the `close` of a group that is already open.
 fn skip_group<'a>(
     tokens: &mut impl Iterator<Item = &'a str>,

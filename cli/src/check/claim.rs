@@ -65,7 +65,7 @@ impl<'d, 'a> Claims<'d, 'a> {
         self.value(ty, &name, c)
     }
 
-    /// `symbol` is a name that the headers declare.
+    /// `symbol` is a name that the headers declare, or an expression.
     pub fn variable(&mut self, ty: &Type, symbol: &str, c: &CType<'a>) -> String {
         let name = self.typedef(symbol);
         match ty {

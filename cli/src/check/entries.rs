@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use python_capi::__private::CATALOG;
-use python_capi_manifest::{Catalog, Diagnostic, Entry, Item};
+use python_capi_manifest::{Catalog, Diagnostic, Entry};
 
 use super::prototype::{Subject, Verdict, compare};
 use super::report::Report;
@@ -13,7 +13,7 @@ use crate::c::headers;
 use crate::target::Target;
 
 pub fn check(
-    entries: &[Entry],
+    entries: &[&Entry],
     target: &Target,
     compiler: &Compiler,
     report: &mut Report,
@@ -21,11 +21,12 @@ pub fn check(
     let is_here = |entry: &&Entry| target.is_within(&entry.availability);
     let claimed: HashSet<_> = entries
         .iter()
+        .copied()
         .filter(is_here)
         .flat_map(|entry| &entry.symbols)
         .collect();
     // An entry for other builds is looked at too, unless another has its symbol here: its versions may be too few.
-    let subjects = Vec::from_iter(entries.iter().map(|entry| {
+    let subjects = Vec::from_iter(entries.iter().map(|&entry| {
         let is_superseded =
             !is_here(&entry) && entry.symbols.iter().any(|symbol| claimed.contains(symbol));
         let exported = entry
@@ -36,6 +37,7 @@ pub fn check(
     }));
     let found = headers::search(
         compiler,
+        headers::Scope::Symbols,
         &subjects.concat(),
         |subject| subject.symbol,
         |subjects, source| compare(subjects, source, compiler),
@@ -45,7 +47,7 @@ pub fn check(
         .map(|found| found.unwrap_or_else(Verdict::Unproven));
 
     let catalog = Catalog::new(CATALOG);
-    for (entry, subjects) in entries.iter().zip(&subjects) {
+    for (&entry, subjects) in entries.iter().zip(&subjects) {
         let found = Vec::from_iter(
             subjects
                 .iter()
@@ -69,16 +71,7 @@ fn check_present(entry: &Entry, found: Vec<(&str, Verdict)>, target: &Target, re
         .take_while(|(_, verdict)| !matches!(verdict, Verdict::Proven))
     {
         if let Verdict::Differs { faults, declared } = verdict {
-            let ours = match &entry.item {
-                Item::Function(function) => function.signature.to_string(),
-                Item::Data(data) => data.ty.to_string(),
-            };
-            let message = format!(
-                "`{symbol}` does not match the headers of {target}: {}",
-                faults.join("; ")
-            );
-            let notes = [format!("manifest: {ours}"), format!("headers:  {declared}")];
-            return report.error(Diagnostic::new(&entry.span, message), &notes);
+            return report.mismatch(entry, symbol, faults, declared);
         }
     }
     // From 3.13 a `_SizeT` function is the plain one under its old name, kept for old binaries and declared nowhere.

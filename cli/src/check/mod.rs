@@ -2,19 +2,19 @@
 
 mod claim;
 mod entries;
-mod layouts;
+mod numbers;
 mod prototype;
 mod report;
+mod tables;
 
 use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use python_capi_manifest::Manifest;
+use python_capi_manifest::{Item, Manifest};
 
-use crate::c::compiler::Compiler;
-use crate::target::{self, Pythons, Target};
+use crate::target::{self, Pythons};
 use crate::{Result, complain, manifest};
 use report::Report;
 
@@ -60,7 +60,7 @@ fn check_all(args: &Args) -> Result<u8> {
     };
     let mut status = 0;
     for python in args.pythons.each() {
-        match check_one(&manifest, python) {
+        match check_one(&manifest, &args.pythons, python) {
             Ok(report) => {
                 // The status must stand even if the reader has gone, as `head` does.
                 _ = io::stdout().write_all(report.render(&source).as_bytes());
@@ -75,12 +75,33 @@ fn check_all(args: &Args) -> Result<u8> {
     Ok(status)
 }
 
-pub fn check_one(manifest: &Manifest, python: Option<&OsStr>) -> Result<Report> {
-    let symbols = manifest.entries.iter().flat_map(|entry| &entry.symbols);
-    let target = Target::ask(python, symbols.map(String::as_str))?;
-    let compiler = Compiler::new(&target)?;
+pub fn check_one(manifest: &Manifest, pythons: &Pythons, python: Option<&OsStr>) -> Result<Report> {
+    let all = Vec::from_iter(manifest.entries.iter().chain(&manifest.private));
+    let table_headers = manifest::table_headers(manifest);
+    let own_headers = all.iter().flat_map(|entry| match &entry.item {
+        Item::Field(field) => &field.headers[..],
+        Item::Constant(constant) => &constant.headers,
+        Item::Function(_) | Item::Data(_) => &[],
+    });
+    let headers = Vec::from_iter(
+        own_headers
+            .map(String::as_str)
+            .chain(table_headers.iter().copied()),
+    );
+    let symbols = all
+        .iter()
+        .flat_map(|entry| entry.exports())
+        .map(String::as_str);
+    let (target, compiler) = pythons.open(python, symbols, &headers)?;
+
     let mut report = Report::new(&target);
-    entries::check(&manifest.entries, &target, &compiler, &mut report)?;
-    layouts::check(&manifest.layouts, &target, &compiler, &mut report)?;
+    let exported = Vec::from_iter(
+        all.iter()
+            .copied()
+            .filter(|entry| !entry.exports().is_empty()),
+    );
+    entries::check(&exported, &target, &compiler, &mut report)?;
+    tables::check(&all, &target, &compiler, &mut report)?;
+    numbers::check(&all, &table_headers, &target, &compiler, &mut report)?;
     Ok(report)
 }

@@ -7,7 +7,7 @@ use python_capi_manifest::{Entry, Item, Signature, Type};
 use super::claim::{self, Claims};
 use crate::Result;
 use crate::c::compiler::{Compiler, Question, Stage};
-use crate::c::declaration::{CFunction, Declaration, Declarations};
+use crate::c::declaration::{CFunction, CType, Declaration, Declarations};
 
 /// An entry, and one of the C names that it binds.
 #[derive(Clone, Copy)]
@@ -41,12 +41,16 @@ struct Comparison {
     meanings: Vec<Otherwise>,
     faults: Vec<String>,
     doubt: Option<String>,
+    declared: String,
 }
 
-struct Examiner<'d, 'a> {
+/// Compares types of the manifest with those of one translation unit, in one run of the compiler.
+pub struct Examiner<'d, 'a> {
+    known: &'d Declarations<'a>,
     claims: Claims<'d, 'a>,
     questions: Vec<Question>,
     current: Comparison,
+    finished: Vec<Comparison>,
 }
 
 /// A verdict for each subject that `source` declares.
@@ -57,74 +61,103 @@ pub fn compare(
 ) -> Result<Vec<Option<Verdict>>> {
     let text = compiler.preprocess(source)?;
     let known = Declarations::parse(&text);
-    let mut examiner = Examiner {
-        claims: Claims::new(&known),
-        questions: Vec::new(),
-        current: Comparison::default(),
-    };
-    let comparisons = Vec::from_iter(subjects.iter().map(|subject| {
-        let declaration = known.symbol(subject.symbol)?;
-        let function = known
-            .function(&declaration.ty)
-            .filter(|function| !function.is_pointer);
-        Some((
-            declaration,
-            examiner.examine(subject, declaration, function),
-        ))
-    }));
-
-    let context = format!("{text}\n{}", claim::PRELUDE);
-    let mut answers = compiler
-        .ask(&context, Stage::Preprocessed, &examiner.questions)?
-        .into_iter();
-    let mut judge = |(declaration, comparison): (_, Comparison)| {
-        comparison.verdict(&mut answers, || quote(declaration, compiler.include()))
-    };
-    Ok(comparisons
-        .into_iter()
-        .map(|found| found.map(&mut judge))
+    let mut examiner = Examiner::new(&known);
+    let declarations = Vec::from_iter(subjects.iter().map(|subject| known.symbol(subject.symbol)));
+    for (subject, declaration) in subjects.iter().zip(&declarations) {
+        if let Some(declaration) = declaration {
+            examiner.symbol(subject, declaration);
+            examiner.finish(quote(declaration, compiler.include()));
+        }
+    }
+    let mut verdicts = examiner.verdicts(&text, compiler)?.into_iter();
+    Ok(declarations
+        .iter()
+        .map(|declaration| declaration.and_then(|_| verdicts.next()))
         .collect())
 }
 
-impl<'a> Examiner<'_, 'a> {
-    fn examine(
-        &mut self,
-        subject: &Subject<'_>,
-        declaration: &Declaration<'a>,
-        function: Option<CFunction<'a>>,
-    ) -> Comparison {
+impl<'d, 'a> Examiner<'d, 'a> {
+    pub fn new(known: &'d Declarations<'a>) -> Self {
+        Self {
+            known,
+            claims: Claims::new(known),
+            questions: Vec::new(),
+            current: Comparison::default(),
+            finished: Vec::new(),
+        }
+    }
+
+    /// Ends one comparison. `declared` is what to show of the headers if it fails.
+    pub fn finish(&mut self, declared: String) {
+        let mut comparison = std::mem::take(&mut self.current);
+        comparison.doubt = self.claims.take_doubt().or(comparison.doubt);
+        self.finished.push(Comparison {
+            declared,
+            ..comparison
+        });
+    }
+
+    /// A verdict for each finished comparison. `text` is the preprocessed unit.
+    pub fn verdicts(self, text: &str, compiler: &Compiler) -> Result<Vec<Verdict>> {
+        let context = format!("{text}\n{}", claim::PRELUDE);
+        let mut answers = compiler
+            .ask(&context, Stage::Preprocessed, &self.questions)?
+            .into_iter();
+        Ok(self
+            .finished
+            .into_iter()
+            .map(|comparison| comparison.verdict(&mut answers))
+            .collect())
+    }
+
+    fn symbol(&mut self, subject: &Subject<'_>, declaration: &Declaration<'a>) {
+        let function = self
+            .known
+            .function(&declaration.ty)
+            .filter(|function| !function.is_pointer);
         match (&subject.entry.item, function) {
             (Item::Function(entry), Some(function)) => {
                 self.function(subject.symbol, &entry.signature, &function);
                 if entry.signature.output == Type::Never && !declaration.never_returns {
-                    self.current.doubt =
-                        Some("the headers do not say that it never returns".to_owned());
+                    self.doubt("the headers do not say that it never returns");
                 }
             }
-            (Item::Data(_), None) if declaration.is_thread_local() => {
+            (_, None) if declaration.is_thread_local() => {
                 self.fault(
                     "each thread has its own, so one address cannot stand for it".to_owned(),
                 );
             }
-            (Item::Data(data), None) => {
-                let condition = self
-                    .claims
-                    .variable(&data.ty, subject.symbol, &declaration.ty);
-                self.expect(
-                    condition,
-                    differs("the type", &data.ty, &declaration.ty.text()),
-                );
-            }
-            (Item::Function(_), None) => {
-                self.fault("it is a variable, and belongs under `[data]`".to_owned())
-            }
-            (Item::Data(_), Some(_)) => {
-                self.fault("it is a function, and belongs under `[functions]`".to_owned())
-            }
+            (Item::Data(data), None) => self.variable(&data.ty, subject.symbol, &declaration.ty),
+            (_, function) => self.wrong_section(function.is_some()),
         }
-        let mut comparison = std::mem::take(&mut self.current);
-        comparison.doubt = self.claims.take_doubt().or(comparison.doubt);
-        comparison
+    }
+
+    /// An entry of a table, whose pointer has the type `c`.
+    pub fn pointer(&mut self, item: &Item, c: &CType<'a>) {
+        let target = format!("*({})0", c.text());
+        match (item, self.known.function(c)) {
+            _ if c.unqualified() == ["void", "*"] => self.doubt("the header gives it no type"),
+            (Item::Function(entry), Some(function)) => {
+                self.function(&target, &entry.signature, &function)
+            }
+            (Item::Data(data), None) => {
+                self.variable(&data.ty, &target, &c.pointee().unwrap_or_else(|| c.clone()))
+            }
+            (_, function) => self.wrong_section(function.is_some()),
+        }
+    }
+
+    /// `place` is an expression of the type `c`.
+    pub fn variable(&mut self, ty: &Type, place: &str, c: &CType<'a>) {
+        let condition = self.claims.variable(ty, place, c);
+        self.expect(condition, differs("the type", ty, &c.text()));
+    }
+
+    fn wrong_section(&mut self, is_function: bool) {
+        self.fault(String::from(match is_function {
+            true => "it is a function, and belongs under `[functions]`",
+            false => "it is a variable, and belongs under `[data]`",
+        }));
     }
 
     fn function(&mut self, symbol: &str, signature: &Signature, function: &CFunction<'a>) {
@@ -175,18 +208,18 @@ impl<'a> Examiner<'_, 'a> {
         self.current.meanings.push(otherwise);
     }
 
-    fn fault(&mut self, fault: String) {
+    pub fn doubt(&mut self, reason: &str) {
+        self.current.doubt = Some(reason.to_owned());
+    }
+
+    pub fn fault(&mut self, fault: String) {
         self.current.faults.push(fault);
     }
 }
 
 impl Comparison {
     /// Takes this comparison's answers off the front of `answers`.
-    fn verdict(
-        mut self,
-        answers: &mut impl Iterator<Item = Option<u32>>,
-        quote: impl Fn() -> String,
-    ) -> Verdict {
+    fn verdict(mut self, answers: &mut impl Iterator<Item = Option<u32>>) -> Verdict {
         let mut misread = false;
         for (meaning, answer) in self.meanings.into_iter().zip(answers) {
             match meaning {
@@ -202,7 +235,7 @@ impl Comparison {
         } else {
             Verdict::Differs {
                 faults: self.faults,
-                declared: quote(),
+                declared: self.declared,
             }
         }
     }

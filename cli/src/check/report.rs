@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use python_capi_manifest::{Diagnostic, Source};
+use python_capi_manifest::{Diagnostic, Entry, Source};
 
+use super::prototype::Verdict;
 use crate::target::Target;
 
 pub struct Report {
@@ -49,6 +50,30 @@ impl Report {
 
     pub fn error(&mut self, diagnostic: Diagnostic, notes: &[String]) {
         self.errors.push((diagnostic, notes.to_vec()));
+    }
+
+    /// `faults` has a clause for each part of `entry` that differs from what the headers have `declared`.
+    pub fn mismatch(&mut self, entry: &Entry, name: &str, faults: &[String], declared: &str) {
+        let message = format!(
+            "`{name}` does not match the headers of {}: {}",
+            self.python,
+            faults.join("; ")
+        );
+        let notes = [
+            format!("manifest: {}", entry.declaration()),
+            format!("headers:  {declared}"),
+        ];
+        self.error(Diagnostic::new(&entry.span, message), &notes);
+    }
+
+    pub fn verdict(&mut self, entry: &Entry, verdict: Verdict) {
+        match verdict {
+            Verdict::Proven => self.proven(),
+            Verdict::Unproven(reason) => self.unproven(entry.name.clone(), reason),
+            Verdict::Differs { faults, declared } => {
+                self.mismatch(entry, &entry.name, &faults, &declared)
+            }
+        }
     }
 
     pub fn passes(&self, strict: bool) -> bool {

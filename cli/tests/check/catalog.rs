@@ -1,4 +1,4 @@
-//! The catalog and its layouts hold on every interpreter.
+//! The catalog and its private numbers hold on every interpreter.
 
 use python_capi::__private::CATALOG;
 use python_capi_manifest::Manifest;
@@ -33,7 +33,7 @@ fn passes() {
     let catalog = Manifest::parse_catalog(CATALOG).unwrap();
     assert_eq!(
         proven + without_prototype + elsewhere,
-        catalog.entries.len() + catalog.layouts.len()
+        catalog.entries.len() + catalog.private.len()
     );
     assert!(
         proven > 1100 && without_prototype * 20 < proven,
@@ -55,48 +55,6 @@ fn passes() {
 
 mod once {
     use super::*;
-
-    fn catalog_with(layouts: &str) -> Project {
-        Project::new(format!("{}\n{layouts}", CATALOG.lines().next().unwrap()))
-    }
-
-    const EVERY_BUILD: &str = r#"values = { "3.7-3.99" = 3, "3.13t-3.99t" = 3 }"#;
-
-    #[test]
-    fn a_wrong_offset_and_a_missing_field_are_caught() {
-        let output = catalog_with(&format!(
-            "[layouts.moved]\nc = 'offsetof(PyMethodDef, ml_flags)'\n{EVERY_BUILD}\n\
-             [layouts.gone]\nc = 'offsetof(PyMethodDef, ml_nothing)'\n{EVERY_BUILD}\n\
-             [layouts.right]\nc = 'sizeof(Py_UCS4) - 1'\n{EVERY_BUILD}\n"
-        ))
-        .check();
-        let phrases = [
-            "`moved` is 3 here, but `offsetof(PyMethodDef, ml_flags)` is 16",
-            "symbols.toml:2:",
-            "`offsetof(PyMethodDef, ml_nothing)` does not compile",
-            "1 proven, 0 unproven, 2 wrong",
-        ];
-        expect(&output, 1, &phrases);
-    }
-
-    #[test]
-    fn a_layout_cannot_be_more_than_an_expression() {
-        let output = catalog_with(&format!(
-            "[layouts.a]\nc = '3) }}; enum {{ x = (3'\n{EVERY_BUILD}\n\
-             [layouts.b]\nc = \"3\\n#error reached\\n\"\n{EVERY_BUILD}\n\
-             [layouts.c]\nc = '3'\ninclude = [\"Python.h>\\n#error reached\"]\n{EVERY_BUILD}\n"
-        ))
-        .check();
-        expect(
-            &output,
-            1,
-            &[
-                "`a` needs a `c`",
-                "`b` needs a `c`",
-                "1 proven, 0 unproven, 2 wrong",
-            ],
-        );
-    }
 
     #[test]
     fn an_edited_copy_is_checked_as_it_stands() {

@@ -6,8 +6,10 @@ mod support;
 mod add;
 mod catalog;
 mod mismatches;
+mod numbers;
 mod setup;
 mod show;
+mod tables;
 
 use std::fs;
 use std::path::Path;

@@ -75,6 +75,48 @@ mod once {
     }
 
     #[test]
+    fn tables_fields_and_constants_are_shown() {
+        let manifest = include_str!("../../../examples/manifest_tour/symbols.toml");
+        for (name, phrases) in [
+            (
+                "numpy",
+                [
+                    "ABI        0x1000009 or 0x2000000, from entry 0",
+                    "Entries    PyArray_Arange",
+                ],
+            ),
+            (
+                "datetime",
+                ["Capsule    datetime.datetime_CAPI", "PyDate_FromDate"],
+            ),
+            (
+                "PyArray_Arange",
+                ["entry 186 of the table `numpy`", "Passes 12 as `dtype`."],
+            ),
+            (
+                "co_argcount",
+                [
+                    "16 on 3.7-3.10, 56 on 3.11",
+                    "fn co_argcount(py: Python, object: &Object) -> Result<c_int>",
+                ],
+            ),
+            (
+                "CO_GENERATOR",
+                ["Value      32", "const CO_GENERATOR: c_int"],
+            ),
+            (
+                "text_of_count",
+                [
+                    "..., count: c_int)",
+                    "fn text_of_count(py: Python, count: c_int)",
+                ],
+            ),
+        ] {
+            expect(&show(manifest, name), 0, &phrases);
+        }
+    }
+
+    #[test]
     fn an_unknown_name_gets_the_nearest() {
         expect(
             &show("", "pylist_apend"),

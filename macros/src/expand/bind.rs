@@ -23,14 +23,18 @@ pub fn expand(context: &Context<'_>, table: &Table, members: &[Member<'_>]) -> T
             fields(context, members, slot),
         )
     } else {
-        let names = members.iter().map(|member| &member.name);
+        let exported = members
+            .iter()
+            .filter(|member| !member.entry.exports().is_empty());
+        let names = exported.map(|member| &member.name);
         let body = quote! {
             __binder.expect(&[#(Self::symbols().#names().untyped()),*]);
             __binder.finish().map(|()| Self)
         };
         ("that this version and kind of build should have", body)
     };
-    let doc = format!("Binds every symbol, or none: the error names each missing one {scope}.");
+    let doc =
+        format!("Binds every exported symbol, or none: the error names each missing one {scope}.");
     quote! {
         #[doc = #doc]
         #[inline]
@@ -115,6 +119,8 @@ fn converter(context: &Context<'_>, field: &Field, entry: &Entry) -> TokenStream
                 format!("*mut {}", data.ty),
             )
         }
+        // The check refuses a field that names one of these.
+        Item::Field(_) | Item::Constant(_) => return TokenStream::new(),
     };
     let message = format!(
         "the type of the field `{}` does not match `{}`",

@@ -1,10 +1,13 @@
-//! What only the runtime's own table gets: the layouts, and the macro that hands on the catalog.
+//! What only the runtime's own table gets: its private numbers, the constants of `ffi`, and the macro that hands on the catalog.
+
+use std::path::Path;
 
 use proc_macro2::{Literal, TokenStream};
-use python_capi_manifest::{Builds, Layout};
+use python_capi_manifest::{ByBuild, Catalog, Entry, Item, Source};
 use quote::{format_ident, quote};
 
-use crate::check::File;
+use super::{Context, docs, numbers};
+use crate::check::{Checked, File};
 
 // A raw literal needs no unescaping, which every user's build would otherwise pay for.
 const OPEN: &str = "r####\"";
@@ -18,32 +21,21 @@ pub fn text_of(literal: &str) -> &str {
         .unwrap_or_default()
 }
 
-pub fn expand(file: &File, layouts: &[Layout]) -> TokenStream {
+pub fn expand(context: &Context<'_>, file: &File, checked: &Checked<'_>) -> TokenStream {
     // Rust source cannot hold a carriage return in a raw literal.
     let Ok(text) =
         format!("{OPEN}{}{CLOSE}", file.source.text().replace('\r', "")).parse::<Literal>()
     else {
         return quote!(::core::compile_error!("the catalog cannot be written as a raw string"););
     };
-    let constants = layouts.iter().map(|Layout { name, values, .. }| {
-        let constant = format_ident!("{}", name.to_ascii_uppercase());
-        let rows = values.iter().map(
-            |(
-                Builds {
-                    first,
-                    last,
-                    free_threaded,
-                },
-                value,
-            )| quote!((#first, #last, #free_threaded, #value)),
-        );
-        quote!(pub(crate) const #constant: Layout = Layout::new(#name, &[#(#rows),*]);)
-    });
+    let private = checked
+        .private
+        .iter()
+        .map(|entry| private_number(context, entry));
     quote! {
         #[cfg_attr(not(all(feature = "frame", feature = "patch")), allow(dead_code))]
         pub(crate) mod layouts {
-            use crate::layout::Layout;
-            #(#constants)*
+            #(#private)*
         }
 
         /// The text of the catalog, for tools.
@@ -56,4 +48,58 @@ pub fn expand(file: &File, layouts: &[Layout]) -> TokenStream {
             ($($input:tt)*) => { $crate::__private::expand_with_catalog! { #text $($input)* } };
         }
     }
+}
+
+/// The catalog's public constants, for `ffi`. That lies below the expanded catalog, so it reads the file itself.
+pub fn constants() -> TokenStream {
+    let package = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+    let Ok(source) = Source::read(&Path::new(&package).join("symbols.toml")) else {
+        return quote!(::core::compile_error!("cannot read the catalog"););
+    };
+    let (catalog, runtime) = (Catalog::new(source.text()), quote!(crate));
+    let context = Context {
+        runtime: &runtime,
+        private: TokenStream::new(),
+        symbols: format_ident!("CApiSymbols"),
+        vouch: false,
+    };
+    let is_constant = |name: &&str| {
+        catalog
+            .section(name)
+            .is_some_and(|section| section.starts_with("[constants."))
+    };
+    let entries = catalog
+        .names()
+        .filter(is_constant)
+        .filter_map(|name| catalog.get(name));
+    let items = entries.filter_map(|entry| match &entry.item {
+        Item::Constant(constant) if matches!(constant.value, ByBuild::Every(_)) => {
+            let item =
+                numbers::constant(&context, &format_ident!("{}", entry.name), &entry, constant);
+            let doc = docs::wrapper(&entry);
+            Some(quote!(#[doc = #doc] #item))
+        }
+        _ => None,
+    });
+    items.collect()
+}
+
+/// A constant named in upper case: a `Layout` if the number depends on the build.
+fn private_number(context: &Context<'_>, entry: &Entry) -> Option<TokenStream> {
+    let name = format_ident!("{}", entry.name.to_ascii_uppercase());
+    let layout = match &entry.item {
+        Item::Field(field) => numbers::offsets(context, entry, field),
+        Item::Constant(constant) => match &constant.value {
+            ByBuild::Every(_) => return Some(numbers::constant(context, &name, entry, constant)),
+            ByBuild::Listed(rows) => {
+                let rows = rows
+                    .iter()
+                    .map(|(builds, value)| (*builds, numbers::literal(*value)));
+                numbers::layout(context, entry, constant.targets, rows.collect())
+            }
+        },
+        Item::Function(_) | Item::Data(_) => return None,
+    };
+    let private = &context.private;
+    Some(quote!(pub const #name: #private::Layout = #layout;))
 }

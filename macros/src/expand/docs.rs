@@ -1,14 +1,13 @@
 //! The documentation of generated items.
 
-use python_capi_manifest::{Entry, Item, Safety};
+use python_capi_manifest::{Entry, Safety};
 
-pub fn slot(entry: &Entry) -> String {
-    let declaration = match &entry.item {
-        Item::Function(function) => function.signature.to_string(),
-        Item::Data(data) => data.ty.to_string(),
-    };
+pub fn slot(entry: &Entry, is_unsafe: bool) -> String {
+    let safety =
+        "\n\n# Safety\n\nThe manifest describes the table truly, and this entry's place in it.";
+    let (declaration, safety) = (entry.declaration(), if is_unsafe { safety } else { "" });
     format!(
-        "{}\n\nIn C's terms: `{declaration}`.\n\n{}",
+        "{}\n\nIn C's terms: `{declaration}`.\n\n{}{safety}",
         summary(entry),
         versions(entry)
     )
@@ -29,16 +28,19 @@ pub fn wrapper(entry: &Entry) -> String {
 }
 
 fn summary(entry: &Entry) -> String {
-    entry
-        .doc
-        .as_deref()
-        .map_or_else(|| format!("CPython's `{}`.", entry.c_name()), as_text)
+    match (&entry.doc, &entry.in_table) {
+        (Some(doc), _) => as_text(doc),
+        (None, Some(_)) => format!("`{}`.", entry.c_name()),
+        (None, None) => format!("CPython's `{}`.", entry.c_name()),
+    }
 }
 
 fn versions(entry: &Entry) -> String {
-    let (name, versions) = (entry.c_name(), &entry.availability);
-    // CPython documents only its public names.
-    if name.starts_with("Py") || name.starts_with("PY") {
+    let (name, versions) = (entry.c_name(), entry.versions());
+    // CPython documents only its own public names.
+    if let Some(place) = &entry.in_table {
+        format!("Python {versions}. It is {place}, whose module is imported at its first use.")
+    } else if name.starts_with("Py") || name.starts_with("PY") {
         format!(
             "Python {versions}. See [`{name}`](https://docs.python.org/3/search.html?q={name})."
         )

@@ -4,13 +4,15 @@ mod bind;
 mod catalog;
 mod docs;
 mod hint;
+mod numbers;
 mod precautions;
 mod slot;
+mod table;
 mod types;
 mod wrapper;
 
-use proc_macro2::{Literal, TokenStream};
-use python_capi_manifest::{Catalog, SizeCheck};
+use proc_macro2::{Ident, Literal, TokenStream};
+use python_capi_manifest::{Catalog, Origin, SizeCheck};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Result;
 use syn::parse::{ParseStream, Parser};
@@ -24,6 +26,8 @@ struct Context<'a> {
     runtime: &'a TokenStream,
     /// The path of its support module.
     private: TokenStream,
+    /// The name of the generated `…Symbols`.
+    symbols: Ident,
     vouch: bool,
 }
 
@@ -33,6 +37,9 @@ pub fn attribute(option_tokens: TokenStream, item: TokenStream) -> Result<TokenS
     if options.role == Role::User {
         let runtime = &options.runtime;
         return Ok(quote!(#runtime::__with_catalog! { (#option_tokens) #item }));
+    }
+    if options.role == Role::Constants {
+        return Ok(catalog::constants());
     }
     Ok(run(&options, &table, None))
 }
@@ -80,12 +87,13 @@ fn expand(
     let context = Context {
         runtime,
         private: quote!(#runtime::__private),
+        symbols: format_ident!("{}Symbols", table.item.ident),
         vouch: options.vouch,
     };
     let (visibility, name) = (&table.item.vis, &table.item.ident);
     let members = &checked.members;
     let quiet = quote! {
-        #[allow(non_snake_case, dead_code, unreachable_code, unreachable_pub, unused, clippy::all, clippy::pedantic, clippy::undocumented_unsafe_blocks)]
+        #[allow(non_snake_case, non_upper_case_globals, dead_code, unreachable_code, unreachable_pub, unused, clippy::all, clippy::pedantic, clippy::undocumented_unsafe_blocks)]
     };
     // Makes cargo rebuild when only the manifest changes.
     let tracking = file.and_then(|file| file.path.to_str()).map(|path| {
@@ -98,11 +106,17 @@ fn expand(
         return quote!(#tracking #quiet impl #name { #bind });
     }
 
-    let symbols = format_ident!("{}Symbols", name);
+    let symbols = &context.symbols;
     let symbols_doc = format!("The typed, lazily bound slots of [`{name}`], one a symbol.");
     let slots = members
         .iter()
         .map(|member| slot::accessor(&context, member));
+    let is_defined_here = |origin| origin == Origin::User || options.role == Role::Catalog;
+    let tables = checked
+        .tables
+        .iter()
+        .filter(|table| is_defined_here(table.origin));
+    let tables = tables.map(|table| table::accessor(&context, table));
     let wrappers = Vec::from_iter(
         members
             .iter()
@@ -124,7 +138,7 @@ fn expand(
     });
     let catalog = file
         .filter(|_| options.role == Role::Catalog)
-        .map(|file| catalog::expand(file, &checked.layouts));
+        .map(|file| catalog::expand(&context, file, checked));
     quote! {
         #tracking
         #(#size_checks)*
@@ -138,7 +152,7 @@ fn expand(
         #visibility struct #symbols;
 
         #quiet
-        impl #symbols { #(#slots)* }
+        impl #symbols { #(#tables)* #(#slots)* }
 
         #quiet
         impl #name {

@@ -3,40 +3,62 @@
 use std::ffi::CString;
 
 use proc_macro2::{Literal, TokenStream};
-use python_capi_manifest::{Entry, Only};
-use quote::quote;
+use python_capi_manifest::{Entry, Item, Only, Origin};
+use quote::{format_ident, quote};
 
-use super::{Context, docs};
+use super::types::option;
+use super::{Context, docs, numbers, table};
 use crate::check::Member;
 
 /// The method of `…Symbols` that owns the slot. Unless it is called, the linker drops the slot.
-pub fn accessor(context: &Context<'_>, member: &Member<'_>) -> TokenStream {
+pub fn accessor(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStream> {
     let Context { runtime, .. } = context;
     let (name, entry) = (&member.name, &member.entry);
-    let conditions = member.field.into_iter().flat_map(|field| &field.conditions);
-    let doc = docs::slot(entry);
-    let address = context.address(entry);
-    let slot = untyped(context, entry);
-    quote! {
-        #(#conditions)*
-        #[doc = #doc]
-        #[inline]
-        pub fn #name(&self) -> &'static #runtime::Symbol<#address> {
-            unsafe { #slot.typed() }
+    // Binding reads the table at the entry's index, which is only the user's word.
+    let is_unsafe = entry.in_table.is_some() && entry.origin == Origin::User && !context.vouch;
+    let function = match &entry.item {
+        Item::Constant(_) => return None,
+        Item::Field(field) => numbers::field_accessor(context, name, entry, field),
+        Item::Function(_) | Item::Data(_) => {
+            let (address, slot) = (context.address(entry), untyped(context, entry));
+            let unsafety = is_unsafe.then(|| quote!(unsafe));
+            quote! {
+                pub #unsafety fn #name(&self) -> &'static #runtime::Symbol<#address> {
+                    unsafe { #slot.typed() }
+                }
+            }
         }
+    };
+    let conditions = member.field.into_iter().flat_map(|field| &field.conditions);
+    let doc = docs::slot(entry, is_unsafe);
+    Some(quote!(#(#conditions)* #[doc = #doc] #[inline] #function))
+}
+
+/// The slot of an entry that another one names, as a `&'static Slot`.
+pub fn of_another(context: &Context<'_>, entry: &Entry) -> TokenStream {
+    let (runtime, name) = (context.runtime, format_ident!("{}", entry.name));
+    match entry.origin {
+        Origin::User => untyped(context, entry),
+        Origin::Catalog => quote!(#runtime::CApi::symbols().#name().untyped()),
     }
 }
 
 /// An expression that declares a slot and borrows it.
-pub fn untyped(context: &Context<'_>, entry: &Entry) -> TokenStream {
+fn untyped(context: &Context<'_>, entry: &Entry) -> TokenStream {
     let private = &context.private;
-    let name = format!("{}\0", entry.c_name());
+    let name = format!("{}\0", entry.label());
     let availability = &entry.availability;
-    let unusual = if entry.symbols == [entry.c_name()] && availability.except.is_empty() {
+    let unusual = if entry.exports() == [entry.c_name()] && availability.except.is_empty() {
         quote!(::core::option::Option::None)
     } else {
         let (symbols, except) = (c_names(entry), &availability.except);
-        quote!(::core::option::Option::Some(&#private::Unusual { symbols: #symbols, except: &[#(#except),*] }))
+        let lookup = option(
+            entry
+                .in_table
+                .as_ref()
+                .map(|place| table::lookup(context, entry.label(), place)),
+        );
+        quote!(::core::option::Option::Some(&#private::Unusual { symbols: #symbols, except: &[#(#except),*], lookup: #lookup }))
     };
     let (since, until) = (
         availability.since.unwrap_or(0),
@@ -61,7 +83,7 @@ pub fn untyped(context: &Context<'_>, entry: &Entry) -> TokenStream {
 /// The names to look up, as a `&[&CStr]`.
 pub fn c_names(entry: &Entry) -> TokenStream {
     let names = entry
-        .symbols
+        .exports()
         .iter()
         .flat_map(|symbol| CString::new(symbol.as_str()))
         .map(|name| Literal::c_string(&name));

@@ -67,6 +67,7 @@ impl Context<'_> {
     }
 
     /// What an entry's slot holds. Finalisation can unwind out of a function, hence its ABI.
+    /// A field or a constant has no slot.
     pub fn address(&self, entry: &Entry) -> TokenStream {
         match &entry.item {
             Item::Function(function) => self.function(&function.signature, "C-unwind"),
@@ -74,6 +75,7 @@ impl Context<'_> {
                 let ty = self.ty(&data.ty);
                 quote!(*mut #ty)
             }
+            Item::Field(_) | Item::Constant(_) => quote!(!),
         }
     }
 }
@@ -83,5 +85,13 @@ pub fn optional(wrap: bool, ty: TokenStream) -> TokenStream {
         quote!(::core::option::Option<#ty>)
     } else {
         ty
+    }
+}
+
+/// An expression of type `Option`.
+pub fn option(value: Option<TokenStream>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
     }
 }

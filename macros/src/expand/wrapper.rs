@@ -3,21 +3,24 @@
 //! Every user builds the catalog's wrappers, so they avoid what rustc checks slowly: closures, `?`
 //! and generic methods.
 
+use std::ffi::CString;
+
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use python_capi_manifest::{
-    Argument, Data, DataKind, Expected, Failure, Item, Origin, Out, Passing, Returns, Safety, Type,
-    Wrapper,
+    Argument, Data, DataKind, Entry, Expected, Failure, Fixed, Item, Origin, Out, Passing, Returns,
+    Safety, Type, Wrapper,
 };
-use quote::{format_ident, quote};
+use quote::{ToTokens, quote};
 
 use super::types::optional;
-use super::{Context, docs, precautions, slot};
+use super::{Context, docs, numbers, precautions, slot};
 use crate::check::Member;
 
 pub fn expand(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStream> {
     let entry = &member.entry;
     let function = match &entry.item {
-        Item::Function(function) => function_wrapper(context, member, function.wrapper.as_ref()?),
+        Item::Function(_) | Item::Field(_) => function_wrapper(context, member, entry.wrapper()?),
+        Item::Constant(constant) => numbers::constant(context, &member.name, entry, constant),
         Item::Data(Data {
             kind: Some(kind), ..
         }) if entry.origin == Origin::Catalog || context.vouch => {
@@ -32,7 +35,7 @@ pub fn expand(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStream>
         .as_deref()
         .map(docs::deprecation)
         .into_iter();
-    Some(quote!(#(#conditions)* #[doc = #doc] #(#[deprecated = #note])* #[inline] #function))
+    Some(quote!(#(#conditions)* #[doc = #doc] #(#[deprecated = #note])* #function))
 }
 
 fn data_wrapper(context: &Context<'_>, name: &Ident, kind: DataKind) -> TokenStream {
@@ -45,6 +48,7 @@ fn data_wrapper(context: &Context<'_>, name: &Ident, kind: DataKind) -> TokenStr
         quote!(pointed_object)
     };
     quote! {
+        #[inline]
         pub fn #name<'py>(py: #runtime::Python<'py>) -> #runtime::Result<#runtime::Object<'py>> {
             unsafe { #private::#read(py, Self::symbols().#name().untyped()) }
         }
@@ -93,12 +97,9 @@ pub fn parameter_name(argument: &Argument) -> Ident {
 }
 
 fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrapper) -> TokenStream {
-    let Context {
-        runtime, private, ..
-    } = context;
-    let (name, c_name) = (&member.name, member.entry.c_name());
-    let (function, value) = (local("__function"), local("__value"));
-    let guard = local("__guard");
+    let runtime = context.runtime;
+    let (name, c_name) = (&member.name, member.entry.label());
+    let value = local("__value");
 
     let mut parts = Parts::default();
     if wrapper.attached {
@@ -111,11 +112,6 @@ fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrappe
     let failure = failure(context, c_name, wrapper, &value);
     add_return(context, c_name, wrapper, &value, &mut parts);
 
-    let mut symbol = quote!(Self::symbols().#name());
-    if matches!(&member.entry.item, Item::Function(slot) if slot.signature != wrapper.signature) {
-        let ty = context.function(&wrapper.signature, "C-unwind");
-        symbol = quote!(#symbol.untyped().typed::<#ty>());
-    }
     let Parts {
         parameters,
         checks,
@@ -125,7 +121,10 @@ fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrappe
         outputs,
         ..
     } = parts;
-    let symbol = or_return(quote!(#symbol.get()));
+    let (binding, call) = match member.entry.item {
+        Item::Field(_) => (None, read_field(context, member, wrapper, &value)),
+        _ => call(context, member, wrapper, c_arguments, &value),
+    };
     let conclusion = shortcut(context, c_name, wrapper, &value).unwrap_or_else(|| {
         quote! {
             #failure
@@ -136,18 +135,70 @@ fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrappe
     let unsafety = matches!(wrapper.safety, Safety::Unsafe(_)).then(|| quote!(unsafe));
     let lifetime = wrapper.attached.then(|| quote!(<'py>));
     quote! {
+        #[inline]
         pub #unsafety fn #name #lifetime(#(#parameters),*) -> #runtime::Result<(#(#output_types),*)> {
             unsafe {
-                let #function = #symbol;
+                #binding
                 #(#checks)*
                 #precautions
-                let #guard = #private::Guard;
-                let #value = #function(#(#c_arguments),*);
-                #guard.dismiss();
+                #call
                 #conclusion
             }
         }
     }
+}
+
+/// The statement that binds the function, and those that call it and set `value`.
+fn call(
+    context: &Context<'_>,
+    member: &Member<'_>,
+    wrapper: &Wrapper,
+    mut arguments: Vec<TokenStream>,
+    value: &Ident,
+) -> (Option<TokenStream>, TokenStream) {
+    let (private, name) = (&context.private, &member.name);
+    let (function, guard) = (local("__function"), local("__guard"));
+    let signature = &wrapper.signature;
+    let mut symbol = quote!(Self::symbols().#name());
+    if matches!(&member.entry.item, Item::Function(slot) if slot.signature != *signature) {
+        let ty = context.function(signature, "C-unwind");
+        symbol = quote!(#symbol.untyped().typed::<#ty>());
+    }
+    let symbol = or_return(quote!(#symbol.get()));
+    // After `...` the function's type no longer tells rustc what to cast to.
+    for (argument, parameter) in arguments[signature.parameters.len()..]
+        .iter_mut()
+        .zip(&signature.variadic_parameters)
+    {
+        let ty = context.ty(&parameter.ty);
+        *argument = quote!(::core::convert::identity::<#ty>(#argument));
+    }
+    let call = quote! {
+        let #guard = #private::Guard;
+        let #value = #function(#(#arguments),*);
+        #guard.dismiss();
+    };
+    (Some(quote!(let #function = #symbol;)), call)
+}
+
+/// The statements that set `value` to a field of the wrapper's one argument.
+fn read_field(
+    context: &Context<'_>,
+    member: &Member<'_>,
+    wrapper: &Wrapper,
+    value: &Ident,
+) -> TokenStream {
+    let (private, name, label) = (&context.private, &member.name, &member.entry.name);
+    let base = wrapper.arguments.iter().map(|argument| {
+        match (parameter_name(argument), &argument.passing) {
+            (object, Passing::Object { .. }) => quote!(#object.as_ptr()),
+            (pointer, _) => quote!(#pointer),
+        }
+    });
+    let read = or_return(quote!(Self::symbols().#name().read(#(#base)*)));
+    let null_check = (wrapper.returns.is_pointer() && !wrapper.returns.is_optional())
+        .then(|| quote!(if #value.is_null() { return ::core::result::Result::Err(#private::null_field(#label)); }));
+    quote!(let #value = #read; #null_check)
 }
 
 /// All that follows the call, as one expression, for the commonest contract.
@@ -204,7 +255,7 @@ fn add_argument(
             is,
         } => {
             if !is.is_empty() {
-                let kinds = is.iter().map(|expected| kind(context, expected));
+                let kinds = kinds(context, is);
                 let check = require(
                     quote!(#private::require_kind(&#name, &[#(#kinds),*], #c_name, #label)),
                 );
@@ -250,6 +301,11 @@ fn add_argument(
             parts.checks.extend(check_range(range));
             (None, quote!(#name))
         }
+        Passing::Fixed(value) => {
+            let (ty, value) = (c_type(), fixed(context, value));
+            parts.checks.push(quote!(let #name: #ty = #value;));
+            (None, quote!(#name))
+        }
         Passing::InOut { range } => {
             parts.checks.extend(check_range(range));
             parts.checks.push(quote!(let mut #name = #name;));
@@ -293,26 +349,53 @@ fn add_argument(
     parts.c_arguments.push(c_argument);
 }
 
-fn kind(context: &Context<'_>, expected: &Expected) -> TokenStream {
-    let Context {
-        runtime, private, ..
-    } = context;
-    let Expected::Instance(entry) = expected else {
-        return quote!(#private::Kind::Iterator);
-    };
-    let slot = match entry.origin {
-        Origin::User => slot::untyped(context, entry),
-        Origin::Catalog => {
-            let name = format_ident!("{}", entry.name);
-            quote!(#runtime::CApi::symbols().#name().untyped())
+/// The alternatives of `is`. A type in a table has to be imported before it can be compared.
+fn kinds(context: &Context<'_>, is: &[Expected]) -> Vec<TokenStream> {
+    let private = &context.private;
+    let is_in_table = |expected: &Expected| matches!(expected, Expected::Instance(entry) if entry.in_table.is_some());
+    let kind = |(position, expected): (usize, &Expected)| {
+        let Expected::Instance(entry) = expected else {
+            return quote!(#private::Kind::Iterator);
+        };
+        let mut slot = slot::of_another(context, entry);
+        if position == 0 && is.iter().all(is_in_table) {
+            slot = or_return(quote!(#private::bound(#slot)));
+        } else if is_in_table(expected) {
+            slot = quote!(#private::bound_if_possible(#slot));
+        }
+        match holds_a_pointer(entry) {
+            true => quote!(#private::Kind::PointedType(#slot)),
+            false => quote!(#private::Kind::StaticType(#slot)),
         }
     };
-    match entry.item {
+    is.iter().enumerate().map(kind).collect()
+}
+
+fn holds_a_pointer(entry: &Entry) -> bool {
+    matches!(
+        entry.item,
         Item::Data(Data {
             kind: Some(DataKind::Pointer),
             ..
-        }) => quote!(#private::Kind::PointedType(#slot)),
-        _ => quote!(#private::Kind::StaticType(#slot)),
+        })
+    )
+}
+
+/// The value of a fixed argument.
+fn fixed(context: &Context<'_>, fixed: &Fixed) -> TokenStream {
+    let private = &context.private;
+    match fixed {
+        Fixed::Text(text) => {
+            let text = Literal::c_string(&CString::new(text.as_str()).unwrap_or_default());
+            quote!(#text.as_ptr())
+        }
+        Fixed::Number(number) => numbers::literal(*number).into_token_stream(),
+        Fixed::Null => quote!(::core::mem::zeroed()),
+        Fixed::Object(entry) => {
+            let (slot, is_pointer) = (slot::of_another(context, entry), holds_a_pointer(entry));
+            let address = or_return(quote!(#private::fixed_object(#slot, #is_pointer)));
+            quote!((#address).cast())
+        }
     }
 }
 

@@ -48,6 +48,10 @@ const ARGUMENT_KEYS: &[&str] = &[
     "indexes = 'a'",
     "initial = 'a'",
     "omit_none = true",
+    "value = 0",
+    "value = -1.5",
+    "value = 'a\"\\`'",
+    "value = { data = 'PyExc_ValueError' }",
 ];
 const KEYS: &[&[&str]] = &[
     &["safe = true", "unsafe = '`a` < [b]'", "unsafe = 'Careful.'"],
@@ -243,6 +247,87 @@ fn precautions_in_any_combination() {
     assert!(
         (100..400).contains(&accepted),
         "{accepted} of 500 accepted: too one-sided"
+    );
+}
+
+#[test]
+fn tables_fields_constants_and_variadics_in_any_combination() {
+    const NUMBERS: &[&str] = &[
+        "0",
+        "8",
+        "-1",
+        "0.5",
+        "0xffffffff",
+        "{ '3.7-3.9' = 8, '3.13t' = 16 }",
+        "{ '3.8' = 1 }",
+    ];
+    const TABLE: &[&str] = &[
+        "",
+        "",
+        "table = 't'\nindex = 0",
+        "table = 't'\nindex = 65535\nsince_version = 1",
+        "table = 'datetime'\nindex = 1",
+        "index = 1",
+    ];
+    const SAFETY: &[&str] = &["", "safe = true", "unsafe = 'Careful.'"];
+    let mut random = Rng::with_seed(4);
+    let texts = iter::repeat_with(|| {
+        let kind = random.u8(..3);
+        let mut pick = |choices| pick(&mut random, choices);
+        let entry = match kind {
+            0 => format!(
+                "[fields.f]\nstruct = 'S'\ntype = '{}'\noffset = {}\n{}\n{}\n{}",
+                pick(TYPES),
+                pick(NUMBERS),
+                pick(SAFETY),
+                pick(&["", "is = 'T'", "is = ['T', 'PyList_Type']"]),
+                pick(&[
+                    "",
+                    "",
+                    "returns = 'bool'",
+                    "returns = 'str?'",
+                    "targets = 'any'",
+                    "only = 'unix'"
+                ]),
+            ),
+            1 => format!(
+                "[constants.c]\ntype = '{}'\nvalue = {}\n{}",
+                pick(&TYPES[..5]),
+                pick(NUMBERS),
+                pick(&[
+                    "",
+                    "",
+                    "since = '3.9'",
+                    "targets = '32-bit'",
+                    "deprecated = 'No.'"
+                ]),
+            ),
+            _ => format!(
+                "[functions.f]\nsignature = 'fn(a: {}, ..., b: {})'\n{}\n{}\nargs.{}.{}",
+                pick(TYPES),
+                pick(TYPES),
+                pick(SAFETY),
+                pick(TABLE),
+                pick(&["a", "b"]),
+                pick(&[
+                    "value = 0",
+                    "value = 0",
+                    "value = '%d'",
+                    "value = { data = 'T' }",
+                    "is = 'T'",
+                    "len = 'b'"
+                ]),
+            ),
+        };
+        format!(
+            "{entry}\n[tables.t]\ncapsule = 'a.b'\nversion.index = 1\n[data.T]\ntype = 'PyTypeObject'\n{}",
+            pick(&TABLE[..5])
+        )
+    });
+    let accepted = accepted(texts.take(1500));
+    assert!(
+        (300..1200).contains(&accepted),
+        "{accepted} of 1500 accepted: too one-sided"
     );
 }
 

@@ -1,11 +1,11 @@
 //! The rules for `args`.
 
-use super::{DataEntries, precautions};
+use super::{DataEntries, fixed, precautions};
 use crate::diagnostic::Report;
 use crate::parse::{ArgumentKeys, At, Draft, OutKey};
 use crate::{
-    Argument, Class, Expected, Item, Out, Parameter, Passing, Precautions, Returns, Signature,
-    Span, Type,
+    Argument, Class, Expected, Fixed, Item, Out, Parameter, Passing, Precautions, Returns,
+    Signature, Span, Type,
 };
 
 pub(super) fn check(
@@ -15,7 +15,7 @@ pub(super) fn check(
     data: &DataEntries<'_>,
     report: &mut Report,
 ) -> Vec<Argument> {
-    let parameters = &signature.parameters;
+    let parameters = &Vec::from_iter(signature.all_parameters().cloned());
     let mut passings: Vec<_> = parameters
         .iter()
         .map(|parameter| by_type(&parameter.ty))
@@ -114,6 +114,9 @@ fn passing(
             .filter(|_| applies)
             .map(|range| range.value)
     };
+    if let Some(value) = &keys.value {
+        return Passing::Fixed(fixed::value(value, ty, data, report).unwrap_or(Fixed::Null));
+    }
     if keys.raw.is_some() {
         return Passing::Value { range: None };
     }
@@ -136,7 +139,7 @@ fn passing(
             is: keys
                 .is
                 .iter()
-                .filter_map(|name| expected(name, data, report))
+                .map(|name| expected(name, data, report))
                 .collect(),
         },
         Passing::CStr { .. } => Passing::CStr { nullable },
@@ -211,43 +214,36 @@ fn slice(ty: &Type, span: &Span, report: &mut Report) -> Passing {
     Passing::Slice { mutable, element }
 }
 
-fn expected(name: &At<String>, data: &DataEntries<'_>, report: &mut Report) -> Option<Expected> {
+fn expected(name: &At<String>, data: &DataEntries<'_>, report: &mut Report) -> Expected {
     if name.value == "iterator" {
-        return Some(Expected::Iterator);
+        return Expected::Iterator;
     }
     let is_type = |item: &Item| match item {
         Item::Data(data) => data.ty == Type::Named("PyTypeObject") || data.ty.is_object(),
-        Item::Function(_) => false,
+        _ => false,
     };
     let fix = "name a type such as \"PyList_Type\", or write \"iterator\"";
-    let shown = name.value.escape_debug();
-    match data.get(&name.value) {
-        Some(entry) if is_type(&entry.item) => return Some(Expected::Instance(entry)),
-        Some(_) => {
-            _ = report
-                .error(&name.span, format!("`{shown}` does not hold a type"))
-                .help(fix)
-        }
-        None if data.own.contains_key(name.value.as_str()) => {
-            report.error(&name.span, format!("the entry `{shown}` has an error"));
-        }
-        // Any kind will do: a prefix is checked only for its faults.
-        None if report.is_of_a_prefix => return Some(Expected::Iterator),
-        None => {
-            let message = format!("there is no `[data]` entry `{shown}`");
-            report.unknown(
-                &name.span,
-                message,
-                &name.value,
-                data.names().chain(["iterator"]),
-                fix,
-            );
-        }
+    // Any kind will do for a faulty name, since the entry is never expanded.
+    let Some(entry) = data.require(name, fix, report) else {
+        return Expected::Iterator;
+    };
+    if !is_type(&entry.item) {
+        report
+            .error(&name.span, format!("`{}` does not hold a type", entry.name))
+            .help(fix);
     }
-    None
+    Expected::Instance(entry)
 }
 
 fn refuse_unused_keys(keys: &ArgumentKeys, ty: &Type, passing: &Passing, report: &mut Report) {
+    if let (Some(value), Some(_)) = (&keys.value, &keys.raw) {
+        report
+            .error(
+                &value.span,
+                "a parameter cannot have both `value` and `raw`",
+            )
+            .help("remove one");
+    }
     let is_object = matches!(passing, Passing::Object { .. });
     let uses = [
         ("steals", keys.steals.as_ref(), is_object, "an object"),

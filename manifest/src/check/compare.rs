@@ -41,7 +41,7 @@ pub(super) fn among_themselves(entries: &[Entry], report: &mut Report) {
     const RIVALS: usize = 32;
     let mut earlier: HashMap<&str, Vec<&Entry>> = HashMap::new();
     for entry in entries {
-        for symbol in &entry.symbols {
+        for symbol in entry.exports() {
             let rivals = earlier.entry(symbol).or_default();
             if let Some(rival) = rivals
                 .iter()
@@ -65,12 +65,15 @@ pub(super) fn among_themselves(entries: &[Entry], report: &mut Report) {
 }
 
 pub(super) fn report_wrong_section(known: &Entry, span: &Span, report: &mut Report) {
-    let (kind, section) = match known.item {
-        Item::Function(_) => ("a function", "functions"),
-        Item::Data(_) => ("data", "data"),
+    let kind = super::kind_of(&known.item).noun();
+    let section = match known.item {
+        Item::Function(_) => "functions",
+        Item::Data(_) => "data",
+        Item::Field(_) => "fields",
+        Item::Constant(_) => "constants",
     };
     report
-        .error(span, format!("`{}` is {kind}", known.c_name()))
+        .error(span, format!("`{}` is {kind}", known.label()))
         .help(format!("list it under `[{section}]`"));
 }
 

@@ -1,11 +1,11 @@
 //! The rules for `safe`, `unsafe`, `returns`, `error` and `attached`.
 
-use super::{DataEntries, arguments, prefer};
+use super::{DataEntries, arguments, fixed, prefer};
 use crate::diagnostic::Report;
 use crate::parse::{At, Draft};
 use crate::{
-    Argument, Catalog, Class, Failure, Out, Passing, Returns, Safety, Signature, Span, Type, Width,
-    Wrapper,
+    Argument, Catalog, Class, Failure, Fixed, Out, Passing, Returns, Safety, Signature, Span, Type,
+    Width, Wrapper,
 };
 
 pub(super) fn wrapper(
@@ -20,11 +20,6 @@ pub(super) fn wrapper(
     let failure = failure(draft, &signature.output, returns, report);
     let arguments = arguments::check(draft, signature, returns, data, report);
     let (safety, span) = safety(draft, report)?;
-    if signature.variadic {
-        report
-            .error(span, "a variadic function cannot have a wrapper")
-            .help("remove `safe` or `unsafe`, and call it through `symbols()`");
-    }
     let mut wrapper = Wrapper {
         signature: signature.clone(),
         safety,
@@ -36,6 +31,7 @@ pub(super) fn wrapper(
     };
     // A refused key leaves its pointer without a meaning, which is not worth a second message.
     if report.count() == faults {
+        fixed::variadic(&wrapper, span, report);
         if let Some(span) = &draft.detached {
             needs_no_token(&wrapper, span, report);
         }
@@ -131,6 +127,7 @@ fn needs_no_token(wrapper: &Wrapper, span: &Span, report: &mut Report) {
             Passing::Object { .. }
                 | Passing::Slice { element: None, .. }
                 | Passing::Out(Out::New { .. })
+                | Passing::Fixed(Fixed::Object(_))
         ) || !argument.precautions.ensure.is_empty()
     };
     if wrapper.arguments.iter().any(is_object) || matches!(wrapper.returns, Returns::Object { .. })

@@ -3,21 +3,27 @@
 mod arguments;
 mod compare;
 mod contract;
+mod fixed;
+mod numbers;
 mod precautions;
 mod prefer;
+mod tables;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::diagnostic::Report;
-use crate::parse::{Declared, Draft, Kind};
-use crate::{Catalog, Data, Entry, Function, Item, Origin, is_c_identifier, reserved_reason};
+use crate::parse::{At, Declared, Draft, Kind};
+use crate::{
+    Catalog, Data, Entry, Function, Item, Origin, Table, is_c_identifier, reserved_reason,
+};
 
-/// The `[data]` entries that an `is` can name: the file's own, then the catalog's.
+/// The `[data]` entries and the tables that an entry can name: the file's own, then the catalog's.
 #[derive(Default)]
 pub(crate) struct DataEntries<'a> {
     /// `None` for an entry that has a fault.
     pub own: HashMap<&'a str, Option<Arc<Entry>>>,
+    pub tables: HashMap<&'a str, Arc<Table>>,
     pub catalog: Option<&'a Catalog<'a>>,
 }
 
@@ -25,6 +31,24 @@ impl DataEntries<'_> {
     fn get(&self, name: &str) -> Option<Arc<Entry>> {
         let own = self.own.get(name).cloned().flatten();
         own.or_else(|| self.catalog?.get(name).map(Arc::new))
+    }
+
+    /// As [`get`](Self::get), with a report if there is no such entry.
+    fn require(&self, name: &At<String>, fix: &str, report: &mut Report) -> Option<Arc<Entry>> {
+        let (entry, shown) = (self.get(&name.value), name.value.escape_debug());
+        if entry.is_none() && self.own.contains_key(name.value.as_str()) {
+            report.error(&name.span, format!("the entry `{shown}` has an error"));
+        } else if entry.is_none() && !report.is_of_a_prefix {
+            let message = format!("there is no `[data]` entry `{shown}`");
+            report.unknown(
+                &name.span,
+                message,
+                &name.value,
+                self.names().chain(["iterator"]),
+                fix,
+            );
+        }
+        entry
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
@@ -37,6 +61,7 @@ impl DataEntries<'_> {
 pub(crate) fn entries(
     text: &str,
     drafts: &[Draft],
+    tables: &[Arc<Table>],
     catalog: Option<&Catalog<'_>>,
     report: &mut Report,
 ) -> Vec<Entry> {
@@ -46,22 +71,30 @@ pub(crate) fn entries(
         None => standalone(draft, Origin::Catalog, data, &itself, report),
         Some(catalog) => users(draft, catalog, data, report),
     };
-    let of_kind = |kind| drafts.iter().filter(move |draft| draft.kind == kind);
+    let (variables, others): (Vec<_>, Vec<_>) =
+        drafts.iter().partition(|draft| draft.kind == Kind::Data);
 
     let mut data = DataEntries {
         own: HashMap::new(),
+        tables: tables
+            .iter()
+            .map(|table| (table.name.as_str(), table.clone()))
+            .collect(),
         catalog,
     };
-    for draft in of_kind(Kind::Data) {
+    for draft in variables {
         let entry = check(draft, &data, report).map(Arc::new);
         data.own.insert(&draft.name.value, entry);
     }
     let mut entries = Vec::new();
-    for draft in of_kind(Kind::Function) {
-        if data.own.contains_key(draft.name.value.as_str()) {
+    let mut kinds: HashMap<_, _> = data.own.keys().map(|name| (*name, Kind::Data)).collect();
+    for draft in others {
+        if let Some(other) = kinds.insert(&draft.name.value, draft.kind) {
             let message = format!(
-                "`{}` is both a function and data",
-                draft.name.value.escape_debug()
+                "`{}` is both {} and {}",
+                draft.name.value.escape_debug(),
+                draft.kind.noun(),
+                other.noun(),
             );
             report
                 .error(&draft.name.span, message)
@@ -119,23 +152,21 @@ pub(crate) fn standalone(
             )
             .help("check `since`, `until` (the first version without it), `except` and `only`");
     }
-    let Some(declared) = &draft.declared else {
-        let key = if draft.kind == Kind::Function {
-            "signature"
-        } else {
-            "type"
-        };
-        report
-            .error(&name.span, format!("`{}` has no `{key}`", name.value))
-            .help("an entry with keys of its own takes nothing from the catalog: add it, or leave the entry empty");
-        return None;
-    };
-    let item = match &declared.value {
-        Declared::Type(ty) => Item::Data(Data::new(ty.clone())),
-        Declared::Signature(signature) => Item::Function(Function {
+    let item = match (
+        draft.kind,
+        draft.declared.as_ref().map(|declared| &declared.value),
+    ) {
+        (Kind::Field, _) => Item::Field(numbers::field(draft, data, catalog, report)?),
+        (Kind::Constant, _) => Item::Constant(numbers::constant(draft, report)?),
+        (_, Some(Declared::Type(ty))) => Item::Data(Data::new(ty.clone())),
+        (_, Some(Declared::Signature(signature))) => Item::Function(Function {
             wrapper: contract::wrapper(draft, signature, data, catalog, report),
             signature: signature.clone(),
         }),
+        (kind, None) => {
+            report_missing(draft, kind.type_key(), report);
+            return None;
+        }
     };
     refuse_keys_without_a_wrapper(draft, &item, report);
     let symbols = if draft.symbols.is_empty() {
@@ -146,6 +177,8 @@ pub(crate) fn standalone(
     Some(Entry {
         name: name.value.clone(),
         span: name.span.clone(),
+        in_table: tables::place(draft, data, report),
+        private: draft.private,
         symbols: symbols.iter().map(|symbol| symbol.value.clone()).collect(),
         availability: draft.availability.clone(),
         doc: draft.doc.clone(),
@@ -158,7 +191,7 @@ pub(crate) fn standalone(
 
 fn refuse_keys_without_a_wrapper(draft: &Draft, item: &Item, report: &mut Report) {
     let fix = match item {
-        Item::Function(_) if draft.safe.is_none() && draft.contract.is_none() => {
+        Item::Function(_) | Item::Field(_) if draft.safe.is_none() && draft.contract.is_none() => {
             "add `safe` or `unsafe`, or remove it"
         }
         Item::Data(Data { kind: None, .. }) => "only data that is an object has one; remove it",
@@ -193,26 +226,23 @@ fn users(
                 report.error(&name.span, message).help(help);
                 return None;
             }
-            let key = if draft.kind == Kind::Function {
-                "signature"
-            } else {
-                "type"
+            let fix = match draft.kind {
+                Kind::Function | Kind::Data => {
+                    format!("give the entry a `{}`", draft.kind.type_key())
+                }
+                Kind::Field | Kind::Constant => {
+                    "remove it, and have `python-capi add` draft it".to_owned()
+                }
             };
-            report.unknown(
-                &name.span,
-                message,
-                &name.value,
-                catalog.names(),
-                &format!("give the entry a `{key}`"),
-            );
+            report.unknown(&name.span, message, &name.value, catalog.names(), &fix);
             return None;
         }
     }
     let mut entry = standalone(draft, Origin::User, data, catalog, report)?;
     let span = &draft.declared.as_ref()?.span;
     for known in entry
-        .symbols
-        .clone()
+        .exports()
+        .to_vec()
         .iter()
         .flat_map(|symbol| catalog.binding(symbol))
     {
@@ -225,10 +255,27 @@ fn users(
     Some(entry)
 }
 
+fn kind_of(item: &Item) -> Kind {
+    match item {
+        Item::Function(_) => Kind::Function,
+        Item::Data(_) => Kind::Data,
+        Item::Field(_) => Kind::Field,
+        Item::Constant(_) => Kind::Constant,
+    }
+}
+
+/// Reports a key that the entry cannot do without.
+fn report_missing(draft: &Draft, key: &str, report: &mut Report) {
+    let name = &draft.name;
+    report
+        .error(&name.span, format!("`{}` has no `{key}`", name.value))
+        .help("an entry with keys of its own takes nothing from the catalog: add it, or leave the entry empty");
+}
+
 /// The catalog's entry, with the user's spelling of its type.
 fn merged(draft: &Draft, mut entry: Entry, report: &mut Report) -> Option<Entry> {
     entry.span = draft.name.span.clone();
-    if (draft.kind == Kind::Data) != matches!(entry.item, Item::Data(_)) {
+    if draft.kind != kind_of(&entry.item) {
         compare::report_wrong_section(&entry, &entry.span, report);
         return None;
     }

@@ -1,9 +1,11 @@
-//! The keys of one `[functions]` or `[data]` entry.
+//! The keys of one function, variable, field or constant.
 
+use super::numbers::NumberKeys;
 use super::signature;
 use super::table::{At, Key, Reader};
 use crate::{
-    Availability, Catalog, Condition, Failure, Item, Only, Out, Returns, Signature, Span, Type,
+    Availability, Catalog, Condition, Failure, Item, Number, Only, Out, Returns, Signature, Span,
+    Type,
 };
 
 const FUNCTION_KEYS: &[&str] = &[
@@ -22,10 +24,46 @@ const FUNCTION_KEYS: &[&str] = &[
     "prefer",
     "doc",
     "deprecated",
+    "table",
+    "index",
+    "since_version",
+    "until_version",
 ];
 const DATA_KEYS: &[&str] = &[
     "type",
     "symbol",
+    "since",
+    "until",
+    "except",
+    "only",
+    "doc",
+    "deprecated",
+    "table",
+    "index",
+    "since_version",
+    "until_version",
+];
+const FIELD_KEYS: &[&str] = &[
+    "struct",
+    "member",
+    "type",
+    "offset",
+    "targets",
+    "only",
+    "header",
+    "is",
+    "returns",
+    "safe",
+    "unsafe",
+    "doc",
+    "deprecated",
+];
+const CONSTANT_KEYS: &[&str] = &[
+    "type",
+    "value",
+    "c",
+    "targets",
+    "header",
     "since",
     "until",
     "except",
@@ -47,6 +85,7 @@ const ARGUMENT_KEYS: &[&str] = &[
     "indexes",
     "initial",
     "omit_none",
+    "value",
 ];
 
 const RETURNS: &[(&str, Returns)] = &[
@@ -107,6 +146,36 @@ pub(crate) enum OutKey {
 pub(crate) enum Kind {
     Function,
     Data,
+    Field,
+    Constant,
+}
+
+impl Kind {
+    /// The key that gives an entry's type.
+    pub fn type_key(self) -> &'static str {
+        if self == Self::Function {
+            "signature"
+        } else {
+            "type"
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Function => "a function",
+            Self::Data => "data",
+            Self::Field => "a field",
+            Self::Constant => "a constant",
+        }
+    }
+}
+
+/// The value of an argument's `value`.
+pub(crate) enum FixedKey {
+    Text(String),
+    Number(Number),
+    /// `{ data = "NAME" }`.
+    Data(At<String>),
 }
 
 /// The value of `signature` or `type`.
@@ -135,6 +204,44 @@ pub(crate) struct Draft {
     pub returns: Option<At<Returns>>,
     pub failure: Option<At<Failure>>,
     pub arguments: Vec<ArgumentKeys>,
+    pub table: Option<At<String>>,
+    pub index: Option<At<u16>>,
+    pub since_version: Option<At<u32>>,
+    pub until_version: Option<At<u32>>,
+    pub numbers: NumberKeys,
+    /// A field's `is`.
+    pub is: Vec<At<String>>,
+    pub private: bool,
+}
+
+impl Draft {
+    pub fn empty(name: At<String>, kind: Kind) -> Self {
+        Self {
+            name,
+            kind,
+            declared: None,
+            stands_alone: false,
+            ill_formed: false,
+            symbols: Vec::new(),
+            availability: Availability::default(),
+            doc: None,
+            deprecated: None,
+            prefer: None,
+            safe: None,
+            contract: None,
+            detached: None,
+            returns: None,
+            failure: None,
+            arguments: Vec::new(),
+            table: None,
+            index: None,
+            since_version: None,
+            until_version: None,
+            numbers: NumberKeys::default(),
+            is: Vec::new(),
+            private: false,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -154,6 +261,7 @@ pub(crate) struct ArgumentKeys {
     pub indexes: Option<At<String>>,
     pub initial: Option<At<String>>,
     pub omit_none: Option<Span>,
+    pub value: Option<At<FixedKey>>,
 }
 
 pub(super) fn parse(
@@ -163,36 +271,25 @@ pub(super) fn parse(
     catalog: Option<&Catalog<'_>>,
 ) -> Draft {
     let faults = reader.report.count();
-    let mut draft = Draft {
-        name: At {
-            value: entry.name.to_owned(),
-            span: entry.name_span.clone(),
-        },
-        kind,
-        declared: None,
-        stands_alone: false,
-        ill_formed: false,
-        symbols: Vec::new(),
-        availability: Availability::default(),
-        doc: None,
-        deprecated: None,
-        prefer: None,
-        safe: None,
-        contract: None,
-        detached: None,
-        returns: None,
-        failure: None,
-        arguments: Vec::new(),
+    let name = At {
+        value: entry.name.to_owned(),
+        span: entry.name_span.clone(),
     };
-    let known = if kind == Kind::Function {
-        FUNCTION_KEYS
-    } else {
-        DATA_KEYS
+    let mut draft = Draft::empty(name, kind);
+    let known = match kind {
+        Kind::Function => FUNCTION_KEYS,
+        Kind::Data => DATA_KEYS,
+        Kind::Field => FIELD_KEYS,
+        Kind::Constant => CONSTANT_KEYS,
     };
+    let is_number = matches!(kind, Kind::Field | Kind::Constant);
     for key in &reader.table(entry) {
-        draft.stands_alone |= !matches!(key.name, "signature" | "type");
+        draft.stands_alone |= is_number || !matches!(key.name, "signature" | "type");
         let availability = &mut draft.availability;
         match key.name {
+            "private" if is_number && catalog.is_none() => {
+                draft.private = reader.flag(key, true).is_some()
+            }
             name if !known.contains(&name) => reader.unknown_key(key, known),
             "signature" | "type" => draft.declared = declared(reader, key, entry.name, catalog),
             "symbol" => draft.symbols = symbols(reader, key),
@@ -216,6 +313,20 @@ pub(super) fn parse(
             "attached" => draft.detached = reader.flag(key, false),
             "returns" => draft.returns = reader.choice(key, RETURNS),
             "error" => draft.failure = failure(reader, key),
+            "table" => draft.table = reader.string(key),
+            "index" => draft.index = reader.unsigned(key, u16::MAX).map(|index| key.at(index)),
+            "since_version" => {
+                draft.since_version = reader
+                    .unsigned(key, u32::MAX)
+                    .map(|version| key.at(version))
+            }
+            "until_version" => {
+                draft.until_version = reader
+                    .unsigned(key, u32::MAX)
+                    .map(|version| key.at(version))
+            }
+            "is" => draft.is = reader.strings(key),
+            _ if is_number => draft.numbers.read(reader, key),
             _ => {
                 draft.arguments = reader
                     .table(key)
@@ -302,7 +413,7 @@ fn failure(reader: &mut Reader<'_>, key: &Key<'_>) -> Option<At<Failure>> {
 
 fn argument(reader: &mut Reader<'_>, argument: &Key<'_>) -> ArgumentKeys {
     let mut keys = ArgumentKeys {
-        name: argument.name.to_owned(),
+        name: signature::unraw(argument.name).to_owned(),
         span: argument.name_span.clone(),
         ..ArgumentKeys::default()
     };
@@ -321,10 +432,23 @@ fn argument(reader: &mut Reader<'_>, argument: &Key<'_>) -> ArgumentKeys {
             "indexes" => keys.indexes = reader.string(key),
             "initial" => keys.initial = reader.string(key),
             "omit_none" => keys.omit_none = reader.flag(key, true),
+            "value" => keys.value = fixed(reader, key).map(|value| key.at(value)),
             _ => reader.unknown_key(key, ARGUMENT_KEYS),
         }
     }
     keys
+}
+
+fn fixed(reader: &mut Reader<'_>, key: &Key<'_>) -> Option<FixedKey> {
+    if let Some(text) = key.value.as_str() {
+        return Some(FixedKey::Text(text.to_owned()));
+    } else if key.value.is_integer() || key.value.is_float() {
+        return reader.number(key).map(FixedKey::Number);
+    }
+    match &key.value.as_table().map(Key::all).unwrap_or_default()[..] {
+        [data] if data.name == "data" => reader.string(data).map(FixedKey::Data),
+        _ => reader.expected(key, "text, a number, 0 for NULL, or `{ data = \"NAME\" }`"),
+    }
 }
 
 /// Each condition once, in the order written.

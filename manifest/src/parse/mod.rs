@@ -1,23 +1,24 @@
 //! From TOML text to drafts: entries whose keys are each well-formed, not yet checked together.
 
 mod draft;
-mod layout;
+mod numbers;
 mod signature;
 mod table;
+mod tables;
 
 use toml::de::DeTable;
 
-pub(crate) use draft::{ArgumentKeys, Declared, Draft, Kind, OutKey};
+pub(crate) use draft::{ArgumentKeys, Declared, Draft, FixedKey, Kind, OutKey};
 pub(crate) use table::At;
 
 use crate::diagnostic::Report;
-use crate::{Catalog, Layout};
+use crate::{Catalog, Origin, Table};
 use table::{Key, Reader};
 
 #[derive(Default)]
 pub(crate) struct Document {
     pub drafts: Vec<Draft>,
-    pub layouts: Vec<Layout>,
+    pub tables: Vec<Table>,
 }
 
 /// Parses a user's manifest if `catalog` is given, and otherwise the catalog itself.
@@ -46,14 +47,22 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
         let kind = match section.name {
             "functions" => Kind::Function,
             "data" => Kind::Data,
-            "layouts" if catalog.is_none() => {
+            "fields" => Kind::Field,
+            "constants" => Kind::Constant,
+            "tables" => {
+                let origin = catalog.map_or(Origin::Catalog, |_| Origin::User);
                 for key in reader.table(&section) {
-                    document.layouts.push(layout::parse(&mut reader, &key));
+                    document
+                        .tables
+                        .push(tables::parse(&mut reader, &key, origin));
                 }
                 continue;
             }
             _ => {
-                reader.unknown_key(&section, &["functions", "data"]);
+                reader.unknown_key(
+                    &section,
+                    &["functions", "data", "tables", "fields", "constants"],
+                );
                 continue;
             }
         };

@@ -4,7 +4,8 @@
 
 use crate::names::is_rust_keyword;
 use crate::{
-    Class, Diagnostic, Parameter, Signature, Span, TYPE_NAMES, Type, is_c_identifier, nearest,
+    Class, Diagnostic, Parameter, Signature, Span, TYPE_NAMES, Type, Width, is_c_identifier,
+    nearest,
 };
 
 pub(super) const MAX_BYTES: usize = 4 << 10;
@@ -62,7 +63,7 @@ fn word_length(bytes: &[u8]) -> usize {
 }
 
 /// `word` without the `r#` that makes a name of a keyword.
-fn unraw(word: &str) -> &str {
+pub(super) fn unraw(word: &str) -> &str {
     let cannot_be_raw = |name: &&str| matches!(*name, "_" | "crate" | "self" | "Self" | "super");
     word.strip_prefix("r#")
         .filter(|name| !cannot_be_raw(name))
@@ -186,17 +187,20 @@ impl<'a> Parser<'a> {
         let mut signature = Signature {
             parameters: Vec::new(),
             variadic: false,
+            variadic_parameters: Vec::new(),
             output: Type::Unit,
         };
         while !self.eat(")") {
-            if signature.variadic {
+            if signature.variadic && self.depth > 0 {
                 return Err(self.unexpected("`)` after `...`"));
+            } else if signature.variadic {
+                let parameter = self.variadic_parameter(&signature)?;
+                signature.variadic_parameters.push(parameter);
             } else if !signature.parameters.is_empty() && self.eat("...") {
                 signature.variadic = true;
             } else {
-                signature
-                    .parameters
-                    .push(self.parameter(&signature.parameters)?);
+                let parameter = self.parameter(&signature)?;
+                signature.parameters.push(parameter);
             }
             if !self.eat(",") && self.peek() != ")" {
                 return Err(self.unexpected("`,` or `)`"));
@@ -214,9 +218,27 @@ impl<'a> Parser<'a> {
         Ok(signature)
     }
 
-    fn parameter(&mut self, earlier: &[Parameter]) -> Parsed<Parameter> {
+    /// C widens small types that follow `...`, and the function reads the wide type.
+    fn variadic_parameter(&mut self, earlier: &Signature) -> Parsed<Parameter> {
+        let start = self.token.start;
+        let parameter = self.parameter(earlier)?;
+        let promoted = match parameter.ty.canonical() {
+            Some((_, Class::Float(4))) => "c_double",
+            Some(("wchar_t", _) | (_, Class::Bool | Class::Integer(Width::Bytes(1 | 2)))) => {
+                "c_int"
+            }
+            _ => return Ok(parameter),
+        };
+        Err(fault(
+            &(start..self.previous_end),
+            format!("C promotes `{}` when it follows `...`", parameter.ty),
+            format!("write `{promoted}`"),
+        ))
+    }
+
+    fn parameter(&mut self, earlier: &Signature) -> Parsed<Parameter> {
         let span = self.token.clone();
-        let mut name = format!("arg{}", earlier.len() + 1);
+        let mut name = format!("arg{}", earlier.all_parameters().count() + 1);
         let mut ahead = self.clone();
         let written = unraw(ahead.bump());
         if is_c_identifier(written) && ahead.eat(":") {
@@ -230,7 +252,10 @@ impl<'a> Parser<'a> {
             ty: self.value_type()?,
         };
         let rust_name = parameter.rust_name();
-        if earlier.iter().any(|other| other.rust_name() == rust_name) {
+        if earlier
+            .all_parameters()
+            .any(|other| other.rust_name() == rust_name)
+        {
             return Err(fault(
                 &span,
                 format!("two parameters are named `{rust_name}`"),

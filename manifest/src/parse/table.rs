@@ -2,9 +2,9 @@
 
 use toml::de::{DeTable, DeValue};
 
-use crate::Span;
 use crate::availability::parse_minor;
 use crate::diagnostic::Report;
+use crate::{Number, Span, is_c_identifier};
 
 /// A value and where it is written.
 #[derive(Clone, Debug)]
@@ -149,6 +149,65 @@ impl Reader<'_> {
             );
         }
         value
+    }
+
+    /// An integer from zero to `most`.
+    pub fn unsigned<T: Copy + Into<i64> + TryFrom<i64>>(
+        &mut self,
+        key: &Key<'_>,
+        most: T,
+    ) -> Option<T> {
+        let (value, most) = (self.integer(key)?, most.into());
+        if value < 0 || value > most {
+            self.report.error(
+                &key.span,
+                format!("`{}` must be from 0 to {most}", key.name),
+            );
+        }
+        T::try_from(value).ok()
+    }
+
+    pub fn number(&mut self, key: &Key<'_>) -> Option<Number> {
+        let number = match key.value {
+            DeValue::Integer(integer) => i128::from_str_radix(integer.as_str(), integer.radix())
+                .ok()
+                .map(Number::Integer),
+            DeValue::Float(float) => float
+                .as_str()
+                .parse()
+                .ok()
+                .filter(|float: &f64| float.is_finite())
+                .map(Number::Float),
+            _ => return self.expected(key, "a number"),
+        };
+        if number.is_none() {
+            self.report.error(
+                &key.span,
+                format!("`{}` must be a finite number that C can hold", key.name),
+            );
+        }
+        number
+    }
+
+    pub fn identifier(&mut self, key: &Key<'_>) -> Option<String> {
+        let text = self.string(key)?.value;
+        if !is_c_identifier(&text) {
+            self.report
+                .error(&key.span, format!("`{}` must be a C identifier", key.name))
+                .help("give the name alone, such as \"PyCodeObject\"");
+        }
+        Some(text)
+    }
+
+    /// What stands between `<` and `>` in an `#include`.
+    pub fn header(&mut self, key: &Key<'_>) -> Option<String> {
+        let text = self.string(key)?.value;
+        if !crate::is_header_name(&text) {
+            self.report
+                .error(&key.span, "`header` must be a plain path below a folder of headers")
+                .help("write it like \"numpy/arrayobject.h\", and give `check` the folder with `--include`");
+        }
+        Some(text)
     }
 
     pub fn choice<T: Copy>(&mut self, key: &Key<'_>, choices: &[(&str, T)]) -> Option<At<T>> {

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use python_capi_manifest::{Entry, Manifest, Source};
+use python_capi_manifest::{Entry, Source};
 
 fn cases() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/checker/cases");
@@ -20,11 +20,7 @@ fn cases() -> Vec<PathBuf> {
 
 fn rendered(case: &Path, text: &str) -> String {
     let source = Source::new("symbols.toml", text);
-    let parsed = match case.ends_with("layouts.toml") {
-        true => Manifest::parse_catalog(source.text()),
-        false => crate::parse(source.text()),
-    };
-    let faults = match parsed {
+    let faults = match crate::parse(source.text()) {
         Ok(manifest) => manifest
             .entries
             .iter()

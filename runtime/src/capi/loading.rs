@@ -56,11 +56,16 @@ impl<T: Copy> Symbol<T> {
 impl Slot {
     #[inline]
     pub(crate) fn get(&self) -> Result<NonNull<c_void>> {
-        self.find().ok_or_else(|| self.missing_error())
+        self.find().map_or_else(|| self.get_slowly(), Ok)
     }
 
     #[cold]
-    fn missing_error(&self) -> Error {
-        Error::from_load(self.why_missing())
+    fn get_slowly(&self) -> Result<NonNull<c_void>> {
+        match self.bind_in_table() {
+            Some(found) => {
+                found.map_err(|error| error.downcast().map_or_else(Error::other, |error| *error))
+            }
+            None => Err(Error::from_load(self.why_missing())),
+        }
     }
 }

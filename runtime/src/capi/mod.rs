@@ -7,9 +7,13 @@ pub(crate) mod catalog;
 
 pub(crate) mod binder;
 mod c_macros;
+mod datetime;
+pub(crate) mod field;
 mod loading;
 pub(crate) mod offsets;
 pub(crate) mod plain;
+pub(crate) mod table;
 pub(crate) mod wrapper;
 
 pub use catalog::{CApi, CApiSymbols};
+pub use field::Field;

@@ -1,4 +1,4 @@
-//! Offsets into CPython's structs, from the catalog's `[layouts]`.
+//! Offsets into CPython's structs, and other numbers that a manifest gives by build.
 
 use crate::capi::CApi;
 use crate::capi::catalog::layouts;
@@ -10,20 +10,29 @@ type Row = (u8, u8, bool, u32);
 
 /// An offset or size that depends on the build.
 #[derive(Clone, Copy)]
-pub(crate) struct Layout {
-    name: &'static str,
+pub struct Layout {
+    pub(crate) name: &'static str,
+    /// Empty on a target that the entry is not for.
     rows: &'static [Row],
+    /// Whether the length of an object's header may be part of the number.
+    after_header: bool,
 }
 
 impl Layout {
-    pub const fn new(name: &'static str, rows: &'static [Row]) -> Self {
-        Self { name, rows }
+    /// For generated code.
+    pub const fn new(name: &'static str, rows: &'static [Row], after_header: bool) -> Self {
+        Self {
+            name,
+            rows,
+            after_header,
+        }
     }
 
     /// The value for the loaded Python, if it has been verified for such a build.
     pub fn get(self) -> Option<usize> {
         let library = Library::current()?;
-        self.listed(library).filter(|_| has_usual_header(library))
+        self.listed(library)
+            .filter(|_| !self.after_header || has_usual_header(library))
     }
 
     /// As [`get`](Self::get), with an error that says `feature` cannot work here.
@@ -40,21 +49,29 @@ impl Layout {
     }
 
     fn listed(self, library: &Library) -> Option<usize> {
-        let minor = library.version().minor();
-        let mut rows = self
-            .rows
-            .iter()
-            .filter(|_| cfg!(all(target_pointer_width = "64", target_endian = "little")));
-        rows.find(|&&(first, last, free_threaded, _)| {
-            (first..=last).contains(&minor) && free_threaded == library.is_free_threaded()
-        })
-        .map(|&(.., value)| value as usize)
+        self.on(library.version().minor(), library.is_free_threaded())
+    }
+
+    /// The value on a build, whichever is loaded.
+    pub(crate) const fn on(self, minor: u8, free_threaded: bool) -> Option<usize> {
+        let mut rows = self.rows;
+        while let [(first, last, flavour, value), rest @ ..] = rows {
+            if *first <= minor && minor <= *last && *flavour == free_threaded {
+                return Some(*value as usize);
+            }
+            rows = rest;
+        }
+        None
     }
 }
 
 /// `Py_TRACE_REFS` lengthens every object's header, which moves every offset.
 fn has_usual_header(library: &Library) -> bool {
-    measured_type_offset().is_some_and(|offset| Some(offset) == layouts::OB_TYPE.listed(library))
+    measured_type_offset().is_some_and(|offset| match layouts::OB_TYPE.listed(library) {
+        Some(usual) => offset == usual,
+        // A user's entry may list a build or a target that the catalog does not.
+        None => library.is_free_threaded() || offset == size_of::<usize>(),
+    })
 }
 
 /// Where objects keep their type, on any build: `type` is its own type. The header ends one word later.

@@ -14,6 +14,9 @@ use slot::Slot;
 /// `T` is a function pointer, or a pointer to the variable. A symbol never starts the search for
 /// Python: until one is loaded it is unavailable, and afterwards it binds to that one.
 ///
+/// An entry of a table in a capsule imports the table's module when it is first used, for which the
+/// thread must be attached.
+///
 /// ```
 /// use python_capi::{CApi, Library};
 ///
@@ -41,7 +44,7 @@ impl<T: Copy> Symbol<T> {
     /// Whether a Python is loaded and has the symbol.
     #[inline]
     pub fn is_available(&self) -> bool {
-        self.slot.find().is_some()
+        self.slot.is_available()
     }
 
     /// The symbol's C name.

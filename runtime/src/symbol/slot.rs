@@ -22,13 +22,18 @@ pub struct Slot {
     unusual: Option<&'static Unusual>,
 }
 
-/// Aliases and excluded versions, stored apart to keep `Slot` small.
+/// Aliases, excluded versions and places in tables, stored apart to keep `Slot` small.
 pub struct Unusual {
     /// The names to look up, in place of the slot's own.
     pub symbols: &'static [&'static CStr],
     /// The versions that lack the symbol.
     pub except: &'static [u8],
+    /// Finds an entry of a table in a capsule, which the library does not export.
+    pub lookup: Option<fn() -> Result<NonNull<c_void>, LookupError>>,
 }
+
+/// The crate's `Error`, which lies above this layer.
+pub type LookupError = Box<dyn std::error::Error + Send + Sync>;
 
 impl Slot {
     /// An unbound slot, whose `name` ends with NUL. Versions are minor numbers, `until` excluded.
@@ -80,6 +85,20 @@ impl Slot {
             None => self.missing.store(true, Ordering::Relaxed),
         }
         address
+    }
+
+    /// Binds an entry of a table, unless it is for other builds. This may import a module, which
+    /// [`find`](Self::find) never does, and a failure is not remembered.
+    #[cold]
+    pub(crate) fn bind_in_table(&self) -> Option<Result<NonNull<c_void>, LookupError>> {
+        let lookup = self.unusual?.lookup?;
+        let found = self.is_expected_in(Library::current()?).then(lookup)?;
+        Some(found.inspect(|address| self.address.store(address.as_ptr(), Ordering::Release)))
+    }
+
+    #[inline]
+    pub(crate) fn is_available(&self) -> bool {
+        self.find().is_some() || matches!(self.bind_in_table(), Some(Ok(_)))
     }
 
     /// Why [`find`](Self::find) gives nothing.

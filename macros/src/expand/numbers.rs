@@ -1,0 +1,117 @@
+//! Fields and constants.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use python_capi_manifest::{Builds, ByBuild, Constant, Entry, Field, Number, Only, Targets};
+use quote::quote;
+
+use super::Context;
+
+pub fn literal(number: Number) -> Literal {
+    match number {
+        Number::Integer(value) => Literal::i128_unsuffixed(value),
+        Number::Float(value) => Literal::f64_unsuffixed(value),
+    }
+}
+
+/// Whether an entry's numbers hold on the target, as a constant expression.
+fn holds(entry: &Entry, targets: Targets) -> TokenStream {
+    let mut conditions = Vec::from_iter(entry.availability.only.iter().filter_map(
+        |only| match only {
+            Only::Unix => Some(quote!(unix)),
+            Only::Windows => Some(quote!(windows)),
+            Only::FreeThreaded | Only::Debug => None,
+        },
+    ));
+    if let Targets::LittleEndian(bits) = targets {
+        let bits = bits.to_string();
+        conditions.push(quote!(target_pointer_width = #bits, target_endian = "little"));
+    }
+    quote!(::core::cfg!(all(#(#conditions),*)))
+}
+
+/// The runtime's table of an offset or a size by build.
+pub fn layout(
+    context: &Context<'_>,
+    entry: &Entry,
+    targets: Targets,
+    rows: Vec<(Builds, Literal)>,
+) -> TokenStream {
+    let (private, name) = (&context.private, &entry.name);
+    let rows = rows.iter().map(
+        |(
+            Builds {
+                first,
+                last,
+                free_threaded,
+            },
+            value,
+        )| quote!((#first, #last, #free_threaded, #value)),
+    );
+    // Numbers that hold on every target cannot lie behind an object header.
+    let (holds, after_header) = (holds(entry, targets), targets != Targets::Any);
+    quote!(#private::Layout::new(#name, if #holds { &[#(#rows),*] } else { &[] }, #after_header))
+}
+
+pub fn offsets(context: &Context<'_>, entry: &Entry, field: &Field) -> TokenStream {
+    let rows = field
+        .offset
+        .rows()
+        .into_iter()
+        .map(|(builds, offset)| (builds, Literal::u32_unsuffixed(*offset)));
+    layout(context, entry, field.targets, rows.collect())
+}
+
+/// The method of `…Symbols` that owns the field.
+pub fn field_accessor(
+    context: &Context<'_>,
+    name: &Ident,
+    entry: &Entry,
+    field: &Field,
+) -> TokenStream {
+    let Context {
+        runtime, private, ..
+    } = context;
+    let (ty, layout) = (
+        field.ty.as_ref().map(|ty| context.ty(ty)),
+        offsets(context, entry, field),
+    );
+    quote! {
+        pub fn #name(&self) -> &'static #runtime::Field<#ty> {
+            static FIELD: #runtime::Field<#ty> = #private::field(#layout);
+            &FIELD
+        }
+    }
+}
+
+/// An associated constant, or a function if the value depends on the build.
+pub fn constant(
+    context: &Context<'_>,
+    name: &Ident,
+    entry: &Entry,
+    constant: &Constant,
+) -> TokenStream {
+    let Context {
+        runtime, private, ..
+    } = context;
+    let ty = context.ty(&constant.ty);
+    let rows = match &constant.value {
+        ByBuild::Every(value) => {
+            let value = literal(*value);
+            return quote!(pub const #name: #ty = #value;);
+        }
+        ByBuild::Listed(rows) => rows.iter().map(|(Builds { first, last, free_threaded }, value)| {
+            let value = literal(*value);
+            quote!((true, #first..=#last, #free_threaded) => ::core::result::Result::Ok(#value),)
+        }),
+    };
+    let (holds, label) = (holds(entry, constant.targets), &entry.name);
+    quote! {
+        #[inline]
+        pub fn #name(py: #runtime::Python<'_>) -> #runtime::Result<#ty> {
+            match (#holds, py.library().version().minor(), py.library().is_free_threaded()) {
+                #(#rows)*
+                _ => ::core::result::Result::Err(#private::unlisted(#label, "value")),
+            }
+        }
+    }
+}

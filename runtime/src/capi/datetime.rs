@@ -1,0 +1,184 @@
+//! The macros of `datetime.h` that test types and read fields. Its constructors are in the catalog.
+#![allow(non_snake_case)]
+
+use std::ffi::{CStr, c_int};
+use std::ptr::null;
+
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
+use crate::capi::offsets::Layout;
+use crate::capi::wrapper::{borrowed, new_object};
+use crate::error::{Builtin, Error, Result};
+use crate::ffi::PyObject;
+use crate::object::{Object, Python};
+
+macro_rules! type_checks {
+    ($($check:ident $exact:ident $what:literal = $class:ident,)*) => {
+        impl CApi {$(
+            #[doc = concat!("Whether the object's real type is, or derives from, `datetime.", $what, "`.")]
+            #[inline]
+            pub fn $check<'py>(_py: Python<'py>, object: &Object<'py>) -> Result<bool> {
+                Ok(object.has_base(Self::symbols().$class().get()?))
+            }
+
+            #[doc = concat!("Whether the object's real type is exactly `datetime.", $what, "`.")]
+            #[inline]
+            pub fn $exact<'py>(_py: Python<'py>, object: &Object<'py>) -> Result<bool> {
+                Ok(object.type_ptr() == Self::symbols().$class().get()?)
+            }
+        )*}
+    };
+}
+
+type_checks! {
+    PyDate_Check PyDate_CheckExact "date" = PyDateTime_DateType,
+    PyDateTime_Check PyDateTime_CheckExact "datetime" = PyDateTime_DateTimeType,
+    PyTime_Check PyTime_CheckExact "time" = PyDateTime_TimeType,
+    PyDelta_Check PyDelta_CheckExact "timedelta" = PyDateTime_DeltaType,
+    PyTZInfo_Check PyTZInfo_CheckExact "tzinfo" = PyDateTime_TZInfoType,
+}
+
+/// How a number is kept in a member.
+enum Stored {
+    /// As so many bytes, high one first, from this position in an array.
+    Bytes {
+        from: usize,
+        count: usize,
+    },
+    Int,
+}
+
+/// One attribute of an object whose type has been checked.
+struct Attribute<'a, 'py> {
+    object: &'a Object<'py>,
+    class: Object<'py>,
+    name: &'static CStr,
+}
+
+impl<'a, 'py> Attribute<'a, 'py> {
+    fn of(
+        object: &'a Object<'py>,
+        class: Builtin,
+        name: &'static CStr,
+        function: &str,
+    ) -> Result<Self> {
+        let class = class(object.py())?;
+        if !object.has_base(class.as_ptr().cast()) {
+            let (expected, got) = (class.class_name(), object.type_name());
+            return Err(Error::type_error(format!(
+                "{function}: `object` must be {expected}, got {got}"
+            )));
+        }
+        Ok(Self {
+            object,
+            class,
+            name,
+        })
+    }
+
+    /// Where a member is, unless this is a debug build or one whose offsets are not known.
+    fn member(&self, layout: Layout) -> Option<*const u8> {
+        let offset = layout
+            .get()
+            .filter(|_| !self.object.py().library().is_debug())?;
+        Some(self.object.as_ptr().wrapping_byte_add(offset).cast())
+    }
+
+    /// Asks the base type's own descriptor, so that a subclass's property makes no difference.
+    fn by_call(&self) -> Result<Object<'py>> {
+        let py = self.object.py();
+        let descriptor = CApi::PyObject_GetAttrString(py, &self.class, self.name)?;
+        let get = CApi::PyObject_GetAttrString(py, &descriptor, c"__get__")?;
+        // SAFETY: both objects are alive, NULL ends the arguments, and the result is a new reference.
+        unsafe {
+            let value = raw!(PyObject_CallFunctionObjArgs(
+                get.as_ptr(),
+                self.object.as_ptr(),
+                null::<PyObject>()
+            ));
+            new_object(py, value.unwrap_or_default(), "__get__")
+        }
+    }
+
+    /// # Safety
+    /// `layout` is a member of the checked type, which holds the number as `stored` says.
+    unsafe fn number(&self, layout: Layout, stored: Stored) -> Result<c_int> {
+        let Some(member) = self.member(layout) else {
+            // Every one of these attributes is made from an `int`.
+            return Ok(CApi::PyLong_AsLong(self.object.py(), &self.by_call()?)? as c_int);
+        };
+        // SAFETY: the caller's promise, and these objects never change.
+        Ok(unsafe {
+            match stored {
+                Stored::Int => member.cast::<c_int>().read(),
+                Stored::Bytes { from, count } => {
+                    std::slice::from_raw_parts(member.add(from), count)
+                        .iter()
+                        .fold(0, |number, &byte| number << 8 | c_int::from(byte))
+                }
+            }
+        })
+    }
+
+    /// # Safety
+    /// `layout` is the `tzinfo` of the checked type.
+    unsafe fn time_zone(&self, layout: Layout) -> Result<Object<'py>> {
+        let (Some(is_aware), Some(member)) =
+            (self.member(layouts::HAS_TZINFO), self.member(layout))
+        else {
+            return self.by_call();
+        };
+        let py = self.object.py();
+        // SAFETY: the caller's promise. A naive object ends before the member, which is then not read.
+        let zone = unsafe {
+            (is_aware.read() != 0).then(|| borrowed(py, member.cast::<*mut PyObject>().read()))
+        };
+        zone.flatten().map_or_else(|| py.none(), Ok)
+    }
+}
+
+macro_rules! accessors {
+    ($($class:ident $what:literal { $($name:ident $attribute:literal -> $output:ty = $read:ident($layout:ident $(, $stored:expr)?),)* })*) => {
+        impl CApi {$($(
+            #[doc = concat!("The attribute of this name, as a `datetime.", $what, "` stores it. Any other object is a `TypeError`.")]
+            pub fn $name<'py>(_py: Python<'py>, object: &Object<'py>) -> Result<$output> {
+                let attribute = Attribute::of(object, Self::$class, $attribute, stringify!($name))?;
+                // SAFETY: each row below names a member of its own type.
+                unsafe { attribute.$read(layouts::$layout $(, $stored)?) }
+            }
+        )*)*}
+    };
+}
+
+const fn bytes(from: usize, count: usize) -> Stored {
+    Stored::Bytes { from, count }
+}
+
+accessors! {
+    PyDateTime_DateType "date" {
+        PyDateTime_GET_YEAR c"year" -> c_int = number(DATE_DATA, bytes(0, 2)),
+        PyDateTime_GET_MONTH c"month" -> c_int = number(DATE_DATA, bytes(2, 1)),
+        PyDateTime_GET_DAY c"day" -> c_int = number(DATE_DATA, bytes(3, 1)),
+    }
+    PyDateTime_DateTimeType "datetime" {
+        PyDateTime_DATE_GET_HOUR c"hour" -> c_int = number(DATETIME_DATA, bytes(4, 1)),
+        PyDateTime_DATE_GET_MINUTE c"minute" -> c_int = number(DATETIME_DATA, bytes(5, 1)),
+        PyDateTime_DATE_GET_SECOND c"second" -> c_int = number(DATETIME_DATA, bytes(6, 1)),
+        PyDateTime_DATE_GET_MICROSECOND c"microsecond" -> c_int = number(DATETIME_DATA, bytes(7, 3)),
+        PyDateTime_DATE_GET_FOLD c"fold" -> c_int = number(DATETIME_FOLD, bytes(0, 1)),
+        PyDateTime_DATE_GET_TZINFO c"tzinfo" -> Object<'py> = time_zone(DATETIME_TZINFO),
+    }
+    PyDateTime_TimeType "time" {
+        PyDateTime_TIME_GET_HOUR c"hour" -> c_int = number(TIME_DATA, bytes(0, 1)),
+        PyDateTime_TIME_GET_MINUTE c"minute" -> c_int = number(TIME_DATA, bytes(1, 1)),
+        PyDateTime_TIME_GET_SECOND c"second" -> c_int = number(TIME_DATA, bytes(2, 1)),
+        PyDateTime_TIME_GET_MICROSECOND c"microsecond" -> c_int = number(TIME_DATA, bytes(3, 3)),
+        PyDateTime_TIME_GET_FOLD c"fold" -> c_int = number(TIME_FOLD, bytes(0, 1)),
+        PyDateTime_TIME_GET_TZINFO c"tzinfo" -> Object<'py> = time_zone(TIME_TZINFO),
+    }
+    PyDateTime_DeltaType "timedelta" {
+        PyDateTime_DELTA_GET_DAYS c"days" -> c_int = number(DELTA_DAYS, Stored::Int),
+        PyDateTime_DELTA_GET_SECONDS c"seconds" -> c_int = number(DELTA_SECONDS, Stored::Int),
+        PyDateTime_DELTA_GET_MICROSECONDS c"microseconds" -> c_int = number(DELTA_MICROSECONDS, Stored::Int),
+    }
+}

@@ -1,0 +1,226 @@
+//! C APIs that modules publish in capsules: the manifest's `[tables]`.
+
+use std::ffi::{CString, c_uint, c_void};
+use std::ops::Range;
+use std::ptr::{NonNull, null};
+use std::sync::OnceLock;
+
+use crate::capi::CApi;
+use crate::capi::wrapper::failure;
+use crate::error::{Error, ErrorKind, Result};
+use crate::object::attached::is_attached;
+use crate::object::{Object, Python};
+use crate::symbol::guard::guarded;
+use crate::symbol::slot::{LookupError, Slot};
+
+/// An array or a struct of pointers, imported when an entry of it is first used.
+pub struct Table {
+    name: &'static str,
+    /// Each is a module, a dot and an attribute.
+    capsules: &'static [&'static str],
+    /// The index of the function that gives the ABI number, and the numbers accepted.
+    abi: Option<(usize, &'static [u32])>,
+    /// The index of the function that gives the version.
+    version: Option<usize>,
+    loaded: OnceLock<Loaded>,
+}
+
+#[derive(Clone, Copy)]
+struct Loaded {
+    pointers: NonNull<*mut c_void>,
+    version: u32,
+}
+
+// SAFETY: the pointers are only read, and their capsule is never released.
+unsafe impl Send for Loaded {}
+// SAFETY: as above.
+unsafe impl Sync for Loaded {}
+
+impl Table {
+    /// A table that is not loaded yet.
+    pub const fn new(
+        name: &'static str,
+        capsules: &'static [&'static str],
+        abi: Option<(usize, &'static [u32])>,
+        version: Option<usize>,
+    ) -> Self {
+        Self {
+            name,
+            capsules,
+            abi,
+            version,
+            loaded: OnceLock::new(),
+        }
+    }
+
+    /// The pointer at `index`, if the table's version is among `versions`.
+    ///
+    /// # Safety
+    /// The capsule is the table that was described, and in those versions it reaches `index`.
+    pub unsafe fn entry(
+        &self,
+        name: &str,
+        index: usize,
+        versions: Range<u64>,
+    ) -> Result<NonNull<c_void>, LookupError> {
+        // SAFETY: the caller's promise.
+        let loaded = unsafe { self.load(name) }?;
+        let (version, Range { start, end }) = (u64::from(loaded.version), versions);
+        let reason = if version < start {
+            format!("it needs version {start:#x} or later, and this one is {version:#x}")
+        } else if version >= end {
+            format!("it needs a version before {end:#x}, and this one is {version:#x}")
+        // SAFETY: the caller's promise, since the version fits.
+        } else if let Some(pointer) = unsafe { loaded.pointer(index) } {
+            return Ok(pointer);
+        } else {
+            format!("entry {index} is NULL")
+        };
+        let message = format!(
+            "`{name}` is not available in the table `{}`: {reason}",
+            self.name
+        );
+        Err(Error::with_kind(ErrorKind::MissingSymbol, message).into())
+    }
+
+    /// No lock is held during the import, which may run code that uses this table. So threads can
+    /// race: the first to finish decides, and all entries come from its capsule.
+    unsafe fn load(&self, entry: &str) -> Result<Loaded> {
+        if let Some(loaded) = self.loaded.get() {
+            return Ok(*loaded);
+        }
+        if !is_attached() {
+            let message = format!(
+                "`{entry}` is in the table `{}`, which has to be imported; use it inside `Python::attach` first",
+                self.name
+            );
+            return Err(Error::with_kind(ErrorKind::Unsupported, message));
+        }
+        // SAFETY: the thread is attached, and the token stays in this function.
+        let py = unsafe { Python::assume_attached() };
+        let (module, capsule, path) = self.import(py)?;
+        let mut loaded = Loaded {
+            pointers: self.pointers(&capsule, path)?,
+            version: 0,
+        };
+        if let Some((index, accepts)) = self.abi {
+            // SAFETY: the caller's promise.
+            let abi = unsafe { self.number(loaded, index) }?;
+            if !accepts.contains(&abi) {
+                let accepts =
+                    Vec::from_iter(accepts.iter().map(|abi| format!("{abi:#x}"))).join(" or ");
+                return Err(self.unusable(format!(
+                    "`{path}` has the ABI number {abi:#x}, and this program accepts {accepts}; install a release of that ABI"
+                )));
+            }
+        }
+        if let Some(index) = self.version {
+            // SAFETY: the caller's promise.
+            loaded.version = unsafe { self.number(loaded, index) }?;
+        }
+        // The capsule may own the table, and the module what the table points at.
+        std::mem::forget((module, capsule));
+        Ok(*self.loaded.get_or_init(|| loaded))
+    }
+
+    /// The first module that has its capsule. Only an absent one makes way for the next.
+    fn import<'py>(&self, py: Python<'py>) -> Result<(Object<'py>, Object<'py>, &'static str)> {
+        let mut first_error = None;
+        for &path in self.capsules {
+            let (module, attribute) = path.rsplit_once('.').unwrap_or_default();
+            let [module, attribute] =
+                [module, attribute].map(|name| CString::new(name).unwrap_or_default());
+            let error = match CApi::PyImport_ImportModule(py, &module) {
+                Ok(module) => match CApi::PyObject_GetAttrString(py, &module, &attribute) {
+                    Ok(capsule) => return Ok((module, capsule, path)),
+                    Err(error) if error.is(py, CApi::PyExc_AttributeError) => error,
+                    Err(error) => return Err(error),
+                },
+                Err(error) if error.is(py, CApi::PyExc_ModuleNotFoundError) => error,
+                Err(error) => return Err(error),
+            };
+            first_error.get_or_insert(error);
+        }
+        Err(first_error.unwrap_or_else(|| self.unusable("it names no capsule".to_owned())))
+    }
+
+    /// By convention a capsule is named by its path. numpy's has no name.
+    fn pointers(&self, capsule: &Object<'_>, path: &str) -> Result<NonNull<*mut c_void>> {
+        let py = capsule.py();
+        if !CApi::PyCapsule_CheckExact(py, capsule)? {
+            return Err(self.unusable(format!(
+                "`{path}` must be a capsule, got {}",
+                capsule.type_name()
+            )));
+        }
+        let name = CApi::PyCapsule_GetName(py, capsule)?;
+        if let Some(name) = name.as_deref().filter(|name| !self.capsules.contains(name)) {
+            return Err(self.unusable(format!(
+                "the capsule `{path}` is named `{name}`; if that is right, add it to `capsule`"
+            )));
+        }
+        let name = name.and_then(|name| CString::new(name).ok());
+        let name = name.as_ref().map_or(null(), |name| name.as_ptr());
+        // SAFETY: the thread is attached, the capsule is alive, and the name is null or a C string.
+        let pointer = unsafe { raw!(PyCapsule_GetPointer(capsule.as_ptr(), name)) };
+        let pointer = pointer.and_then(|pointer| NonNull::new(pointer.cast()));
+        pointer.ok_or_else(|| failure(py, "PyCapsule_GetPointer"))
+    }
+
+    /// # Safety
+    /// The entry at `index` is null, or a function that takes nothing and returns an `unsigned`.
+    unsafe fn number(&self, loaded: Loaded, index: usize) -> Result<u32> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let pointer = loaded
+                .pointer(index)
+                .ok_or_else(|| self.unusable(format!("entry {index} is NULL")))?;
+            let function: unsafe extern "C-unwind" fn() -> c_uint = std::mem::transmute(pointer);
+            Ok(guarded(|| function()))
+        }
+    }
+
+    fn unusable(&self, reason: String) -> Error {
+        Error::with_kind(
+            ErrorKind::Unsupported,
+            format!("the table `{}` cannot be used: {reason}", self.name),
+        )
+    }
+}
+
+impl Loaded {
+    /// # Safety
+    /// The table reaches `index`.
+    unsafe fn pointer(self, index: usize) -> Option<NonNull<c_void>> {
+        // SAFETY: the caller's promise.
+        NonNull::new(unsafe { self.pointers.add(index).read() })
+    }
+}
+
+/// `slot`, once it is bound. For an `is` that has no alternative outside a table.
+#[inline]
+pub fn bound(slot: &'static Slot) -> Result<&'static Slot> {
+    slot.get().map(|_| slot)
+}
+
+/// `slot`, bound if its table can be loaded. If not, nothing is an instance of its type.
+#[inline]
+pub fn bound_if_possible(slot: &'static Slot) -> &'static Slot {
+    slot.is_available();
+    slot
+}
+
+/// The object of a `[data]` entry, for a fixed argument.
+///
+/// # Safety
+/// The symbol is an object, or with `is_pointer` a variable that points at one.
+#[inline]
+pub unsafe fn fixed_object(slot: &Slot, is_pointer: bool) -> Result<*mut c_void> {
+    let address = slot.get()?;
+    // SAFETY: the caller's promise.
+    Ok(if is_pointer {
+        unsafe { address.cast().read() }
+    } else {
+        address.as_ptr()
+    })
+}
