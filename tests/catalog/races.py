@@ -2,7 +2,7 @@
 
 import builtins
 import codecs
-import collections
+import contextlib
 import contextvars
 import faulthandler
 import functools
@@ -71,7 +71,9 @@ def new_traceback():
 
 
 def unicode_error(label, make_object):
-    return plain.VALUES[label], assign(object=make_object, reason=text, encoding=text, start=size, end=size)
+    return plain.VALUES[label], assign(
+        object=make_object, reason=text, encoding=text, start=size, end=size
+    )
 
 
 # How to make each object, and how to change it.
@@ -94,7 +96,10 @@ SHARED = {
         assign(__name__=text, __qualname__=text, __defaults__=lambda: (text(),), real=text),
     ),
     "cell": (plain.VALUES["cell"], assign(cell_contents=text)),
-    "module": (plain.VALUES["module"], assign(real=text, __name__=text, __file__=text, __doc__=text)),
+    "module": (
+        plain.VALUES["module"],
+        assign(real=text, __name__=text, __file__=text, __doc__=text),
+    ),
     "exception": (
         plain.caught,
         assign(args=pair, __cause__=OSError, __context__=EOFError, __traceback__=new_traceback),
@@ -105,15 +110,18 @@ SHARED = {
     "traceback": (new_traceback, assign(tb_next=new_traceback)),
     "generator": (generator, next),
     "context": (contextvars.Context, lambda context: context.run(plain.VARIABLE.set, text())),
-    "file": (plain.VALUES["file"], lambda file: (file.seek(0), file.truncate(), file.write(text()))),
+    "file": (
+        plain.VALUES["file"],
+        lambda file: (file.seek(0), file.truncate(), file.write(text())),
+    ),
 }
 
 # The other arguments of a call. The first that makes it succeed is used, and a loop that
 # multiplies in place must not grow, so the only integers come first and are 0 and 1.
 PARTNERS = [
-    "attribute name", "True", "zero", "variadic function", "empty tuple", "tuple", "bytes", "list", "keywords", "dict",
-    "set", "None", "slice", "code", "module name", "imported module", "warning class", "exception", "file", "instance",
-    "context variable", "raiser", "huge int",
+    "attribute name", "True", "zero", "variadic function", "empty tuple", "tuple", "bytes", "list",
+    "keywords", "dict", "set", "None", "slice", "code", "module name", "imported module",
+    "warning class", "exception", "file", "instance", "context variable", "raiser", "huge int",
 ]  # fmt: skip
 
 
@@ -134,7 +142,9 @@ def change_state(_):
         codecs.register_error(name, lambda error: ("?", error.end))
 
     def search(name):
-        return codecs.CodecInfo(codecs.utf_8_encode, codecs.utf_8_decode) if name == "real" else None
+        return (
+            codecs.CodecInfo(codecs.utf_8_encode, codecs.utf_8_decode) if name == "real" else None
+        )
 
     codecs.register(search)
     codecs.lookup("real")
@@ -151,7 +161,11 @@ class Racer(threading.Thread):
         self.start()
 
     def follow(self, label, target):
-        change = SHARED[label.removeprefix("shared ")][1] if label.startswith("shared ") else change_state
+        change = (
+            SHARED[label.removeprefix("shared ")][1]
+            if label.startswith("shared ")
+            else change_state
+        )
         self.job, self.rounds = (change, target), 0
 
     def progress(self):
@@ -164,13 +178,11 @@ class Racer(threading.Thread):
         while True:
             job = self.job
             for _ in range(2 if job else 0):
-                try:
+                with contextlib.suppress(Exception):
                     job[0](job[1])
-                except Exception:
-                    pass
             if self.job is job:
                 self.rounds += 1
-            # With no processor to spare, waking up is what interrupts the caller in the middle of C.
+            # With no processor to spare, it is waking up that interrupts the caller inside C.
             time.sleep(1e-5)
 
 

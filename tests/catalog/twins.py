@@ -1,9 +1,9 @@
-"""The races that crash CPython itself, which the race sweep leaves out, each with its twin in plain Python.
+"""The races that crash plain Python too, which the race sweep leaves out, each with its twin.
 
 Run this file on a free-threaded build to see each twin crash.
 """
 
-import codecs
+import contextlib
 import marshal
 import os
 import re
@@ -14,30 +14,31 @@ import time
 import races
 import values
 
-# The minor versions, the shared object, the wrappers, and the twin: each name is a regular expression.
-# Where merely looking at an object crashes, any wrapper can, if only to word an error. Then all are left out
-# but those written for that type.
+# The minor versions, patterns for the shared object and for the wrappers, and the twin.
+# Where merely looking at an object crashes, any wrapper can, if only to word an error. Then all
+# are left out but those written for that type.
 CRASHES = [
     ((13,), "OrderedDict", ".*", "repr(it)"),
-    ((14,), "OrderedDict", "(?!PyODict_).*", "repr(it)"),
     ((13, 14), "context", "(?!PyContext_(Enter|Exit)).*", "list(it.copy()), list(it)"),
-    ((13, 14), "function", "(?!PyFunction_).*", "repr(it)"),
+    ((13,), "function", "(?!PyFunction_).*", "repr(it)"),
     ((13, 14), ".* error", r"(?!PyUnicode\w+Error_|PyCodec_\w+Errors).*", "str(it)"),
-    ((13,), "exception", ".*", "repr(it)"),
-    ((13,), "class", ".*", "repr(it), it.__name__"),
+    ((13,), "exception", ".*", "repr(it), it.args, it.__cause__, it.__traceback__"),
+    ((13, 14), "class", ".*", "repr(it), it.__name__"),
+    ((13,), "bytearray", ".*", "it.__delitem__(0)"),
     ((13,), "cell", ".*", "repr(it), it.cell_contents"),
-    ((13,), "traceback", ".*", "it.tb_next"),
-    ((13,), "generator", ".*", "next(it)"),
-    ((13, 14), "bytearray", ".*", "bytes(it), repr(it), int(it), bytearray(it) + it, b''.join([it, it])"),
+    ((13,), "traceback", ".*", "[it.tb_next.tb_frame for _ in range(9)]"),
+    ((13, 14), "generator", ".*", "next(it)"),
     ((13, 14), "dict|set|list of .*", "PyMarshal_.*", "marshal.dumps(it)"),
-    ((13, 14), "list of int", "Py(Bytes|ByteArray)_FromObject|PyObject_Bytes", "bytes(it), bytearray(it)"),
+    ((13, 14), "list of int", "PyByte.*_FromObject|PyObject_Bytes", "bytes(it), bytearray(it)"),
     ((14,), "list of bytes", "PyBytes_Join", "b''.join(it)"),
 ]  # fmt: skip
 
 
 def is_cpythons(wrapper, changed):
     return any(
-        sys.version_info.minor in minors and re.fullmatch(f"shared ({label})", changed) and re.fullmatch(wrappers, wrapper)
+        sys.version_info.minor in minors
+        and re.fullmatch(f"shared ({label})", changed)
+        and re.fullmatch(wrappers, wrapper)
         for minors, label, wrappers, _ in CRASHES
     )
 
@@ -45,15 +46,13 @@ def is_cpythons(wrapper, changed):
 def race(label, twin, seconds=10):
     values.prepare()
     racer, end = races.Racer(), time.monotonic() + seconds
-    run = eval(f"lambda it: ({twin})", {"codecs": codecs, "marshal": marshal})
+    run = eval(f"lambda it: ({twin})", {"marshal": marshal})
     while time.monotonic() < end:
         shared = races.SHARED[label][0]()
         racer.follow("shared " + label, shared)
         for _ in range(2000):
-            try:
+            with contextlib.suppress(Exception):
                 run(shared)
-            except Exception:
-                pass
 
 
 def main():
@@ -61,8 +60,14 @@ def main():
         for label in races.SHARED:
             if sys.version_info.minor in minors and re.fullmatch(labels, label):
                 environment = {**os.environ, "PYTHONMALLOC": "debug"}
-                child = subprocess.run([sys.executable, __file__, label, twin], env=environment, capture_output=True)
-                outcome = "crashed" if b"Fatal Python error" in child.stderr else f"ended with {child.returncode}"
+                child = subprocess.run(
+                    [sys.executable, __file__, label, twin], env=environment, capture_output=True
+                )
+                outcome = (
+                    "crashed"
+                    if b"Fatal Python error" in child.stderr
+                    else f"ended with {child.returncode}"
+                )
                 print(f"{twin} while the {label} changes: {outcome}", flush=True)
 
 
