@@ -61,6 +61,8 @@ pub use api::convert::serde::Serde;
 pub use api::{Args, FromPython, IntoPython, Iter, Keywords, TypeHint};
 pub use capi::{CApi, CApiSymbols, Field};
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "class")]
+pub use export::stub::stub;
 pub use export::{Buffer, Element, FunctionBuilder, Params};
 pub use interpreter::{Interrupt, OnceCell, PythonBuilder};
 pub use library::{Candidate, Finder, Library, Origin, Version};

@@ -21,11 +21,11 @@ use crate::object::{Object, Python};
 ///
 /// Only `stub`, of the feature `class`, reads hints. They change no conversion.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code, reason = "only the feature `class` reads hints")]
+#[cfg_attr(not(feature = "class"), allow(dead_code))]
 pub struct TypeHint(pub(crate) Form);
 
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code, reason = "only the feature `class` reads hints")]
+#[cfg_attr(not(feature = "class"), allow(dead_code))]
 pub(crate) enum Form {
     Expression(&'static str),
     Generic(&'static str, &'static [TypeHint]),

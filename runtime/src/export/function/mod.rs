@@ -7,6 +7,9 @@ mod signature;
 
 pub use parameters::Params;
 
+#[cfg(feature = "class")]
+pub(crate) use owner::hints;
+
 use crate::api::IntoPython;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
@@ -115,7 +118,7 @@ impl<'py> FunctionBuilder<'py> {
             signature.name.clone(),
             signature.text(self.py).unwrap_or_default() + &self.doc,
         );
-        builtin::new(self.py, &name, &doc, move |py, arguments, names| {
+        let function = builtin::new(self.py, &name, &doc, move |py, arguments, names| {
             let bound;
             let arguments = if names.is_none() && signature.takes_as_they_are(arguments.len()) {
                 arguments
@@ -124,7 +127,8 @@ impl<'py> FunctionBuilder<'py> {
                 &bound
             };
             closure(py, P::from_arguments(arguments, &signature)?)?.into_python(py)
-        })
+        })?;
+        with_hints::<P, R>(function)
     }
 
     /// Makes a function that takes anything, like `def f(*args, **kwargs)`.
@@ -154,7 +158,7 @@ impl<'py> FunctionBuilder<'py> {
                 "{name}() is variadic, so it cannot name parameters"
             )));
         }
-        builtin::new(
+        let function = builtin::new(
             self.py,
             name,
             &(signature::heading(name, "*args, **kwargs") + &self.doc),
@@ -165,7 +169,8 @@ impl<'py> FunctionBuilder<'py> {
                 let (positional, keywords) = signature::split(arguments, names)?;
                 closure(py, positional, Some(&py.dict(keywords)?))?.into_python(py)
             },
-        )
+        )?;
+        with_hints::<(), R>(function)
     }
 
     /// As [`build`](Self::build), and makes the function a member of `module`.
@@ -180,4 +185,24 @@ impl<'py> FunctionBuilder<'py> {
         function.setattr("__module__", module.getattr("__name__")?)?;
         module.setattr(&name, function)
     }
+}
+
+/// Notes the types of a function that was just made, for its stub.
+#[inline]
+#[cfg_attr(not(feature = "class"), allow(clippy::extra_unused_type_parameters))]
+fn with_hints<'py, P: Params<'py>, R: IntoPython<'py>>(
+    function: Object<'py>,
+) -> Result<Object<'py>> {
+    #[cfg(feature = "class")]
+    {
+        let hints = &const {
+            owner::Hints {
+                parameters: P::TYPE_HINTS,
+                returns: R::TYPE_HINT,
+            }
+        };
+        // SAFETY: the function is new, and has been given to no other code.
+        unsafe { owner::set_hints(&function, hints) }?;
+    }
+    Ok(function)
 }

@@ -9,6 +9,8 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+#[cfg(feature = "class")]
+use crate::api::TypeHint;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::{Py_tp_free, PyObject, PyType_Slot, PyType_Spec};
@@ -16,6 +18,21 @@ use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object, Python};
 
 /// What follows a module's own fields. It is zero in an instance that Python code made.
+#[repr(C)]
+struct Fields {
+    contents: Contents,
+    #[cfg(feature = "class")]
+    hints: Option<&'static Hints>,
+}
+
+/// The types of a closure, for its stub. A variadic one has no `parameters`.
+#[cfg(feature = "class")]
+pub(crate) struct Hints {
+    pub parameters: &'static [TypeHint],
+    pub returns: TypeHint,
+}
+
+/// The closure, and how to drop it.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Contents {
@@ -43,6 +60,36 @@ pub(super) fn contents(owner: *mut PyObject) -> *mut Contents {
     owner.wrapping_byte_add(OFFSET.load(Relaxed)).cast()
 }
 
+/// Stores the types of `function`.
+///
+/// # Safety
+/// No other thread can reach `function` yet.
+#[cfg(feature = "class")]
+pub(super) unsafe fn set_hints(function: &Object<'_>, hints: &'static Hints) -> Result<()> {
+    if let Some(fields) = fields_of(function)? {
+        // SAFETY: `function` keeps its owner alive, and the caller has it to itself.
+        unsafe { (*fields).hints = Some(hints) };
+    }
+    Ok(())
+}
+
+/// The types of `function`, if it is one of this library's closures.
+#[cfg(feature = "class")]
+pub(crate) fn hints(function: &Object<'_>) -> Result<Option<&'static Hints>> {
+    // SAFETY: `function` keeps its owner alive, whose hints no longer change.
+    Ok(fields_of(function)?.and_then(|fields| unsafe { (*fields).hints }))
+}
+
+#[cfg(feature = "class")]
+fn fields_of(function: &Object<'_>) -> Result<Option<*mut Fields>> {
+    if !function.is_exactly(CApi::symbols().PyCFunction_Type()) {
+        return Ok(None);
+    }
+    let owner = function.getattr("__self__")?;
+    let is_ours = owner.get_type()?.is(class(function.py())?);
+    Ok(is_ours.then(|| contents(owner.as_ptr()).cast()))
+}
+
 fn class(py: Python<'_>) -> Result<&Object<'_>> {
     static CLASS: OnceLock<Handle> = OnceLock::new();
     if let Some(class) = CLASS.get() {
@@ -55,7 +102,7 @@ fn class(py: Python<'_>) -> Result<&Object<'_>> {
         .map(|(slot, pfunc)| PyType_Slot { slot, pfunc });
     let mut spec = PyType_Spec {
         name: c"python_capi.FunctionOwner".as_ptr(),
-        basicsize: (offset + size_of::<Contents>()) as c_int,
+        basicsize: (offset + size_of::<Fields>()) as c_int,
         itemsize: 0,
         flags: 0,
         slots: slots.as_mut_ptr(),

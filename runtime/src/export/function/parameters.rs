@@ -1,8 +1,8 @@
 //! The typed arguments of a closure.
 
 use super::signature::Signature;
-use crate::api::FromPython;
 use crate::api::convert::tuple::for_each_tuple;
+use crate::api::{FromPython, TypeHint};
 use crate::error::Result;
 use crate::object::Object;
 
@@ -23,12 +23,14 @@ impl<'py, T: Sealed<'py>> Params<'py> for T {}
 
 pub trait Sealed<'py>: Sized {
     const COUNT: usize;
+    const TYPE_HINTS: &'static [TypeHint];
     /// `arguments` has `COUNT` objects.
     fn from_arguments(arguments: &[Object<'py>], signature: &Signature) -> Result<Self>;
 }
 
 impl<'py> Sealed<'py> for () {
     const COUNT: usize = 0;
+    const TYPE_HINTS: &'static [TypeHint] = &[];
 
     #[inline]
     fn from_arguments(_arguments: &[Object<'py>], _signature: &Signature) -> Result<Self> {
@@ -40,6 +42,7 @@ macro_rules! tuples {
     ($($ty:ident $index:tt),*) => {
         impl<'py, $($ty: FromPython<'py>),*> Sealed<'py> for ($($ty,)*) {
             const COUNT: usize = [$($index),*].len();
+            const TYPE_HINTS: &'static [TypeHint] = &[$($ty::TYPE_HINT),*];
 
             #[inline]
             fn from_arguments(arguments: &[Object<'py>], signature: &Signature) -> Result<Self> {
