@@ -1,9 +1,11 @@
-//! The `#[python_capi]` attribute. Use it through the `python-capi` crate, which documents it.
+//! `#[python_capi]`, `#[class]` and `#[function]`. Use them through the `python-capi` crate, which documents them.
 //!
 //! The catalog ships with the runtime, so expansion takes two steps: the attribute hands its input
 //! to a `macro_rules!` of the runtime, which adds the catalog's text and calls `expand_with_catalog!`.
 
 mod check;
+#[cfg(feature = "class")]
+mod class;
 mod expand;
 mod parse;
 #[cfg(test)]
@@ -17,6 +19,20 @@ pub fn python_capi(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::attribute(options.into(), item.into())
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+/// Makes a Python class of a type, or an `enum.Enum` of a fieldless enum.
+#[cfg(feature = "class")]
+#[proc_macro_attribute]
+pub fn class(options: TokenStream, item: TokenStream) -> TokenStream {
+    class::class(options.into(), item.into()).into()
+}
+
+/// Makes a function one that a module can export.
+#[cfg(feature = "class")]
+#[proc_macro_attribute]
+pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
+    class::function(options.into(), item.into()).into()
 }
 
 #[doc(hidden)]

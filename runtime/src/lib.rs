@@ -20,6 +20,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `class` | `#[class]` and `#[function]`: Rust types and functions for Python to use, and their stubs |
 //! | `frame` | The module `frame`: a frame's variables by index, and evaluation hooks |
 //! | `native` | The module `native`: compiled Python functions as Rust function values |
 //! | `patch` | The module `patch`: replacing and restoring the methods of types |
@@ -61,6 +62,8 @@ pub use api::convert::serde::Serde;
 pub use api::{Args, FromPython, IntoPython, Iter, Keywords, TypeHint};
 pub use capi::{CApi, CApiSymbols, Field};
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "class")]
+pub use export::class::{Class, Export, Ref, RefMut};
 #[cfg(feature = "class")]
 pub use export::stub::stub;
 pub use export::{Buffer, Element, FunctionBuilder, Params};
@@ -105,6 +108,70 @@ pub use symbol::Symbol;
 /// | `unsafe(vouch)` | You stand behind the manifest's own `safe = true`, `[data]` entries and tables |
 pub use python_capi_macros::python_capi;
 
+/// On an `impl` block, it exports every function and constant of the block. The type must be `Send + Sync`.
+///
+/// ```
+/// use python_capi::{Handle, Python};
+///
+/// struct Counter {
+///     total: i64,
+///     listener: Option<Handle>,
+/// }
+///
+/// /// Counts things.
+/// #[python_capi::class(traverse(listener))]
+/// impl Counter {
+///     #[python(new)]
+///     fn new(#[python(default = 0)] start: i64) -> Self {
+///         Self { total: start, listener: None }
+///     }
+///
+///     fn add(&mut self, by: i64) {
+///         self.total += by;
+///     }
+///
+///     #[python(get)]
+///     fn total(&self) -> i64 {
+///         self.total
+///     }
+/// }
+///
+/// Python::attach(|py| {
+///     py.new_module("host")?.add::<Counter>()?;
+///     py.run("import host; counter = host.Counter(); counter.add(by=2); assert counter.total == 2")
+/// })?;
+/// # Ok::<(), python_capi::Error>(())
+/// ```
+///
+/// | Where | Options |
+/// |---|---|
+/// | `#[class(…)]` | `name = "…"`, `module = "…"`, `frozen`, `subclass`, `traverse(field, …)`, `crate = path` |
+/// | `#[python(…)]` on a function | `new`, `get`, `set`, `classmethod`, `name = "…"` |
+/// | `#[python(…)]` on a parameter | `default = value`, `keyword_only`, `args`, `kwargs`, `this`, `name = "…"` |
+/// | `#[python(…)]` on a constant or a variant | `name = "…"` |
+///
+/// The manual's `docs/classes.md` describes each, and the special methods.
+#[cfg(feature = "class")]
+pub use python_capi_macros::class;
+
+/// Add it with [`Object::add`]. Its parameters take the options of a [class](macro@class)'s methods,
+/// and the attribute itself takes `name = "…"` and `crate = path`.
+///
+/// ```
+/// /// Repeats a text.
+/// #[python_capi::function]
+/// fn repeat(text: &str, #[python(keyword_only, default = 2)] times: usize) -> String {
+///     text.repeat(times)
+/// }
+///
+/// # python_capi::Python::attach(|py| {
+/// py.new_module("host")?.add::<repeat>()?;
+/// py.run("import host; assert host.repeat('ab', times=3) == 'ababab'")?;
+/// # Ok(()) }).unwrap();
+/// ```
+#[cfg(feature = "class")]
+pub use python_capi_macros::function;
+
 /// What generated code and this project's own tools use. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
@@ -126,6 +193,14 @@ pub mod __private {
     pub use crate::object::inline::disable as disable_inline_paths;
     pub use crate::symbol::guard::Guard;
     pub use crate::symbol::slot::{Slot, Unusual};
+
+    /// What `#[class]` and `#[function]` expand to.
+    #[cfg(feature = "class")]
+    pub mod class {
+        pub use crate::export::class::{call::*, conversion::*, definition::*, entry::*};
+        pub use crate::export::class::{enumeration::*, signature::*, traverse::*};
+        pub use crate::export::stub::description::*;
+    }
 
     /// What the macros record for `stub`.
     #[cfg(feature = "class")]

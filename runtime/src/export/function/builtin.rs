@@ -1,8 +1,8 @@
 //! A closure as a built-in function object.
 
-use std::ffi::{CString, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::mem::transmute;
-use std::ptr::{NonNull, null_mut};
+use std::ptr::null_mut;
 
 use super::owner::{self, Contents};
 use crate::capi::CApi;
@@ -11,7 +11,7 @@ use crate::ffi::{METH_FASTCALL, METH_KEYWORDS, Py_ssize_t, PyMethodDef, PyObject
 use crate::interpreter::trampoline::trampoline;
 use crate::object::{Object, Python};
 
-type FastCall = unsafe extern "C" fn(
+pub(crate) type FastCall = unsafe extern "C" fn(
     *mut PyObject,
     *const *mut PyObject,
     Py_ssize_t,
@@ -38,13 +38,7 @@ where
 {
     let text = [c_string(name)?, c_string(doc)?];
     let owner = owner::new(py)?;
-    let method = PyMethodDef {
-        ml_name: text[0].as_ptr(),
-        // SAFETY: Python casts the pointer back, as the flags say.
-        ml_meth: Some(unsafe { transmute::<FastCall, unsafe extern "C" fn(_, _) -> _>(call::<F>) }),
-        ml_flags: METH_FASTCALL | METH_KEYWORDS,
-        ml_doc: text[1].as_ptr(),
-    };
+    let method = definition(&text[0], &text[1], call::<F>);
     let payload = Box::into_raw(Box::new(Payload {
         method,
         _text: text,
@@ -65,7 +59,18 @@ where
     }
 }
 
-fn c_string(text: &str) -> Result<CString> {
+/// Describes a function that takes a vector call. The result points at `name` and `doc`.
+pub(crate) fn definition(name: &CStr, doc: &CStr, code: FastCall) -> PyMethodDef {
+    PyMethodDef {
+        ml_name: name.as_ptr(),
+        // SAFETY: Python casts the pointer back, as the flags say.
+        ml_meth: Some(unsafe { transmute::<FastCall, unsafe extern "C" fn(_, _) -> _>(code) }),
+        ml_flags: METH_FASTCALL | METH_KEYWORDS,
+        ml_doc: doc.as_ptr(),
+    }
+}
+
+pub(crate) fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| {
         Error::value_error(format!(
             "a function's name or docstring cannot hold NUL: {text:?}"
@@ -91,10 +96,7 @@ where
             let keywords = names
                 .as_ref()
                 .map_or(Ok(0), |names| CApi::PyTuple_Size(py, names))?;
-            // With no arguments, the array may be null.
-            let start = NonNull::new(start.cast_mut()).unwrap_or(NonNull::dangling());
-            let arguments =
-                std::slice::from_raw_parts(start.as_ptr().cast(), (count + keywords) as usize);
+            let arguments = super::arguments::array(start, (count + keywords) as usize);
             (payload.body)(py, arguments, names.as_ref().filter(|_| keywords > 0))
                 .map(Object::into_ptr)
         })

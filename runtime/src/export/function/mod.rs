@@ -1,9 +1,10 @@
 //! Rust closures that Python can call.
 
-mod builtin;
+pub(crate) mod arguments;
+pub(crate) mod builtin;
 mod owner;
 mod parameters;
-mod signature;
+pub(crate) mod signature;
 
 pub use parameters::Params;
 
@@ -166,8 +167,9 @@ impl<'py> FunctionBuilder<'py> {
                 let Some(names) = names else {
                     return closure(py, arguments, None)?.into_python(py);
                 };
-                let (positional, keywords) = signature::split(arguments, names)?;
-                closure(py, positional, Some(&py.dict(keywords)?))?.into_python(py)
+                let names = arguments::items(names)?;
+                let given = arguments::Arguments::new(arguments, &names);
+                closure(py, given.positional, Some(&py.dict(given.keywords())?))?.into_python(py)
             },
         )?;
         with_hints::<(), R>(function)

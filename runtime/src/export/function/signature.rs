@@ -1,5 +1,6 @@
-//! Matching a call's arguments to a function's parameters.
+//! The parameters of a function that is made from a closure.
 
+use super::arguments::{self, Arguments};
 use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -24,19 +25,6 @@ pub struct Signature {
 pub(super) struct Parameter {
     pub name: String,
     pub default: Option<Handle>,
-}
-
-type Keywords<'a, 'py> =
-    std::iter::Zip<std::vec::IntoIter<Object<'py>>, std::slice::Iter<'a, Object<'py>>>;
-
-/// A vector call's positional arguments, and its keywords' names and values.
-pub(super) fn split<'a, 'py>(
-    arguments: &'a [Object<'py>],
-    names: &Object<'py>,
-) -> Result<(&'a [Object<'py>], Keywords<'a, 'py>)> {
-    let names: Vec<Object<'py>> = names.extract()?;
-    let (positional, values) = arguments.split_at(arguments.len().saturating_sub(names.len()));
-    Ok((positional, names.into_iter().zip(values)))
 }
 
 impl Signature {
@@ -86,13 +74,8 @@ impl Signature {
 
     /// The [`heading`] of the docstring, unless this version cannot spell a default.
     pub(super) fn text(&self, py: Python<'_>) -> Option<String> {
-        // Given `...`, 3.7's `inspect` would silently leave the parameter out.
-        let ellipsis = || (py.library().version().minor() > 7).then(|| "...".to_owned());
         let spell = |Parameter { name, default }: &Parameter| match default {
-            Some(default) => Some(format!(
-                "{name}={}",
-                literal(default.bind(py)).or_else(ellipsis)?
-            )),
+            Some(default) => with_default(py, name, Some(default.bind(py))),
             None => Some(name.clone()),
         };
         let mut list = self
@@ -121,44 +104,26 @@ impl Signature {
         arguments: &[Object<'py>],
         names: Option<&Object<'py>>,
     ) -> Result<Vec<Object<'py>>> {
-        let refuse = |fault: String| Error::type_error(format!("{}() {fault}", self.name));
-        let (positional, keywords) = match names {
-            Some(names) => split(arguments, names)
-                .map(|(positional, keywords)| (positional, Some(keywords)))?,
-            None => (arguments, None),
+        let names = names.map(arguments::items).transpose()?.unwrap_or_default();
+        let mut given = vec![None; self.parameters.len()];
+        let index_of = |keyword: &str| {
+            let mut names = self.parameters.iter().map(|parameter| &parameter.name);
+            names.position(|name| self.named && name == keyword)
         };
-        if positional.len() > self.positional {
-            let plural = if self.positional == 1 { "" } else { "s" };
-            return Err(refuse(format!(
-                "takes at most {} positional argument{plural} ({} given)",
-                self.positional,
-                positional.len()
-            )));
-        }
-        let mut given = Vec::from_iter(positional.iter().map(Some));
-        given.resize(self.parameters.len(), None);
-        for (name, value) in keywords.into_iter().flatten() {
-            let text = name.as_str().ok().filter(|_| self.named);
-            let index = self
-                .parameters
-                .iter()
-                .position(|parameter| Some(parameter.name.as_str()) == text);
-            let index = index
-                .ok_or_else(|| refuse(format!("got an unexpected keyword argument {name:?}")))?;
-            if given[index].replace(value).is_some() {
-                return Err(refuse(format!("got multiple values for argument {name:?}")));
-            }
-        }
-        let values =
-            given
-                .into_iter()
-                .zip(&self.parameters)
-                .map(|(value, Parameter { name, default })| {
-                    let value = value.or_else(|| default.as_ref().map(|default| default.bind(py)));
-                    value
-                        .cloned()
-                        .ok_or_else(|| refuse(format!("missing required argument '{name}'")))
-                });
+        Arguments::new(arguments, &names).assign(
+            &self.name,
+            self.positional,
+            &mut given,
+            index_of,
+            |name, _| Err(arguments::unexpected(&self.name, name)),
+        )?;
+        let pairs = given.into_iter().zip(&self.parameters);
+        let values = pairs.map(|(value, Parameter { name, default, .. })| {
+            let value = value.or_else(|| default.as_ref().map(|default| default.bind(py)));
+            value
+                .cloned()
+                .ok_or_else(|| arguments::missing(&self.name, name))
+        });
         values.collect()
     }
 
@@ -190,10 +155,24 @@ fn fault_in_name(py: Python<'_>, name: &str) -> Result<Option<String>> {
 }
 
 /// The head of a docstring, from which `inspect.signature` reads `parameters`.
-pub(super) fn heading(function: &str, parameters: &str) -> String {
+pub(crate) fn heading(function: &str, parameters: &str) -> String {
     // CPython looks for the part of the name after its last dot.
     let name = function.rsplit('.').next().unwrap_or(function);
     format!("{name}({parameters})\n--\n\n")
+}
+
+/// `name=default` for a [`heading`], with `...` for a default that is unknown or no literal.
+pub(crate) fn with_default(
+    py: Python<'_>,
+    name: &str,
+    default: Option<&Object<'_>>,
+) -> Option<String> {
+    // Given `...`, 3.7's `inspect` would silently leave the parameter out.
+    let ellipsis = || (py.library().version().minor() > 7).then(|| "...".to_owned());
+    Some(format!(
+        "{name}={}",
+        default.and_then(literal).or_else(ellipsis)?
+    ))
 }
 
 /// A default as source text, if `inspect` can read it back.

@@ -1,0 +1,194 @@
+//! The rules that rustc would not check, or would explain badly.
+
+use super::model::{Class, Enumeration, Identity, Input, Kind, Member, Name, Role};
+use super::{Faults, special_methods};
+
+const KEYWORDS: &str = "False None True and as assert async await break class continue def del \
+    elif else except finally for from global if import in is lambda nonlocal not or pass raise \
+    return try while with yield";
+
+pub fn class(class: &Class, faults: &mut Faults) {
+    identity(&class.identity, faults);
+    for (index, current) in class.members.iter().enumerate() {
+        member(current, faults);
+        unique(current, &class.members[..index], faults);
+        let name = &current.name;
+        let is_its_getter =
+            |other: &Member| other.role == Role::Getter && other.name.text == name.text;
+        if current.role == Role::Setter && !class.members.iter().any(is_its_getter) {
+            faults.at(
+                name.span,
+                format!("this sets `{}`, which has no `#[python(get)]`", name.text),
+            );
+        }
+        if let Some(&Input::Value {
+            mutable: true,
+            span,
+        }) = current.inputs.first().filter(|_| class.frozen)
+        {
+            faults.at(
+                span,
+                "a `frozen` class has no `&mut self`; take `&self`, or remove `frozen`",
+            );
+        }
+    }
+}
+
+pub fn enumeration(enumeration: &Enumeration, faults: &mut Faults) {
+    identity(&enumeration.identity, faults);
+    let mut names = Vec::new();
+    for variant in &enumeration.variants {
+        let Name { text, span } = &variant.name;
+        name(&variant.name, faults);
+        if text.starts_with('_') || text == "mro" {
+            faults.at(*span, "`enum.Enum` keeps this name for itself; choose another with `#[python(name = \"…\")]`");
+        } else if names.contains(&text) {
+            faults.at(*span, format!("there are two members named `{text}`"));
+        }
+        names.extend(variant.conditions.is_empty().then_some(text));
+    }
+}
+
+pub fn member(member: &Member, faults: &mut Faults) {
+    name(&member.name, faults);
+    receiver(member, faults);
+    parameters(member, faults);
+    argument_count(member, faults);
+    let Name { text, span } = &member.name;
+    if !matches!(member.role, Role::Constructor | Role::Function)
+        && let Some(remedy) = special_methods::replacement(text)
+    {
+        faults.at(*span, format!("a class cannot have `{text}`; {remedy}"));
+    }
+}
+
+fn identity(identity: &Identity, faults: &mut Faults) {
+    name(&identity.name, faults);
+    if let Some(module) = &identity.module
+        && !module.value().split('.').all(is_identifier)
+    {
+        faults.add(
+            module,
+            "expected a module's full name, such as \"package.module\"",
+        );
+    }
+}
+
+fn is_identifier(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_numeric())
+        && text
+            .chars()
+            .all(|letter| matches!(letter, '_' | '0'..='9' | 'a'..='z' | 'A'..='Z' | '\u{aa}'..))
+}
+
+fn name(Name { text, span }: &Name, faults: &mut Faults) {
+    if !is_identifier(text) {
+        faults.at(*span, format!("{text:?} is not an identifier"));
+    } else if KEYWORDS.split(' ').any(|keyword| keyword == text) {
+        faults.at(
+            *span,
+            format!("`{text}` is a keyword of Python; rename it, as with `name = \"{text}_\"`"),
+        );
+    }
+}
+
+/// Members under `#[cfg]` may exclude one another.
+fn unique(member: &Member, earlier: &[Member], faults: &mut Faults) {
+    let clashes = |other: &Member| {
+        let roles = [member.role, other.role];
+        other.name.text == member.name.text
+            && (other.conditions.is_empty() || member.conditions.is_empty())
+            && !(roles.contains(&Role::Getter) && roles.contains(&Role::Setter))
+    };
+    if earlier.iter().any(clashes) {
+        let message = match member.role {
+            Role::Constructor => {
+                "a class has one constructor; make this a static method".to_owned()
+            }
+            _ => format!("there are two members named `{}`", member.name.text),
+        };
+        faults.at(member.name.span, message);
+    }
+}
+
+fn receiver(member: &Member, faults: &mut Faults) {
+    let has_self = matches!(member.inputs.first(), Some(Input::Value { .. }));
+    let has_object = member
+        .inputs
+        .iter()
+        .any(|input| matches!(input, Input::Receiver(_)));
+    let fault = match member.role {
+        Role::Function | Role::Constructor if has_self || has_object => {
+            "this function has no instance, so it cannot take `self` or `this`"
+        }
+        Role::ClassMethod if has_self || !has_object => {
+            "a class method takes the class first, as in `class: &Object<'_>`, and no `self`"
+        }
+        Role::Getter | Role::Setter if !has_self && !has_object => {
+            "a property takes `&self` or `&mut self`"
+        }
+        Role::StaticMethod if special_methods::takes_instance(&member.name.text) => {
+            "a special method takes `&self` or `&mut self`"
+        }
+        _ => return,
+    };
+    faults.add(&member.ident, fault);
+}
+
+fn parameters(member: &Member, faults: &mut Faults) {
+    let all = Vec::from_iter(member.parameters());
+    for (index, parameter) in all.iter().enumerate() {
+        let (Name { text, span }, earlier) = (&parameter.name, &all[..index]);
+        name(&parameter.name, faults);
+        let follows = |kind| earlier.iter().any(|other| other.kind >= kind);
+        let fault = if !text.is_ascii() {
+            "`inspect` can read only ASCII names of parameters; rename it, as with `name = \"…\"`"
+        } else if earlier.iter().any(|other| other.name.text == *text) {
+            "another parameter has this name"
+        } else if text == "self" || text == "cls" && member.role == Role::ClassMethod {
+            "Python has this name for the instance or the class"
+        } else if follows(Kind::VarKeyword) {
+            "no parameter can follow `kwargs`"
+        } else if parameter.kind == Kind::VarPositional && follows(Kind::VarPositional) {
+            "`args` comes once, and before the keyword-only parameters"
+        } else if parameter.is_variadic() && parameter.default.is_some() {
+            "`args` and `kwargs` have no default: they are empty if nothing is left for them"
+        } else if parameter.kind < Kind::VarPositional
+            && parameter.default.is_none()
+            && earlier.iter().any(|other| other.default.is_some())
+        {
+            "this follows a parameter with a default; give it a `default` too, or make it `keyword_only`"
+        } else {
+            continue;
+        };
+        faults.at(*span, fault);
+    }
+}
+
+/// Whether the function can take the arguments that Python gives to a property or a special method.
+fn argument_count(member: &Member, faults: &mut Faults) {
+    let (given, what) = match (member.role, special_methods::find(&member.name.text)) {
+        (Role::Getter, _) => (0, "a getter".to_owned()),
+        (Role::Setter, _) => (1, "a setter".to_owned()),
+        (Role::Method, Some(special)) => (special.arguments, format!("`{}`", member.name.text)),
+        _ => return,
+    };
+    let positional = member
+        .parameters()
+        .filter(|parameter| parameter.kind < Kind::VarPositional)
+        .count();
+    let has_room = positional >= given
+        || member
+            .parameters()
+            .any(|parameter| parameter.kind == Kind::VarPositional);
+    let mut unfilled = member.parameters().skip(given.min(positional));
+    if !has_room
+        || unfilled.any(|parameter| parameter.default.is_none() && !parameter.is_variadic())
+    {
+        let plural = if given == 1 { "" } else { "s" };
+        faults.add(
+            &member.ident,
+            format!("Python gives {what} {given} argument{plural} besides the instance"),
+        );
+    }
+}

@@ -1,0 +1,89 @@
+//! What can be told from how a type is written.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{GenericArgument, PathArguments, PathSegment, Type, TypeReference};
+
+/// The type without the invisible group that `macro_rules!` puts round it.
+fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(parentheses) => bare(&parentheses.elem),
+        _ => ty,
+    }
+}
+
+pub fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match bare(ty) {
+        Type::Path(path) => path.path.segments.last(),
+        _ => None,
+    }
+}
+
+pub fn is_named(ty: &Type, name: &str) -> bool {
+    last_segment(ty).is_some_and(|segment| segment.ident == name)
+}
+
+pub fn is_unit(ty: &Type) -> bool {
+    matches!(bare(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
+}
+
+pub fn reference(ty: &Type) -> Option<&TypeReference> {
+    match bare(ty) {
+        Type::Reference(reference) => Some(reference),
+        _ => None,
+    }
+}
+
+/// A parameter's type, if it can only be a reference to the value of a class.
+pub fn class_reference(ty: &Type) -> Option<&TypeReference> {
+    reference(ty).filter(|reference| {
+        last_segment(&reference.elem)
+            .is_some_and(|segment| segment.ident != "str" && segment.ident != "Object")
+    })
+}
+
+/// The `T` of `Result<T>`, or else the type itself.
+pub fn success(ty: &Type) -> &Type {
+    let result = last_segment(ty).filter(|segment| segment.ident.to_string().ends_with("Result"));
+    if let Some(PathArguments::AngleBracketed(list)) = result.map(|segment| &segment.arguments)
+        && let Some(GenericArgument::Type(value)) = list.args.first()
+    {
+        return value;
+    }
+    ty
+}
+
+/// Whether `impl Trait` is a part of the type, which then cannot be named.
+pub fn is_opaque(ty: &Type) -> bool {
+    fn search(tokens: TokenStream) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Ident(word) => word == "impl",
+            TokenTree::Group(group) => search(group.stream()),
+            _ => false,
+        })
+    }
+    search(ty.to_token_stream())
+}
+
+/// The type with `'_` for each lifetime, to be named outside of the function that declares them.
+pub fn without_lifetimes(ty: &Type) -> TokenStream {
+    fn erase(tokens: TokenStream) -> TokenStream {
+        let mut follows_apostrophe = false;
+        let erase_one = |token| {
+            let is_lifetime = follows_apostrophe;
+            follows_apostrophe = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
+            match token {
+                TokenTree::Ident(name) if is_lifetime => Ident::new("_", name.span()).into(),
+                TokenTree::Group(group) => {
+                    let mut erased = Group::new(group.delimiter(), erase(group.stream()));
+                    erased.set_span(group.span());
+                    erased.into()
+                }
+                other => other,
+            }
+        };
+        tokens.into_iter().map(erase_one).collect()
+    }
+    erase(ty.to_token_stream())
+}

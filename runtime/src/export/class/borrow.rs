@@ -1,0 +1,199 @@
+//! Checked borrows of an instance's value: many shared ones, or one exclusive.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::ptr::from_ref;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use super::definition::{Definition, Mutable};
+use super::instance;
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::ffi::PyObject;
+use crate::object::Object;
+
+const NO_VALUE: usize = 0;
+/// Each shared borrow adds one to this.
+const UNBORROWED: usize = 1;
+const EXCLUSIVE: usize = usize::MAX;
+
+/// Whether an instance has its value, and who borrows it. Only attached threads change it.
+#[repr(transparent)]
+pub(super) struct Flag(AtomicUsize);
+
+impl Flag {
+    #[inline]
+    pub fn has_value(&self) -> bool {
+        self.0.load(Acquire) != NO_VALUE
+    }
+
+    #[inline]
+    pub fn set_unborrowed(&self) {
+        self.0.store(UNBORROWED, Release);
+    }
+
+    /// The error is the state that prevents it.
+    #[inline]
+    fn share(&self) -> Result<usize, usize> {
+        self.0.fetch_update(Acquire, Relaxed, |state| {
+            (UNBORROWED..EXCLUSIVE - 1)
+                .contains(&state)
+                .then(|| state + 1)
+        })
+    }
+
+    /// The error is the state that prevents it.
+    #[inline]
+    fn take(&self) -> Result<usize, usize> {
+        self.0
+            .compare_exchange(UNBORROWED, EXCLUSIVE, Acquire, Relaxed)
+    }
+}
+
+/// A shared borrow of the value in an instance that lives for `'a`. It is neither `Send` nor `Sync`.
+pub struct Shared<'a, T: Definition> {
+    /// The flag that counts this borrow.
+    flag: Option<*const Flag>,
+    value: *mut T,
+    _instance: PhantomData<&'a ()>,
+}
+
+/// The exclusive borrow of the value in an instance that lives for `'a`.
+pub struct Exclusive<'a, T> {
+    flag: *const Flag,
+    value: *mut T,
+    _instance: PhantomData<&'a ()>,
+}
+
+impl<'a, T: Definition> Shared<'a, T> {
+    /// # Safety
+    /// The object outlives the borrow.
+    #[inline]
+    pub(super) unsafe fn new(object: &Object<'_>) -> Result<Self> {
+        check_type::<T>(object)?;
+        let (flag, value) = instance::parts::<T>(object.as_ptr());
+        // SAFETY: it is an instance of `T`, and the caller's promise.
+        let flag = flag.map(|flag| unsafe { &*flag });
+        let counting = flag.filter(|_| instance::counts_borrows::<T>());
+        if let Some(flag) = counting {
+            flag.share()
+                .map_err(|state| refusal(T::IDENTITY.name, state))?;
+        } else if flag.is_some_and(|flag| !flag.has_value()) {
+            return Err(refusal(T::IDENTITY.name, NO_VALUE));
+        }
+        Ok(Self {
+            flag: counting.map(from_ref),
+            value,
+            _instance: PhantomData,
+        })
+    }
+}
+
+impl<'a, T: Definition> Exclusive<'a, T> {
+    /// # Safety
+    /// The object outlives the borrow.
+    #[inline]
+    pub(super) unsafe fn new(object: &Object<'_>) -> Result<Self>
+    where
+        T: Mutable,
+    {
+        check_type::<T>(object)?;
+        // SAFETY: it is an instance of `T`, and the caller's promise.
+        unsafe { Self::of_instance(object.as_ptr()) }
+            .map_err(|state| refusal(T::IDENTITY.name, state))
+    }
+
+    /// The error is the state that prevents it.
+    ///
+    /// # Safety
+    /// `instance` is an instance of `T`, and lives for `'a`.
+    #[inline]
+    pub(super) unsafe fn of_instance(instance: *mut PyObject) -> Result<Self, usize> {
+        let (flag, value) = instance::parts::<T>(instance);
+        // A value whose borrows are not counted may be shared at any time.
+        let flag = flag
+            .filter(|_| instance::counts_borrows::<T>())
+            .ok_or(UNBORROWED + 1)?;
+        // SAFETY: the caller's promise.
+        let flag = unsafe { &*flag };
+        flag.take()?;
+        Ok(Self {
+            flag,
+            value,
+            _instance: PhantomData,
+        })
+    }
+}
+
+#[inline]
+fn check_type<T: Definition>(object: &Object<'_>) -> Result<()> {
+    match T::cell().get(object.py()) {
+        Some(class) if object.has_base(class.as_ptr().cast()) => Ok(()),
+        _ => Err(Error::expected(T::IDENTITY.name, object)),
+    }
+}
+
+#[cold]
+fn refusal(class: &str, state: usize) -> Error {
+    let message = match state {
+        NO_VALUE => {
+            return Error::type_error(format!(
+                "this object has no value, since {class}.__new__ did not make it"
+            ));
+        }
+        EXCLUSIVE => format!(
+            "this {class} is already mutably borrowed: another argument, a call in progress or another thread is changing it"
+        ),
+        _ => format!(
+            "this {class} cannot be changed while it is borrowed: another argument, a call in progress or another thread is using it"
+        ),
+    };
+    Error::deferred(CApi::PyExc_RuntimeError, "RuntimeError", message)
+}
+
+impl<T: Definition> Deref for Shared<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        // SAFETY: the value was written, and no exclusive borrow can begin while this lives.
+        unsafe { &*self.value }
+    }
+}
+
+impl<T> Deref for Exclusive<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        // SAFETY: the value was written, and no other borrow can begin while this lives.
+        unsafe { &*self.value }
+    }
+}
+
+impl<T> DerefMut for Exclusive<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: as for `deref`.
+        unsafe { &mut *self.value }
+    }
+}
+
+impl<T: Definition> Drop for Shared<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(flag) = self.flag {
+            // SAFETY: the instance is still alive.
+            unsafe { &*flag }.0.fetch_sub(1, Release);
+        }
+    }
+}
+
+impl<T> Drop for Exclusive<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the instance is still alive.
+        unsafe { &*self.flag }.set_unborrowed();
+    }
+}

@@ -1,0 +1,162 @@
+//! Making a class object from its [`Definition`].
+
+use std::ffi::{c_int, c_ulong};
+use std::ptr::{null, null_mut};
+
+use super::definition::Definition;
+use super::entry::{self, Code, Entry, leak_text};
+use super::{instance, special_methods, traverse};
+use crate::api::IntoPython;
+use crate::capi::CApi;
+use crate::capi::catalog::layouts;
+use crate::error::{Error, ErrorKind, Result};
+use crate::export::function::builtin::c_string;
+use crate::export::heap_type::{self, WORD};
+use crate::export::stub::registry;
+use crate::ffi::{self, PyMemberDef};
+use crate::object::{Object, Python};
+
+type Slots = Vec<(c_int, *const ())>;
+
+/// Makes the class of `T`, with every member but its constants.
+pub(super) fn new<'py, T: Definition>(py: Python<'py>, module: &str) -> Result<Object<'py>> {
+    let mut flags = 0;
+    let mut slots = vec![(ffi::Py_tp_dealloc, instance::deallocate::<T> as *const ())];
+    if T::SUBCLASS {
+        flags |= ffi::Py_TPFLAGS_BASETYPE;
+    }
+    if T::FIELDS.is_some() {
+        flags |= ffi::Py_TPFLAGS_HAVE_GC;
+        slots.push((ffi::Py_tp_traverse, traverse::traverse::<T> as *const ()));
+        slots.push((ffi::Py_tp_clear, traverse::clear::<T> as *const ()));
+    }
+    let (name, doc, size) = (T::IDENTITY.name, T::IDENTITY.doc, instance::size::<T>());
+    // SAFETY: the slots are those of instances of that size.
+    unsafe { build(py, (module, name, doc), flags, size, slots, T::ENTRIES) }
+}
+
+/// # Safety
+/// `slots` suit instances of `size` bytes, whose first word is their list of weak references.
+unsafe fn build<'py>(
+    py: Python<'py>,
+    (module, name, doc): (&str, &str, &str),
+    flags: c_ulong,
+    size: usize,
+    mut slots: Slots,
+    entries: &'static [Entry],
+) -> Result<Object<'py>> {
+    let minor = py.library().version().minor();
+    let full_name = leak_text(&format!("{module}.{name}"))?;
+    let constructor = entries.iter().find_map(|entry| match entry.code {
+        Code::Constructor(new, vectorcall) => Some((entry, new, vectorcall)),
+        _ => None,
+    });
+    let heading = constructor.map_or(String::new(), |(entry, ..)| entry.heading(py, name));
+    let constructor_doc = constructor.map_or("", |(entry, ..)| entry.signature.member.doc);
+    let doc = [doc, constructor_doc].join("\n\n");
+    let doc = doc.trim_matches('\n');
+    // Before 3.10, making a type from a spec cuts one heading off its docstring.
+    let full_doc = c_string(&(heading.repeat(if minor < 10 { 2 } else { 1 }) + doc))?;
+
+    let weak_list = heap_type::measure_header(full_name)?;
+    let members = [c"__weaklistoffset__".as_ptr(), null()].map(|name| PyMemberDef {
+        name,
+        r#type: ffi::Py_T_PYSSIZET,
+        offset: weak_list as isize,
+        flags: ffi::Py_READONLY,
+        doc: null(),
+    });
+    if minor >= 9 {
+        slots.push((ffi::Py_tp_members, members.as_ptr().cast()));
+    }
+    let new = constructor.map_or(entry::refuse_construction as _, |(_, new, _)| new);
+    slots.push((ffi::Py_tp_new, new as *const ()));
+    slots.push((ffi::Py_tp_alloc, instance::refuse_allocation as *const ()));
+    slots.push((ffi::Py_tp_doc, full_doc.as_ptr().cast()));
+    slots.extend(special_methods::slots(py, entries)?);
+
+    // SAFETY: the caller's promise. Python copies the members and the docstring, and the type is
+    // still new when its fields are written, at offsets that are measured or verified.
+    let class = unsafe {
+        let class = heap_type::new_type(py, full_name, flags, size, &slots)?;
+        if minor < 9 {
+            let field = class.as_ptr().byte_add(offset_of_weak_list_offset(py)?);
+            field.cast::<usize>().write(weak_list);
+        }
+        // This spares a call its tuple. It would bypass a `__new__` assigned to a mutable type.
+        if let Some((.., vectorcall)) = constructor.filter(|_| minor >= 10)
+            && let Some(offset) = layouts::TP_VECTORCALL.get()
+        {
+            let field = class.as_ptr().byte_add(offset);
+            field.cast::<entry::Vectorcall>().write(vectorcall);
+        }
+        class
+    };
+    change_namespace(&class, |namespace| {
+        special_methods::remove_wrappers(namespace)?;
+        namespace.set_item("__doc__", Some(doc).filter(|doc| !doc.is_empty()))?;
+        for entry in [&entry::REFUSE_PICKLING].into_iter().chain(entries) {
+            if let Some(descriptor) = entry.descriptor(&class, entries)? {
+                namespace.set_item(entry.interned_name(py)?, descriptor)?;
+            }
+        }
+        Ok(())
+    })?;
+    let members = Vec::from_iter(entries.iter().map(|entry| entry.signature.member));
+    registry::record(&class, members.leak())?;
+    Ok(class)
+}
+
+/// Where a type keeps `tp_weaklistoffset`, which a spec cannot set before 3.9. It is the one word
+/// of `type` itself that holds `type.__weakrefoffset__`.
+fn offset_of_weak_list_offset(py: Python<'_>) -> Result<usize> {
+    let class = CApi::PyType_Type(py)?;
+    let value: usize = class.getattr("__weakrefoffset__")?.extract()?;
+    let header_size = heap_type::measure_header(c"type")?;
+    // SAFETY: `value` is the offset of a later field of every type, so these words are inside `type`.
+    let holds_value = |&offset: &usize| unsafe {
+        class.as_ptr().byte_add(offset).cast::<usize>().read() == value
+    };
+    (header_size..value)
+        .step_by(WORD)
+        .find(holds_value)
+        .ok_or_else(|| {
+            let message = "this Python's type objects have an unknown layout";
+            Error::with_kind(ErrorKind::Unsupported, message)
+        })
+}
+
+pub(super) fn add_constants(class: &Object<'_>, entries: &[Entry]) -> Result<()> {
+    for entry in entries {
+        if let Code::Constant(make) = entry.code {
+            let (name, value) = (entry.interned_name(class.py())?, make(class)?);
+            // Another thread may have been first, and its value may be in use.
+            change_namespace(class, |namespace| {
+                CApi::PyDict_SetDefault(class.py(), namespace, &name, &value).map(drop)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn set_module(class: &Object<'_>, module: &str) -> Result<()> {
+    change_namespace(class, |namespace| {
+        // The type's attribute cache borrows the old name, and other threads may be reading it.
+        std::mem::forget(namespace.get_item("__module__")?);
+        namespace.set_item("__module__", module.into_python(class.py())?)
+    })
+}
+
+/// Changes the `dict` of an immutable type, as C extensions do.
+fn change_namespace<'py>(
+    class: &Object<'py>,
+    change: impl FnOnce(&Object<'py>) -> Result<()>,
+) -> Result<()> {
+    // SAFETY: the class is a heap type of ours, whose caches are emptied after the change. Its
+    // slots need no update: those of special methods look the method up at each call.
+    unsafe {
+        let namespace = CApi::PyObject_GenericGetDict(class.py(), class, null_mut())?;
+        let outcome = change(&namespace);
+        CApi::PyType_Modified(class.py(), class).and(outcome)
+    }
+}

@@ -1,0 +1,59 @@
+//! `#[class]` and `#[function]`.
+#![deny(unsafe_code)]
+
+#[path = "../support/mod.rs"]
+#[allow(unsafe_code)]
+mod support;
+
+mod borrows;
+mod counter;
+mod enums;
+mod functions;
+mod leaks;
+mod lifetimes;
+mod members;
+mod special_methods;
+mod subclasses;
+
+use python_capi::{Object, Python, Result};
+use support::Scope;
+
+/// Adds these to a module, and gives `Ok(())`.
+#[macro_export]
+macro_rules! exports {
+    ($($name:ty),*) => {
+        |module| {
+            $(module.add::<$name>()?;)*
+            Ok(())
+        }
+    };
+}
+
+/// Runs `test` in the namespace of the module `sample`, which has `prelude.py` and what `fill` adds.
+fn with(
+    fill: fn(&Object<'_>) -> Result<()>,
+    test: impl for<'py> FnOnce(&Scope<'py>) -> Result<()>,
+) {
+    Python::attach(|py| {
+        // Tests run side by side, so each has a module of its own, which cannot be imported.
+        let module = py.import("types")?.call_method("ModuleType", ("sample",))?;
+        fill(&module)?;
+        let scope = Scope {
+            py,
+            globals: module.getattr("__dict__")?,
+        };
+        scope.set("module", &module)?;
+        scope.run(include_str!("prelude.py"))?;
+        test(&scope)
+    })
+    .unwrap();
+}
+
+fn run(fill: fn(&Object<'_>) -> Result<()>, script: &str) {
+    with(fill, |scope| scope.run(script));
+}
+
+/// As [`run`], in a process of its own.
+fn run_alone(fill: fn(&Object<'_>) -> Result<()>, script: &str) {
+    support::in_fresh_process(|| run(fill, script));
+}
