@@ -13,6 +13,7 @@ pages! {
     buffers "docs/buffers.md"
     catalog "docs/catalog.md"
     choosing_python "docs/choosing-python.md"
+    classes "docs/classes.md"
     coming_from_pyo3 "docs/coming-from-pyo3.md"
     extensions "docs/extensions.md"
     frames "docs/frames.md"

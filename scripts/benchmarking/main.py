@@ -11,13 +11,13 @@ from pathlib import Path
 from testing.install import RECIPES, Installer
 from testing.shell import Unavailable
 
-from . import costs, operations, others, scaling, udf
+from . import classes, costs, operations, others, scaling, udf
 from .operations import OPERATIONS, Contest
 from .programs import COMPARE, LIBRARIES, PYO3, Interpreter, can_build, run
 from .tables import Targets
 
 PYTHONS = ["3.12", "3.14", "3.14t"]
-PARTS = ["counts", "times", "threads", "start", "udf", "build", "scaling", "others"]
+PARTS = ["counts", "times", "classes", "threads", "start", "udf", "build", "scaling", "others"]
 
 
 def main() -> int:
@@ -76,6 +76,8 @@ def _measure(options: argparse.Namespace, pythons: list[Interpreter], targets: T
                 contest.count(targets, profile=options.profile)
             if "times" in options.part:
                 contest.time(targets, options.rounds)
+        if "classes" in options.part and can_build(PYO3, python):
+            classes.count(python, targets)
         if "threads" in options.part and python.free_threaded:
             operations.threads(python, targets, options.rounds)
         if "start" in options.part and can_build(PYO3, python) and not python.free_threaded:
