@@ -27,7 +27,7 @@ pub struct Condition {
 }
 
 impl Condition {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::new(
             "builtins",
             "Gives {} a `__builtins__` if it has none, as `exec` does.",
@@ -46,6 +46,7 @@ impl Condition {
             "no-free-variables",
             "Checks that {} is code with no free variables.",
         ),
+        Self::new("not-a-class", "Checks that {} is not a class."),
         Self::new(
             "shallow-tuples",
             "Checks that tuples in {} are nested at most 100 deep.",
@@ -89,7 +90,7 @@ pub struct Preferred {
     /// The value of the key.
     pub entry: Substitute,
     /// The positions of the `&CStr` arguments that it takes as `str` objects.
-    pub decoded: Vec<usize>,
+    pub decoded: Box<[usize]>,
     /// Whether it returns a pair, of which only the second is wanted.
     pub second_of_pair: bool,
 }

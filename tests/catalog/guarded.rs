@@ -143,3 +143,15 @@ fn code_runs_as_under_eval() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn an_instance_gives_its_dictionary_and_a_class_does_not() -> Result<()> {
+    Python::attach(|py| {
+        let class = py.eval("type('Plain', (), {})")?;
+        let instance = class.call(())?;
+        CApi::PyObject_GenericGetDict_Safe(py, &instance)?.set_item("size", 7)?;
+        assert_eq!(instance.getattr("size")?.extract::<i32>()?, 7);
+        raises(CApi::PyObject_GenericGetDict_Safe(py, &class), "TypeError");
+        Ok(())
+    })
+}

@@ -120,7 +120,7 @@ SHARED = {
 # multiplies in place must not grow, so the only integers come first and are 0 and 1.
 PARTNERS = [
     "attribute name", "True", "zero", "variadic function", "empty tuple", "tuple", "bytes", "list",
-    "keywords", "dict", "set", "None", "slice", "code", "module name", "imported module",
+    "keywords", "dict", "set", "None", "slice", "module code", "module name", "imported module",
     "warning class", "exception", "file", "instance", "context variable", "raiser", "huge int",
 ]  # fmt: skip
 

@@ -66,7 +66,7 @@ pub(super) fn check(
     }
     Some(Preferred {
         entry: substitute,
-        decoded,
+        decoded: decoded.into(),
         second_of_pair,
     })
 }
@@ -104,7 +104,7 @@ fn in_python(
     }
     Some(Preferred {
         entry: substitute,
-        decoded: Vec::new(),
+        decoded: Box::default(),
         second_of_pair: false,
     })
 }

@@ -101,6 +101,12 @@ pub fn no_free_variables(code: &Object<'_>, function: &str, parameter: &str) -> 
     )))
 }
 
+/// Changing a class's own dictionary leaves dangling pointers in the interpreter's caches.
+pub fn not_a_class(object: &Object<'_>, function: &str, parameter: &str) -> Result<()> {
+    let holds = !CApi::PyType_Check(object.py(), object)?;
+    require(holds, "other than a class", object, function, parameter)
+}
+
 /// Tuples that C can recurse into.
 pub fn shallow_tuples(object: &Object<'_>, function: &str, parameter: &str) -> Result<()> {
     fn fits(object: &Object<'_>, depth: usize) -> Result<bool> {
