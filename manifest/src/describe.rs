@@ -74,7 +74,7 @@ impl Wrapper {
         let other = |index: usize| self.arguments[index].parameter.rust_name();
         if precautions.copy {
             sentences.push(format!(
-                "Passes a copy of {name} if it is a `dict` or a `list`."
+                "Passes a copy of {name} if it is a `dict`, a `list`, a traceback or of a subclass of `tuple`."
             ));
         }
         for condition in &precautions.ensure {

@@ -111,8 +111,16 @@ fn symbols_that_nothing_calls_are_not_in_a_binary() {
         .filter(|entry| matches!(entry.item, Item::Function(_)));
     let (used, unused): (Vec<_>, Vec<_>) =
         functions.partition(|entry| mentioned.contains(&*entry.name));
+    let preferred = used
+        .iter()
+        .filter_map(|entry| entry.wrapper()?.preferred.as_ref());
+    let preferred = preferred.filter_map(|preferred| match preferred {
+        Preferred::Function { entry, .. } => Some(&**entry),
+        _ => None,
+    });
     let wanted: HashSet<_> = used
         .iter()
+        .chain(preferred)
         .flat_map(|entry| &entry.symbols)
         .map(|name| name.trim_start_matches('_'))
         .collect();
@@ -124,5 +132,24 @@ fn symbols_that_nothing_calls_are_not_in_a_binary() {
     assert!(
         !binary.contains("[functions."),
         "the catalog's text is in the binary"
+    );
+}
+
+#[test]
+fn the_list_of_c_macros_is_what_capi_has_by_hand() {
+    let source = runtime();
+    let written: HashSet<_> = source.iter().flat_map(|(_, line)| words(line)).collect();
+    let listed = Vec::from_iter(python_capi_manifest::C_MACROS.split_whitespace());
+    assert_eq!(listed.iter().find(|name| !written.contains(*name)), None);
+
+    let api = fs::read_to_string(support::root().join("tests/api/items.txt")).unwrap();
+    let functions = api
+        .lines()
+        .filter_map(|line| words(line.strip_prefix("CApi: pub fn ")?).next());
+    assert_eq!(
+        functions
+            .filter(|name| name.starts_with("Py"))
+            .find(|name| !listed.contains(name)),
+        None
     );
 }

@@ -10,18 +10,24 @@ header = 'numpy/arrayobject.h'
 version = { index = 211 }
 ";
 
-#[test]
-fn the_numpy_example_is_proven() {
-    let project = Project::new(include_str!("../../../examples/numpy_api/symbols.toml"));
-    expect(
-        &support::run(project.checker().arg("--strict")),
-        0,
-        &[" proven, 0 unproven, 0 wrong"],
-    );
-}
-
 mod once {
     use super::*;
+
+    #[test]
+    fn the_numpy_example_is_proven_on_numpy_1_and_2() {
+        let project = Project::new(include_str!("../../../examples/numpy_api/symbols.toml"));
+        let Some(output) = project.run_on("check --strict", &["3.7", "3.14t"]) else {
+            return;
+        };
+        expect(
+            &output,
+            0,
+            &[
+                "25 proven, 0 unproven, 0 wrong, 1 for other builds",
+                "26 proven",
+            ],
+        );
+    }
 
     #[test]
     fn the_tour_is_proven() {

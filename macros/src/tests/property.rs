@@ -91,6 +91,8 @@ const KEYS: &[&[&str]] = &[
     &[
         "deprecated = '1. Use `g` <b>'",
         "deprecated = 'Use `g`.'",
+        "prefer = 'os.getcwd()'",
+        "prefer = 'sys.path'",
         "",
         "",
         "",

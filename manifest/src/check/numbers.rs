@@ -132,7 +132,7 @@ fn require(draft: &Draft, keys: &[(&str, bool)], report: &mut Report) -> Option<
     (report.count() == faults).then_some(())
 }
 
-/// `member` or `c`, which must speak for every build that has a number.
+/// `member` or `c`, which must speak for every build that is listed with a number.
 fn spelling<T>(
     draft: &Draft,
     key: &str,
@@ -145,7 +145,8 @@ fn spelling<T>(
     let is_covered = |builds: &crate::Builds| {
         (builds.first..=builds.last).all(|minor| value.get(minor, builds.free_threaded).is_some())
     };
-    if !numbers.rows().iter().all(|(builds, _)| is_covered(builds)) {
+    if matches!(numbers, ByBuild::Listed(rows) if !rows.iter().all(|(builds, _)| is_covered(builds)))
+    {
         report
             .error(
                 span,

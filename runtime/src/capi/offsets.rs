@@ -49,19 +49,11 @@ impl Layout {
     }
 
     fn listed(self, library: &Library) -> Option<usize> {
-        self.on(library.version().minor(), library.is_free_threaded())
-    }
-
-    /// The value on a build, whichever is loaded.
-    pub(crate) const fn on(self, minor: u8, free_threaded: bool) -> Option<usize> {
-        let mut rows = self.rows;
-        while let [(first, last, flavour, value), rest @ ..] = rows {
-            if *first <= minor && minor <= *last && *flavour == free_threaded {
-                return Some(*value as usize);
-            }
-            rows = rest;
-        }
-        None
+        let minor = library.version().minor();
+        let row = self.rows.iter().find(|&&(first, last, free_threaded, _)| {
+            (first..=last).contains(&minor) && free_threaded == library.is_free_threaded()
+        });
+        row.map(|&(.., value)| value as usize)
     }
 }
 

@@ -6,13 +6,11 @@ use std::ptr::{self, null_mut};
 use super::locals::{Locals, Source};
 use super::slot_names::slot_names;
 use crate::capi::CApi;
+use crate::capi::catalog::layouts::CO_OPTIMIZED;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
 use crate::interpreter::trampoline::trampoline;
 use crate::object::Object;
-
-/// The flag of code that keeps its variables in slots, as every function does.
-const CO_OPTIMIZED: c_int = 1;
 
 impl<'py> Locals<'py> {
     /// The mapping in which a module or class body keeps its names, or `None` for a function.

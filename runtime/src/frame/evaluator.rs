@@ -10,8 +10,9 @@ use super::callbacks::{self, Callback};
 use super::chain::{self, Evaluator};
 use super::locals::{Locals, Source};
 use super::offsets::{Offsets, Representation};
-use super::reader::{GENERATOR, Reader, field};
+use super::reader::{Reader, field};
 use crate::capi::CApi;
+use crate::capi::catalog::layouts::FRAME_OWNED_BY_GENERATOR;
 use crate::error::{Error, Result};
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
 use crate::interpreter::native_stack;
@@ -67,7 +68,7 @@ unsafe extern "C" fn evaluate(
         let split = Offsets::get(py)
             .and_then(Offsets::split)
             .filter(|_| py.library().version().minor() == 11);
-        if split.is_some_and(|split| field::<u8>(frame, split.owner) != GENERATOR) {
+        if split.is_some_and(|split| field::<u8>(frame, split.owner) != FRAME_OWNED_BY_GENERATOR) {
             return null_mut();
         }
         chain::pass_on(state, frame, 1)
@@ -140,7 +141,9 @@ unsafe fn protecting_generator(
                 may_run
             }
             // `close()` may clear a generator that is at a `yield`, even though it is marked.
-            Representation::Split(split) if field::<u8>(frame, split.owner) == GENERATOR => {
+            Representation::Split(split)
+                if field::<u8>(frame, split.owner) == FRAME_OWNED_BY_GENERATOR =>
+            {
                 let reader = Reader::of_hooked(offsets, frame);
                 let may_run = callbacks();
                 if !reader.is_cleared() {

@@ -118,8 +118,12 @@ impl Offsets {
 
 impl Whole {
     fn gather(minor: u8) -> Option<Self> {
-        // 3.9 has a flag there, and 3.10 a state in which zero is "executing".
-        let running = u8::from(minor < 10);
+        // 3.9 has a flag there, and 3.10 a state.
+        let running = if minor < 10 {
+            1
+        } else {
+            layouts::FRAME_EXECUTING
+        };
         Some(Self {
             running_mark: layouts::FRAME_STATE.get().map(|offset| (offset, running)),
             local_count: layouts::CODE_LOCAL_COUNT.get()?,

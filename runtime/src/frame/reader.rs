@@ -5,23 +5,14 @@ use std::ptr::null_mut;
 
 use super::offsets::{Offsets, Representation, Split, Top, Whole};
 use crate::capi::CApi;
+use crate::capi::catalog::layouts::{
+    CO_FAST_CELL, CO_FAST_FREE, CO_FAST_HIDDEN, FRAME_OWNED_BY_GENERATOR, STACK_REFERENCE_EMPTY,
+    STACK_REFERENCE_TAGS,
+};
 use crate::capi::wrapper::borrowed;
 use crate::error::Result;
 use crate::ffi::PyObject;
 use crate::object::{Object, Python};
-
-// The kinds of slot, from 3.11.
-const HIDDEN: u8 = 0x10;
-const CELL: u8 = 0x40;
-const FREE: u8 = 0x80;
-
-// The owners of an interpreter frame.
-pub(super) const THREAD: u8 = 0;
-pub(super) const GENERATOR: u8 = 1;
-
-/// From 3.14 a frame's references have tags in these bits, and an empty slot is the tag alone.
-const TAGS: usize = 3;
-const TAGGED_EMPTY: usize = 1;
 
 /// # Safety
 /// `base` is alive, has a `T` at `offset`, and no other thread is writing it.
@@ -31,12 +22,15 @@ pub(super) unsafe fn field<T>(base: *mut impl Sized, offset: usize) -> T {
     unsafe { base.byte_add(offset).cast::<T>().read() }
 }
 
+/// A reference without the tag that it has from 3.14.
+///
 /// # Safety
 /// As for [`field`].
 #[inline]
 unsafe fn reference(base: *mut c_void, offset: usize) -> *mut PyObject {
     // SAFETY: the caller's promise.
-    unsafe { field::<*mut PyObject>(base, offset) }.map_addr(|address| address & !TAGS)
+    unsafe { field::<*mut PyObject>(base, offset) }
+        .map_addr(|address| address & !STACK_REFERENCE_TAGS)
 }
 
 /// The memory of one frame. Whoever holds this keeps the frame and its code alive.
@@ -102,7 +96,8 @@ impl Reader {
     pub unsafe fn of_hooked(offsets: &'static Offsets, frame: *mut c_void) -> Self {
         // SAFETY: the caller's promise. A generator has run its prologue before it owns the frame.
         unsafe {
-            let is_new = |split: &Split| field::<u8>(frame, split.owner) != GENERATOR;
+            let is_new =
+                |split: &Split| field::<u8>(frame, split.owner) != FRAME_OWNED_BY_GENERATOR;
             Self {
                 before_prologue: offsets.split().is_some_and(is_new),
                 ..Self::new(offsets, frame, None)
@@ -162,7 +157,7 @@ impl Reader {
     #[inline]
     fn kind(&self, index: usize) -> u8 {
         match self.kinds {
-            Kinds::CapturedFrom(first) if index >= first => CELL,
+            Kinds::CapturedFrom(first) if index >= first => CO_FAST_CELL,
             // SAFETY: the code has a kind for each slot, and never changes them.
             Kinds::Listed(kinds) if index < self.len => unsafe { kinds.add(index).read() },
             _ => 0,
@@ -171,7 +166,7 @@ impl Reader {
 
     /// Whether the slot is that of a comprehension inlined in a module or class body.
     pub fn is_hidden(&self, index: usize) -> bool {
-        self.kind(index) & HIDDEN != 0
+        self.kind(index) & CO_FAST_HIDDEN != 0
     }
 
     /// Whether the frame was cleared, which may leave its slots pointing at freed objects.
@@ -202,7 +197,7 @@ impl Reader {
                     data.byte_add(top).cast::<c_int>().write(self.len as c_int);
                 }
                 Some(Top::Pointer(top)) => {
-                    all.fill(TAGGED_EMPTY);
+                    all.fill(STACK_REFERENCE_EMPTY);
                     data.byte_add(top)
                         .cast::<*mut usize>()
                         .write(slots.add(self.len));
@@ -228,7 +223,9 @@ impl Reader {
             }
             let held = self.slot(index);
             match borrowed(py, held) {
-                Some(value) if self.kind(index) & (CELL | FREE) == 0 => Content::Value(value),
+                Some(value) if self.kind(index) & (CO_FAST_CELL | CO_FAST_FREE) == 0 => {
+                    Content::Value(value)
+                }
                 held => self.read_captured(py, index, held),
             }
         }
@@ -251,7 +248,7 @@ impl Reader {
         unsafe {
             let cell = match (&self.offsets.representation, held) {
                 (Representation::Split(split), _)
-                    if self.before_prologue && self.kind(index) & FREE != 0 =>
+                    if self.before_prologue && self.kind(index) & CO_FAST_FREE != 0 =>
                 {
                     borrowed(py, self.closure_cell(split, index))
                 }

@@ -8,8 +8,9 @@ use std::ffi::c_void;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use super::offsets::Split;
-use super::reader::{GENERATOR, Reader, THREAD, field};
+use super::reader::{Reader, field};
 use crate::capi::CApi;
+use crate::capi::catalog::layouts::{FRAME_OWNED_BY_GENERATOR, FRAME_OWNED_BY_THREAD};
 use crate::error::{Error, ErrorKind, Result};
 use crate::object::Object;
 
@@ -46,8 +47,8 @@ pub(super) unsafe fn require_idle(reader: &Reader) -> Result<()> {
     let is_running = |split: &Split| unsafe {
         let data = reader.data();
         match field(data, split.owner) {
-            THREAD => true,
-            GENERATOR => !field::<*mut c_void>(data, split.previous).is_null(),
+            FRAME_OWNED_BY_THREAD => true,
+            FRAME_OWNED_BY_GENERATOR => !field::<*mut c_void>(data, split.previous).is_null(),
             _ => false,
         }
     };

@@ -80,14 +80,14 @@ pub(super) fn type_of(object: &Object<'_>) -> *mut PyTypeObject {
 /// The value of an exact `int` of one digit, on 3.12 and later.
 #[inline]
 pub(crate) fn compact_int(object: &Object<'_>) -> Option<i64> {
-    // The tag holds the sign (0 positive, 1 zero, 2 negative) and, from bit 3, the count of digits.
-    const TWO_DIGITS: usize = 2 << 3;
+    // The tag holds the sign (0 positive, 1 zero, 2 negative) and, above that, the count of digits.
+    const TWO_DIGITS: usize = 2 << layouts::LONG_NON_SIZE_BITS;
     let tag = LONG_TAG
         .of::<usize>(object.as_ptr())
         .filter(|_| object.is_exactly(CApi::symbols().PyLong_Type()))?;
     // SAFETY: an `int` is immutable, and has room for a digit after its tag even when it is zero.
     let (tag, digit) = unsafe { (tag.read(), tag.add(1).cast::<u32>().read()) };
-    (tag < TWO_DIGITS).then(|| (1 - (tag & 3) as i64) * i64::from(digit))
+    (tag < TWO_DIGITS).then(|| (1 - (tag & layouts::LONG_SIGN_MASK) as i64) * i64::from(digit))
 }
 
 /// The value of an exact `float`.

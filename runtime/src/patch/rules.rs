@@ -1,17 +1,13 @@
 //! What is refused, and why. The rules are the same on every version, so that a program is too.
 
-use std::ffi::c_ulong;
-
 use super::class::{Class, first_entry};
 use super::special_methods::Group::*;
 use super::{descendants, special_methods};
 use crate::capi::CApi;
+use crate::capi::catalog::layouts::STATIC_BUILTIN;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::Py_TPFLAGS_METHOD_DESCRIPTOR;
 use crate::object::Object;
-
-/// From 3.12, marks the interpreter's own static types.
-const STATIC_BUILTIN: c_ulong = 1 << 1;
 
 pub(super) fn check(class: &Class<'_>, name: &str, allow_partial: bool) -> Result<()> {
     let refuse = |reason: &str| {

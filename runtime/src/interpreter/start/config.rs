@@ -7,41 +7,29 @@ use super::settings::Settings;
 use super::status::check;
 use super::{named_options, platform};
 use crate::capi::CApi;
+use crate::capi::catalog::layouts;
+use crate::capi::offsets::Layout;
 use crate::error::Result;
 use crate::library::Library;
 
-/// The last version whose headers the two structs below were compared with.
-const LAST_KNOWN: u8 = 15;
-
-/// The first fields of `PyPreConfig`, which have not moved since 3.8, and room for the rest. All are
-/// `int`s, so their places do not depend on the size of a pointer.
+/// Room for a `PyPreConfig` or a `PyConfig`, seen as `int`s.
 #[repr(C, align(16))]
-#[derive(Default)]
-struct PreConfig {
-    _kind: c_int,
-    _parse_argv: c_int,
-    isolated: c_int,
-    _use_environment: c_int,
-    _configure_locale: c_int,
-    coerce_c_locale: c_int,
-    coerce_c_locale_warn: c_int,
-    #[cfg(windows)]
-    _legacy_fs_encoding: c_int,
-    utf8_mode: c_int,
-    _rest: [u64; 16],
+struct Config([c_int; layouts::CONFIG_ROOM / size_of::<c_int>()]);
+
+impl Config {
+    const EMPTY: Self = Self([0; layouts::CONFIG_ROOM / size_of::<c_int>()]);
+
+    fn set(&mut self, member: Layout, value: bool) -> Result<()> {
+        self.0[member.require("starting Python")? / size_of::<c_int>()] = value.into();
+        Ok(())
+    }
 }
 
-/// Likewise for `PyConfig`, which has never been longer than 472 bytes.
-#[repr(C, align(16))]
-#[derive(Default)]
-struct Config {
-    _kind: c_int,
-    isolated: c_int,
-    _use_environment: c_int,
-    _dev_mode: c_int,
-    install_signal_handlers: c_int,
-    _rest: [[u64; 32]; 8],
-}
+const PRECONFIG_UTF8_MODE: Layout = if cfg!(windows) {
+    layouts::PRECONFIG_UTF8_MODE_ON_WINDOWS
+} else {
+    layouts::PRECONFIG_UTF8_MODE_ON_UNIX
+};
 
 static ALWAYS_NAMED: AtomicBool = AtomicBool::new(false);
 
@@ -65,27 +53,33 @@ pub(super) unsafe fn initialize(library: &Library, settings: &Settings) -> Resul
             _ if ALWAYS_NAMED.load(Ordering::Relaxed) => {
                 named_options::initialize(library, settings)
             }
-            8..=LAST_KNOWN => with_structs(library, settings),
+            _ if layouts::CONFIG_ISOLATED.get().is_some() => with_structs(library, settings),
             _ => named_options::initialize(library, settings),
         }
     }
 }
 
 unsafe fn with_structs(library: &Library, settings: &Settings) -> Result<()> {
-    let (mut early, mut config) = (PreConfig::default(), Config::default());
-    // SAFETY: the caller's promise. Both structs are larger than Python's, and start as they do.
+    let (mut early, mut config) = (Config::EMPTY, Config::EMPTY);
+    // SAFETY: the caller's promise. Each `Config` is larger than Python's struct.
     unsafe {
         CApi::PyPreConfig_InitPythonConfig((&raw mut early).cast())?;
         // Coercion would write LC_CTYPE into the host's environment.
-        (early.coerce_c_locale, early.coerce_c_locale_warn) = (0, 0);
-        early.isolated = settings.isolated.into();
-        early.utf8_mode = settings.utf8_mode.map_or(early.utf8_mode, c_int::from);
+        early.set(layouts::PRECONFIG_COERCE_C_LOCALE, false)?;
+        early.set(layouts::PRECONFIG_COERCE_C_LOCALE_WARN, false)?;
+        early.set(layouts::PRECONFIG_ISOLATED, settings.isolated)?;
+        if let Some(utf8_mode) = settings.utf8_mode {
+            early.set(PRECONFIG_UTF8_MODE, utf8_mode)?;
+        }
         check(CApi::Py_PreInitialize((&raw const early).cast())?)?;
         platform::coerce_locale(settings);
 
         CApi::PyConfig_InitPythonConfig((&raw mut config).cast())?;
-        config.isolated = settings.isolated.into();
-        config.install_signal_handlers = settings.signal_handlers.into();
+        config.set(layouts::CONFIG_ISOLATED, settings.isolated)?;
+        config.set(
+            layouts::CONFIG_INSTALL_SIGNAL_HANDLERS,
+            settings.signal_handlers,
+        )?;
         platform::set_program_name(library, settings, false)?;
         let status = CApi::Py_InitializeFromConfig((&raw const config).cast())?;
         raw!(PyConfig_Clear((&raw mut config).cast()));
