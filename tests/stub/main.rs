@@ -1,9 +1,12 @@
-//! Type stubs: their text on every interpreter, and what mypy makes of it.
+//! Type stubs: their text on every interpreter, what mypy makes of it, and the example that ships one.
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod checkers;
+mod editor;
 mod hints;
+mod sample;
 mod text;
 
 use python_capi::{Object, Python, Result};

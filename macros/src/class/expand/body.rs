@@ -155,8 +155,9 @@ fn default_value(default: &Expr) -> TokenStream {
     }
 }
 
+/// The hint of the instance itself, whose class may be a subclass.
 fn own_hint() -> TokenStream {
-    quote!(<Self as __runtime::IntoPython<'_>>::TYPE_HINT)
+    quote!(__runtime::TypeHint::new("typing_extensions.Self"))
 }
 
 /// The hint of what the member gives, and the code that converts `local` to it.

@@ -75,9 +75,11 @@ impl Entry {
         } = self.signature.member;
         let doc = leak_text(&(self.heading(py, name) + doc))?;
         let mut definition = builtin::definition(leak_text(name)?, doc, code);
-        if let Role::ClassMethod = role {
-            definition.ml_flags |= ffi::METH_CLASS;
-        }
+        definition.ml_flags |= match role {
+            Role::ClassMethod => ffi::METH_CLASS,
+            Role::StaticMethod => ffi::METH_STATIC,
+            _ => 0,
+        };
         Ok(Box::leak(Box::new(definition)))
     }
 
@@ -198,8 +200,8 @@ unsafe extern "C" fn fast_call<B: Body<N>, const N: usize>(
     count: Py_ssize_t,
     names: Pointer,
 ) -> Pointer {
-    // SAFETY: Python calls this attached. It lends a receiver, `count` objects, and a tuple of
-    // names or null, with one more object for each name.
+    // SAFETY: Python calls this attached. It lends a receiver unless the method is static, `count`
+    // objects, and a tuple of names or null, with one more object for each name.
     unsafe {
         trampoline(null_mut(), |py| {
             let (count, tuple) = (count as usize, names);
@@ -215,6 +217,9 @@ unsafe extern "C" fn fast_call<B: Body<N>, const N: usize>(
                 names,
                 values: arguments::array(start.wrapping_add(count), names.len()),
             };
+            if const { matches!(B::SIGNATURE.member.role, Role::StaticMethod) } {
+                return run::<B, N>(&py.none()?, given).map(Object::into_ptr);
+            }
             run::<B, N>(lent(py, &receiver), given).map(Object::into_ptr)
         })
     }

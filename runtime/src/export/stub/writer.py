@@ -29,7 +29,6 @@ KINDS = (
 STARS: dict[object, str] = {Parameter.VAR_POSITIONAL: "*", Parameter.VAR_KEYWORD: "**"}
 # Every module has these, and type checkers know it.
 IMPLICIT = re.compile(r"__(name|doc|package|loader|spec|file|path|cached|builtins|annotations)__")
-IN_PLACE = re.compile(r"__i(add|sub|(mat)?mul|(true|floor)div|mod|pow|[lr]shift|and|x?or)__")
 STRING_OR_NAME = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\b([^\W\d][\w.]*)""")
 VALUE_HINTS: dict[type, str] = {
     **{scalar: scalar.__name__ for scalar in (bool, int, float, complex, str, bytes, bytearray)},
@@ -213,20 +212,21 @@ class Writer:
 
     def parameter_list(self, parameters: Iterable[Parameter]) -> str:
         words: list[str] = []
-        positional_only, has_star = 0, False
+        slash, has_star = 0, False
         for parameter in parameters:
             if parameter.kind == Parameter.KEYWORD_ONLY and not has_star:
                 words.append("*")
             has_star = parameter.kind >= Parameter.VAR_POSITIONAL
-            positional_only += parameter.kind == Parameter.POSITIONAL_ONLY
+            if parameter.kind == Parameter.POSITIONAL_ONLY:
+                slash = len(words) + 1
             word = STARS.get(parameter.kind, "") + parameter.name
             if parameter.annotation is not Parameter.empty:
                 word += f": {self.spell(parameter.annotation)}"
             if parameter.default is not Parameter.empty:
                 word += f" = {literal(parameter.default)}"
             words.append(word)
-        if positional_only:
-            words.insert(positional_only, "/")
+        if slash:
+            words.insert(slash, "/")
         return ", ".join(words)
 
     def define(self, member: Member, parameters: list[Parameter]) -> list[str]:
@@ -285,8 +285,6 @@ class Writer:
         if name in ("__eq__", "__ne__"):
             # An operand of another type is no error here: Python falls back on identity.
             member = member._replace(parameters=[(*p[:3], "object") for p in member.parameters])
-        elif IN_PLACE.fullmatch(name):
-            member = member._replace(returns=SELF)
         return self.recorded(member, live, "self")
 
     def methods(self, cls: type, members: list[Member]) -> Iterator[str]:
