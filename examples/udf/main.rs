@@ -3,10 +3,13 @@
 //! ```sh
 //! cargo run --example udf                                  # sample.py on sample.csv
 //! cargo run --example udf -- plugin.py data.csv > out.csv
+//! cargo run --example udf --features arrow -- plugin.py data.csv --columns price
 //! ```
 //!
 //! `--help` and `sample.py` show what a plugin looks like.
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod options;
 mod plugin;
 mod rows;
@@ -38,7 +41,7 @@ fn main() -> ExitCode {
 
 fn run(options: &Options) -> Result<ExitCode> {
     let plugin = Python::attach(|py| Plugin::load(py, options))?;
-    let udfs = plugin.row.iter().chain(&plugin.batch);
+    let udfs = plugin.row.iter().chain(&plugin.batch).chain(&plugin.arrow);
     let wanted: Vec<&str> = udfs
         .flat_map(|udf| &udf.columns)
         .map(String::as_str)
@@ -49,19 +52,26 @@ fn run(options: &Options) -> Result<ExitCode> {
     if let Some(udf) = &plugin.row {
         results.push(("row", run_rows(udf, &table, options.threads)?));
     }
-    if let Some(udf) = &plugin.batch {
-        match Python::attach(|py| plugin::run_batch(py, udf, &table)) {
-            Ok(Some(values)) => results.push(("batch", values)),
-            Ok(None) => eprintln!("batch: skipped, since this Python has no numpy"),
-            // The rows' results are still worth writing.
+    let mut record = |name, outcome: Result<Vec<f64>>| -> Result<()> {
+        match outcome {
+            Ok(values) => results.push((name, values)),
+            // The other functions' results are still worth writing.
             Err(error) => {
-                eprint!(
-                    "batch failed:\n{}",
-                    Python::attach(|py| Ok(error.traceback(py)))?
-                );
+                eprint!("{name} failed:\n{}", Python::attach(|py| Ok(error.traceback(py)))?);
                 status = ExitCode::FAILURE;
             }
         }
+        Ok(())
+    };
+    if let Some(udf) = &plugin.batch {
+        match Python::attach(|py| plugin::run_batch(py, udf, &table)).transpose() {
+            Some(outcome) => record("batch", outcome)?,
+            None => eprintln!("batch: skipped, since this Python has no numpy"),
+        }
+    }
+    #[cfg(feature = "arrow")]
+    if let Some(udf) = &plugin.arrow {
+        record("arrow", Python::attach(|py| arrow::run(py, udf, &table, options.show_addresses)))?;
     }
     for (name, count) in plugin.counters() {
         eprintln!("counted {name}: {count}");

@@ -6,27 +6,32 @@ use std::path::PathBuf;
 use python_capi::{Error, Result};
 
 pub const USAGE: &str = "\
-usage: udf [PLUGIN.py [DATA.csv]] [--threads N] [--columns A,B]
+usage: udf [PLUGIN.py [DATA.csv]] [--threads N] [--columns A,B] [--addresses]
 
 Prints DATA.csv with a new column for each function of the plugin. Built-in samples stand in for
-files that are left out. The plugin may `import host`, and defines one or both of:
+files that are left out. The plugin may `import host`, and defines one or more of:
 
   row(a, b)     Takes up to four numbers of one row, and returns a number. A row with an empty
                 cell is left out. If numba, ctypes or cffi compiled it, it runs without the GIL.
   batch(a, b)   Takes whole columns as read-only numpy arrays, with NaN for an empty cell, and
                 returns a number for each row.
+  arrow(batch)  Takes the --columns as Arrow batches, for pyarrow.record_batch or polars.DataFrame,
+                and returns a column of floats. It needs a build with `--features arrow`.
 
   --columns A,B   The columns to pass. By default the parameters' names are the columns'.
   --threads N     How many threads run `row`, from 1 to 256. The default is 4.
+  --addresses     Shows where the columns of `arrow` are in memory.
 
-A row that fails gets a traceback and an empty result. The exit status is 1 if `batch` fails, and 2
-if the input cannot be used. PYTHON_CAPI_PYTHON chooses the Python or the venv.";
+A row that fails gets a traceback and an empty result. The exit status is 1 if `batch` or `arrow`
+fails, and 2 if the input cannot be used. PYTHON_CAPI_PYTHON chooses the Python or the venv.";
 
 pub struct Options {
     pub plugin: Option<PathBuf>,
     pub data: Option<PathBuf>,
     pub columns: Option<Vec<String>>,
     pub threads: usize,
+    #[cfg_attr(not(feature = "arrow"), allow(dead_code))]
+    pub show_addresses: bool,
 }
 
 impl Options {
@@ -34,10 +39,12 @@ impl Options {
     pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Option<Self>> {
         let refuse = |fault: &str| Error::other(format!("{fault}; see `udf --help`"));
         let (mut files, mut columns, mut threads) = (Vec::new(), None, 4);
+        let mut show_addresses = false;
         while let Some(argument) = arguments.next() {
             let mut value = || arguments.next()?.into_string().ok();
             match argument.to_str() {
                 Some("-h" | "--help") => return Ok(None),
+                Some("--addresses") => show_addresses = true,
                 Some("--threads") => {
                     threads = value()
                         .and_then(|count| count.parse().ok())
@@ -67,6 +74,7 @@ impl Options {
             data: files.next(),
             columns,
             threads,
+            show_addresses,
         }))
     }
 }

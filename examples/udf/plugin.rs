@@ -14,6 +14,7 @@ type Counters = Arc<Mutex<BTreeMap<String, u64>>>;
 pub struct Plugin {
     pub row: Option<Udf>,
     pub batch: Option<Udf>,
+    pub arrow: Option<Udf>,
     counters: Counters,
 }
 
@@ -42,13 +43,14 @@ impl Plugin {
             None => py.load_source("plugin", include_str!("sample.py"))?,
         };
         let find = |name| Udf::find(&module, name, options.columns.as_deref());
-        match (find("row")?, find("batch")?) {
-            (None, None) => Err(Error::other(
-                "the plugin defines neither `row` nor `batch`; see `udf --help`",
+        match (find("row")?, find("batch")?, find_arrow(&module, options)?) {
+            (None, None, None) => Err(Error::other(
+                "the plugin defines neither `row` nor `batch` nor `arrow`; see `udf --help`",
             )),
-            (row, batch) => Ok(Self {
+            (row, batch, arrow) => Ok(Self {
                 row,
                 batch,
+                arrow,
                 counters,
             }),
         }
@@ -61,6 +63,19 @@ impl Plugin {
             .unwrap_or_else(PoisonError::into_inner)
             .clone()
     }
+}
+
+/// Its one parameter is the batch, so that cannot name the columns.
+fn find_arrow(module: &Object<'_>, options: &Options) -> Result<Option<Udf>> {
+    // A plugin may well import the package of that name.
+    if !module.hasattr("arrow")? || !module.getattr("arrow")?.hasattr("__call__")? {
+        return Ok(None);
+    }
+    if !cfg!(feature = "arrow") {
+        return Err(Error::other("to run `arrow`, build udf with `--features arrow`"));
+    }
+    let columns = options.columns.as_deref().ok_or_else(|| Error::other("say which columns `arrow` takes with --columns"))?;
+    Udf::find(module, "arrow", Some(columns))
 }
 
 /// Like a script, a plugin can import the files beside it.

@@ -20,6 +20,8 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `arrow` | Conversions of arrow-rs's arrays, schemas, batches and readers |
+//! | `chrono`, `rust_decimal`, `uuid` | Conversions of those crates' types |
 //! | `class` | `#[class]` and `#[function]`: Rust types and functions for Python to use, and their stubs |
 //! | `frame` | The module `frame`: a frame's variables by index, and evaluation hooks |
 //! | `native` | The module `native`: compiled Python functions as Rust function values |
@@ -59,14 +61,14 @@ mod manual;
 
 #[cfg(feature = "serde")]
 pub use api::convert::serde::Serde;
-pub use api::{Args, FromPython, IntoPython, Iter, Keywords, TypeHint};
+pub use api::{Args, Complex, FromPython, IntoPython, Iter, Keywords, TypeHint};
 pub use capi::{CApi, CApiSymbols, Field};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "class")]
 pub use export::class::{Class, Export, Ref, RefMut};
 #[cfg(feature = "class")]
 pub use export::stub::stub;
-pub use export::{Buffer, Element, FunctionBuilder, Params};
+pub use export::{Array, Buffer, Element, FunctionBuilder, Params};
 pub use interpreter::{Interrupt, OnceCell, PythonBuilder};
 pub use library::{Candidate, Finder, Library, Origin, Version};
 pub use object::{Handle, Object, Python};

@@ -11,13 +11,24 @@ from pathlib import Path
 from testing.install import RECIPES, Installer
 from testing.shell import Unavailable
 
-from . import classes, costs, operations, others, scaling, udf
+from . import classes, costs, data, operations, others, scaling, udf
 from .operations import OPERATIONS, Contest
 from .programs import COMPARE, LIBRARIES, PYO3, Interpreter, can_build, run
 from .tables import Targets
 
 PYTHONS = ["3.12", "3.14", "3.14t"]
-PARTS = ["counts", "times", "classes", "threads", "start", "udf", "build", "scaling", "others"]
+PARTS = [
+    "counts",
+    "times",
+    "classes",
+    "threads",
+    "start",
+    "udf",
+    "data",
+    "build",
+    "scaling",
+    "others",
+]
 
 
 def main() -> int:
@@ -84,6 +95,8 @@ def _measure(options: argparse.Namespace, pythons: list[Interpreter], targets: T
             costs.running(python, targets, options.rounds)
         if "udf" in options.part:
             udf.measure(python)
+        if "data" in options.part:
+            data.measure(python, targets)
 
     # The rest hardly depends on the interpreter. Of the usual three, only 3.14 has numba.
     python = next((python for python in pythons if python.name == "3.14"), pythons[0])

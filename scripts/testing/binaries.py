@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,6 +15,8 @@ from .jobs import Job
 from .shell import ROOT, require
 
 WHOLE_WORKSPACE = ["--workspace", "--all-features"]
+# These convert other crates' types, alike on every platform, and those crates are slow to build.
+HEAVY_FEATURES = ("arrow", "chrono", "rust_decimal", "uuid")
 # These packages never load Python. Elsewhere, a module named `once` says that one run is enough.
 WITHOUT_PYTHON = ("manifest", "macros")
 ONCE = "once::"
@@ -25,6 +28,13 @@ class Binary(NamedTuple):
     label: str
     executable: str
     package: Path
+
+
+def light_features() -> str:
+    """Cargo's option for every feature of the library but the heavy ones."""
+    table = (ROOT / "Cargo.toml").read_text().partition("\n[features]\n")[2].partition("\n[")[0]
+    names = [name for name in re.findall(r"^(\S+) =", table, re.M) if name not in HEAVY_FEATURES]
+    return "--features=" + ",".join(f"python-capi/{name}" for name in names)
 
 
 def build(

@@ -9,7 +9,7 @@ from os import environ, pathsep
 from pathlib import Path
 from typing import Mapping, NamedTuple
 
-from .binaries import WHOLE_WORKSPACE
+from .binaries import WHOLE_WORKSPACE, light_features
 from .jobs import Job
 from .platforms.toolchain import install_debian_packages
 from .shell import ROOT, locked, require, run
@@ -42,14 +42,16 @@ def jobs(home: Path, env: Mapping[str, str], *, everything: bool) -> list[Job]:
     }
     # A folder of its own, since RUSTC_BOOTSTRAP has cargo build the macro's dependencies again.
     own_std = {**env, "RUSTC_BOOTSTRAP": "1", "CARGO_TARGET_DIR": str(ROOT / "target/own-std")}
-    clippy = ["cargo", "clippy", *WHOLE_WORKSPACE, "--all-targets", f"--target={MACOS}"]
-    check = ["cargo", "check", "-Zbuild-std", "--all-features", f"--target={POWERPC}"]
+    light = ["--workspace", light_features()]
+    clippy = ["cargo", "clippy", *light, "--all-targets", f"--target={MACOS}"]
+    check = ["cargo", "check", "-Zbuild-std", light_features(), f"--target={POWERPC}"]
     found = [
-        Job(f"Rust {version}", ["cargo", "build", "--locked", *WHOLE_WORKSPACE], env=oldest),
+        Job(f"Rust {version}", ["cargo", "build", "--locked", *light], env=oldest),
         Job("clippy for macOS", [*clippy, "--", "-Dwarnings"], env=env),
         Job(f"check for {POWERPC}", check, env=own_std),
     ]
     if everything:
+        # This also shows that the oldest Rust compiles the heavy features.
         msvc = ["cargo", "check", *WHOLE_WORKSPACE, f"--target={MSVC}"]
         found.append(Job(f"check for {MSVC}", msvc, env=oldest))
         found += [_run_on(machine, home, own_std) for machine in MACHINES]

@@ -120,6 +120,36 @@ def batch(a, b):
 }
 
 #[test]
+#[cfg(feature = "arrow")]
+fn arrow_batches_have_the_same_addresses_on_both_sides() {
+    if !support::python().has("polars") {
+        return support::skip("it needs polars and pyarrow");
+    }
+    let plugin = "
+import polars, pyarrow
+def arrow(batch):
+    address = lambda column: hex(column.buffers()[1].address)
+    frame = polars.DataFrame(batch)
+    result = frame['x'] * frame['y']
+    print('pyarrow: sent x at', address(pyarrow.record_batch(batch)['x']))
+    print('polars: sent y at', address(frame['y'].to_arrow()))
+    print('polars: got the result at', address(result.to_arrow()))
+    return result
+";
+    let output = udf(plugin, "x,y\n2,3\n,4\n", &["--columns", "x,y", "--addresses"]).success();
+    assert_eq!(output.stdout, "x,y,arrow\n2,3,6.0\n,4,\n");
+    let (rusts, pythons): (Vec<_>, Vec<_>) = (output.stderr.lines())
+        .filter_map(|line| line.split_once(": "))
+        .partition(|(side, _)| *side == "arrow");
+    assert_eq!(rusts.len(), 3, "{output}");
+    assert!(rusts.iter().map(|it| it.1).eq(pythons.iter().map(|it| it.1)), "{output}");
+
+    let plugin = "import pyarrow\ndef arrow(batch): return pyarrow.record_batch(batch)['x'][1:]";
+    let output = udf(plugin, "x\n1\n2\n", &["--columns", "x"]);
+    assert_says(&output, &["arrow failed", "1 number(s) for a batch of 2 row(s)"]);
+}
+
+#[test]
 fn a_ctypes_function_runs_natively() {
     let plugin =
         "import ctypes\nrow = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(lambda x: -x)";

@@ -6,5 +6,5 @@ pub(crate) mod convert;
 mod protocol;
 
 pub use call::{Args, Keywords};
-pub use convert::{FromPython, IntoPython, TypeHint};
+pub use convert::{Complex, FromPython, IntoPython, TypeHint};
 pub use protocol::Iter;

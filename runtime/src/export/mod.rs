@@ -1,6 +1,9 @@
 //! What Python calls: functions, modules and buffers.
 
+#[cfg(feature = "arrow")]
+mod arrow;
 pub(crate) mod buffer;
+mod capsule;
 #[cfg(feature = "class")]
 pub(crate) mod class;
 pub(crate) mod function;
@@ -9,5 +12,5 @@ pub(crate) mod module;
 #[cfg(feature = "class")]
 pub(crate) mod stub;
 
-pub use buffer::{Buffer, Element};
+pub use buffer::{Array, Buffer, Element};
 pub use function::{FunctionBuilder, Params};

@@ -19,9 +19,9 @@ static NO_TEARDOWN: AtomicBool = AtomicBool::new(false);
 static HAS_ANYONE_ATTACHED: AtomicBool = AtomicBool::new(false);
 
 /// Held from the check until the thread is attached.
-pub(super) struct Entry(());
+pub(crate) struct Entry(());
 
-pub(super) fn enter() -> Result<Entry> {
+pub(crate) fn enter() -> Result<Entry> {
     // Looked at first too, so that threads which keep trying cannot keep the count above zero.
     if !CLOSED.load(Relaxed) {
         ENTERING.fetch_add(1, SeqCst);

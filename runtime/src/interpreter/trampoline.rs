@@ -65,6 +65,12 @@ pub(crate) unsafe fn unraisable<'py>(body: impl FnOnce(Python<'py>) -> Result<()
 
 #[cold]
 fn raise_panic<T>(py: Python<'_>, payload: Box<dyn Any + Send>) -> Option<T> {
+    Error::deferred(CApi::PyExc_RuntimeError, "RuntimeError", panic_message(payload)).restore(py);
+    None
+}
+
+#[cold]
+pub(crate) fn panic_message(payload: Box<dyn Any + Send>) -> String {
     let text = payload
         .downcast_ref::<String>()
         .map(String::as_str)
@@ -74,6 +80,5 @@ fn raise_panic<T>(py: Python<'_>, payload: Box<dyn Any + Send>) -> Option<T> {
     if let Err(second) = catch_unwind(AssertUnwindSafe(|| drop(payload))) {
         std::mem::forget(second);
     }
-    Error::deferred(CApi::PyExc_RuntimeError, "RuntimeError", message).restore(py);
-    None
+    message
 }

@@ -28,4 +28,6 @@ mod workqueue;
 pub use callable::Callable;
 pub use function::NativeFn;
 pub use signature::{PointerFree, Signature};
-pub use value::Complex;
+
+#[doc(inline)]
+pub use crate::api::Complex;

@@ -2,6 +2,7 @@
 //!
 //! Every path here starts switched off and has C-API calls behind it.
 
+use std::ffi::c_int;
 use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -21,13 +22,20 @@ static LIST_ITEMS: Field = Field::new(layouts::LIST_ITEMS);
 static TUPLE_ITEMS: Field = Field::new(layouts::TUPLE_ITEMS);
 static LONG_TAG: Field = Field::new(layouts::LONG_TAG);
 static FLOAT_VALUE: Field = Field::new(layouts::FLOAT_VALUE);
-static FIELDS: [&Field; 6] = [
+static HAS_TZINFO: Field = Field::new(layouts::HAS_TZINFO);
+static DATETIME_DATA: Field = Field::new(layouts::DATETIME_DATA);
+static DATETIME_TZINFO: Field = Field::new(layouts::DATETIME_TZINFO);
+static DELTA_DAYS: Field = Field::new(layouts::DELTA_DAYS);
+static DELTA_SECONDS: Field = Field::new(layouts::DELTA_SECONDS);
+static DELTA_MICROSECONDS: Field = Field::new(layouts::DELTA_MICROSECONDS);
+static FIELDS: [&Field; 12] = [
     &TYPE,
     &SIZE,
     &LIST_ITEMS,
     &TUPLE_ITEMS,
     &LONG_TAG,
     &FLOAT_VALUE,
+ &HAS_TZINFO, &DATETIME_DATA, &DATETIME_TZINFO, &DELTA_DAYS, &DELTA_SECONDS, &DELTA_MICROSECONDS,
 ];
 
 impl Field {
@@ -98,6 +106,31 @@ pub(crate) fn float(object: &Object<'_>) -> Option<f64> {
         .filter(|_| object.is_exactly(CApi::symbols().PyFloat_Type()))?;
     // SAFETY: the object is a `float`, which is immutable.
     Some(unsafe { value.read() })
+}
+
+/// The packed fields of a `datetime`, and its `tzinfo` if it has one.
+///
+/// # Safety
+/// `object` is a `datetime`.
+#[inline]
+pub(crate) unsafe fn datetime(object: &Object<'_>) -> Option<([u8; 10], Option<*mut PyObject>)> {
+    let data = DATETIME_DATA.of::<[u8; 10]>(object.as_ptr())?;
+    let has_zone = HAS_TZINFO.of::<u8>(object.as_ptr())?;
+    let zone = DATETIME_TZINFO.of::<*mut PyObject>(object.as_ptr())?;
+    // SAFETY: the offsets are verified, and a `datetime` is immutable. One with no zone ends
+    // before that member, which is then not read.
+    Some(unsafe { (data.read(), (has_zone.read() != 0).then(|| zone.read())) })
+}
+
+/// The days, seconds and microseconds of a `timedelta`.
+///
+/// # Safety
+/// `object` is a `timedelta`.
+#[inline]
+pub(crate) unsafe fn timedelta(object: &Object<'_>) -> Option<[c_int; 3]> {
+    // SAFETY: the offsets are verified, and a `timedelta` is immutable.
+    let read = |field: &Field| Some(unsafe { field.of::<c_int>(object.as_ptr())?.read() });
+    Some([read(&DELTA_DAYS)?, read(&DELTA_SECONDS)?, read(&DELTA_MICROSECONDS)?])
 }
 
 /// The items of an exact `tuple`.

@@ -1,5 +1,10 @@
 //! Rust values to Python objects and back.
 
+#[cfg(any(feature = "rust_decimal", feature = "uuid"))]
+mod class_cache;
+mod complex;
+#[cfg(feature = "rust_decimal")]
+mod decimal;
 pub(crate) mod map;
 mod number;
 mod numpy;
@@ -8,9 +13,13 @@ mod sequence_like;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
 mod text;
+mod time;
 pub(crate) mod tuple;
 pub(crate) mod type_hint;
+#[cfg(feature = "uuid")]
+mod uuid;
 
+pub use complex::Complex;
 pub use type_hint::TypeHint;
 
 use crate::capi::CApi;
@@ -37,6 +46,7 @@ pub(crate) mod sealed {
 /// | other slices, arrays and `Vec`; tuples | `list`; `tuple` |
 /// | `HashMap`, `BTreeMap`; `HashSet`, `BTreeSet` | `dict`; `set` |
 /// | `Option<T>` | `None`, or what `T` becomes |
+/// | `Duration`; `SystemTime` | `timedelta`; `datetime` in UTC. Both are cut to microseconds |
 ///
 /// ```
 /// use python_capi::{IntoPython, Object, Python, Result};
@@ -266,5 +276,14 @@ by_reference!(
     bool,
     char,
     (),
-    &str
+    &str,
+    Complex,
+    std::time::Duration,
+    std::time::SystemTime
 );
+#[cfg(feature = "chrono")]
+by_reference!(chrono::NaiveDate, chrono::NaiveTime, chrono::NaiveDateTime, chrono::TimeDelta, chrono::FixedOffset, chrono::Utc);
+#[cfg(feature = "rust_decimal")]
+by_reference!(rust_decimal::Decimal);
+#[cfg(feature = "uuid")]
+by_reference!(::uuid::Uuid);

@@ -5,7 +5,11 @@ use std::ffi::CStr;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicUsize, Ordering};
 
-/// A type that a buffer can hold: an integer of up to 64 bits, `f32`, `f64` or `bool`.
+#[cfg(target_has_atomic = "64")]
+use crate::api::Complex;
+
+/// A type that a buffer can hold: an integer of up to 64 bits, `f32`, `f64`, `bool` or
+/// [`Complex`](crate::Complex).
 ///
 /// Types of 64 bits need a target with atomics of that size, which 32-bit PowerPC and MIPS lack.
 ///
@@ -24,13 +28,15 @@ pub trait Sealed: Copy + Send + Sync + 'static {
     const NAME: &str;
     /// How the `struct` module spells the type.
     const FORMAT: &CStr;
+    /// What atomic access needs, which on 32-bit targets can be more than the type's own alignment.
+    const ALIGNMENT: usize = size_of::<Self>();
 
     /// # Safety
-    /// `item` is readable and aligned to its size.
+    /// `item` is readable and has that alignment.
     unsafe fn load(item: *mut Self) -> Self;
 
     /// # Safety
-    /// `item` is writable and aligned to its size, and no Rust reference to it exists.
+    /// `item` is writable and has that alignment, and no Rust reference to it exists.
     unsafe fn store(self, item: *mut Self);
 }
 
@@ -79,6 +85,37 @@ elements! {
     f64 c"d" AtomicU64 f64::from_bits, f64::to_bits;
 }
 
+#[cfg(target_has_atomic = "64")]
+impl Element for Complex {}
+
+/// Each of the two parts is read and written atomically.
+#[cfg(target_has_atomic = "64")]
+impl Sealed for Complex {
+    const NAME: &str = "Complex";
+    const FORMAT: &CStr = c"Zd";
+    const ALIGNMENT: usize = f64::ALIGNMENT;
+
+    #[inline]
+    unsafe fn load(item: *mut Self) -> Self {
+        // SAFETY: the caller's promise covers both parts.
+        unsafe {
+            Self {
+                re: f64::load(&raw mut (*item).re),
+                im: f64::load(&raw mut (*item).im),
+            }
+        }
+    }
+
+    #[inline]
+    unsafe fn store(self, item: *mut Self) {
+        // SAFETY: as for `load`.
+        unsafe {
+            self.re.store(&raw mut (*item).re);
+            self.im.store(&raw mut (*item).im);
+        }
+    }
+}
+
 /// The format to export: the one that numpy gives its own integer of that size, so that an array
 /// made from the buffer has the usual `dtype`. numpy takes `long` wherever it fits.
 pub(super) fn exported_format<T: Element>() -> &'static CStr {
@@ -108,6 +145,7 @@ enum Kind {
     Signed,
     Unsigned,
     Float,
+    Complex,
     Bool,
 }
 
@@ -116,6 +154,8 @@ fn kind(code: &[u8]) -> Option<Kind> {
         b"b" | b"h" | b"i" | b"l" | b"q" | b"n" => Some(Kind::Signed),
         b"B" | b"H" | b"I" | b"L" | b"Q" | b"N" | b"c" => Some(Kind::Unsigned),
         b"f" | b"d" => Some(Kind::Float),
+        // numpy writes `Zd`, and ctypes `D`.
+        b"Zd" | b"D" => Some(Kind::Complex),
         b"?" => Some(Kind::Bool),
         _ => None,
     }

@@ -1,8 +1,11 @@
 //! Asking an object for its memory.
 
 use std::ffi::{CStr, c_char};
+use std::fmt;
 use std::ptr::null;
 
+use super::element::{Element, holds};
+use super::strided::c_order_strides;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::{Py_buffer, PyBUF_FULL_RO, PyObject};
@@ -22,8 +25,24 @@ unsafe impl Send for Request {}
 unsafe impl Sync for Request {}
 
 impl Request {
+    /// Asks for items of type `T`, with any strides.
+    pub fn of<T: Element>(object: &Object<'_>) -> Result<Self> {
+        let request = Self::new(object)?;
+        let (item_size, format) = (request.view().itemsize, request.format());
+        if !holds::<T>(format.to_bytes(), item_size as usize) {
+            return Err(Error::type_error(format!(
+                "expected a buffer of {} (format {:?}), got {} with {item_size}-byte items of format {format:?}; \
+                 convert it first, as numpy's `astype` does",
+                T::NAME,
+                T::FORMAT,
+                object.type_name(),
+            )));
+        }
+        Ok(request)
+    }
+
     /// Accepts any strides and format, so that the caller can say what is wrong with them.
-    pub fn new(object: &Object<'_>) -> Result<Self> {
+    fn new(object: &Object<'_>) -> Result<Self> {
         let py = object.py();
         // SAFETY: a zeroed view has no exporter, so releasing it does nothing. The capsule owns the
         // box once it exists, and keeps it in place: some exporters point into the view itself.
@@ -52,7 +71,7 @@ impl Request {
         unsafe { &*self.view }
     }
 
-    pub fn format(&self) -> &CStr {
+    fn format(&self) -> &CStr {
         let format = self.view().format;
         if format.is_null() {
             return c"B";
@@ -68,6 +87,41 @@ impl Request {
         }
         // SAFETY: a view's shape is `ndim` lengths, none negative, that last until it is released.
         unsafe { std::slice::from_raw_parts(view.shape.cast(), view.ndim as usize) }
+    }
+
+    pub fn require_shape(&self, shape: &[usize]) -> Result<()> {
+        if self.shape() == shape {
+            return Ok(());
+        }
+        Err(Error::value_error(format!(
+            "expected a buffer of shape {shape:?}, got one of shape {:?}",
+            self.shape()
+        )))
+    }
+
+    /// In bytes. ctypes leaves them out, which means C order.
+    pub fn strides(&self) -> Box<[isize]> {
+        let view = self.view();
+        if view.strides.is_null() {
+            return c_order_strides(self.shape(), view.itemsize);
+        }
+        // SAFETY: a view has a stride for each length of its shape.
+        unsafe { std::slice::from_raw_parts(view.strides, self.shape().len()) }.into()
+    }
+
+    #[inline]
+    pub fn is_read_only(&self) -> bool {
+        self.view().readonly != 0
+    }
+
+    /// Why a write was refused. `out_of_range` describes it.
+    #[cold]
+    pub fn refused_write(&self, out_of_range: fmt::Arguments<'_>) -> Error {
+        if self.is_read_only() {
+            return buffer_error("cannot write to a read-only buffer".to_owned());
+        }
+        let message = format!("cannot write {out_of_range}");
+        Error::deferred(CApi::PyExc_IndexError, "IndexError", message)
     }
 
     pub fn is_c_contiguous(&self) -> bool {
@@ -88,6 +142,15 @@ unsafe extern "C" fn release(capsule: *mut PyObject) {
             None => Ok(()),
         });
     }
+}
+
+#[cold]
+pub(super) fn misaligned(object: &Object<'_>) -> Error {
+    Error::value_error(format!(
+        "expected an aligned buffer, got {} with items at addresses that are no multiple of their size; \
+         copy it first, as numpy's `copy()` method does",
+        object.type_name()
+    ))
 }
 
 pub(super) fn buffer_error(message: String) -> Error {

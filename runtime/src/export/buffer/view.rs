@@ -4,10 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use super::element::{Element, holds};
-use super::request::{Request, buffer_error};
+use super::element::Element;
+use super::request::{Request, misaligned};
 use crate::api::{FromPython, TypeHint};
-use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
 
@@ -16,6 +15,7 @@ use crate::object::Object;
 /// Get one with [`Object::extract`], or as a function's parameter. That checks that the items are
 /// `T`s, aligned, and contiguous in C order; nothing is copied or converted. The memory stays in
 /// place while the `Buffer` lives. It can be used and dropped on any thread, attached or not.
+/// For memory with gaps or in another order, see [`Array`](crate::Array).
 ///
 /// Python code and other threads can write to the memory at any time, even if this view of it is
 /// read-only. So items are read and written by value, each atomically, and a slice is `unsafe`.
@@ -41,32 +41,17 @@ impl<T: Element> FromPython<'_> for Buffer<T> {
     const TYPE_HINT: TypeHint = TypeHint::new("typing_extensions.Buffer");
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        let request = Request::new(object)?;
-        let (view, format) = (request.view(), request.format());
-        if !holds::<T>(format.to_bytes(), view.itemsize as usize) {
-            return Err(Error::type_error(format!(
-                "expected a buffer of {} (format {:?}), got {} with {}-byte items of format {format:?}; \
-                 convert it first, as numpy's `astype` does",
-                T::NAME,
-                T::FORMAT,
-                object.type_name(),
-                view.itemsize,
+        let request = Request::of::<T>(object)?;
+        if !request.is_c_contiguous() {
+            return Err(Error::value_error(format!(
+                "expected a C-contiguous buffer, got {} with gaps or in another order; \
+                 extract an `Array`, which takes any strides, or copy it first, as numpy's `copy()` method does",
+                object.type_name()
             )));
         }
-        let unusable = |wanted, fault| {
-            Err(Error::value_error(format!(
-                "expected {wanted} buffer, got {} {fault}; copy it first, as numpy's `copy()` method does",
-                object.type_name()
-            )))
-        };
-        if !request.is_c_contiguous() {
-            return unusable("a C-contiguous", "with gaps or in another order");
-        }
-        if view.len > 0 && !view.buf.addr().is_multiple_of(size_of::<T>()) {
-            return unusable(
-                "an aligned",
-                "at an address that is no multiple of its item size",
-            );
+        let view = request.view();
+        if view.len > 0 && !view.buf.addr().is_multiple_of(T::ALIGNMENT) {
+            return Err(misaligned(object));
         }
         Ok(Self {
             request,
@@ -94,19 +79,13 @@ impl<T: Element> Buffer<T> {
 
     /// This buffer if it has that shape, or else a `ValueError` that names both.
     pub fn require_shape(self, shape: &[usize]) -> Result<Self> {
-        if self.shape() == shape {
-            return Ok(self);
-        }
-        Err(Error::value_error(format!(
-            "expected a buffer of shape {shape:?}, got one of shape {:?}",
-            self.shape()
-        )))
+        self.request.require_shape(shape).map(|()| self)
     }
 
     /// Whether writing through this view is refused. Another view may still be writable.
     #[inline]
     pub fn is_read_only(&self) -> bool {
-        self.request.view().readonly != 0
+        self.request.is_read_only()
     }
 
     /// The item at `index`, counted in C order through all dimensions.
@@ -156,13 +135,10 @@ impl<T: Element> Buffer<T> {
 
     #[cold]
     fn refusal(&self, index: usize, count: usize) -> Error {
-        if self.is_read_only() {
-            return buffer_error("cannot write to a read-only buffer".to_owned());
-        }
-        let length = self.len();
-        let message =
-            format!("cannot write {count} item(s) at index {index} of a buffer of {length}");
-        Error::deferred(CApi::PyExc_IndexError, "IndexError", message)
+        self.request.refused_write(format_args!(
+            "{count} item(s) at index {index} of a buffer of {}",
+            self.len()
+        ))
     }
 
     /// The address of the first item, valid while this buffer lives. It may be null if there is none.

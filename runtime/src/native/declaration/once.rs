@@ -5,8 +5,9 @@ use std::ffi::{c_char, c_int, c_long, c_longlong, c_uint, c_ulong, c_ushort};
 use fastrand::Rng;
 
 use super::{MAX_LENGTH, parse};
+use crate::api::Complex;
 use crate::native::prototype::{Prototype, Type};
-use crate::native::value::{Complex, Output};
+use crate::native::value::Output;
 
 type Spelling = (&'static str, fn() -> Type);
 

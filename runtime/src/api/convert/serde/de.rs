@@ -5,7 +5,7 @@ use std::fmt::Arguments;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
-use super::Fault;
+use super::{Fault, record};
 use crate::api::convert::map::{is_mapping, is_set, pairs};
 use crate::api::convert::numpy;
 use crate::capi::CApi;
@@ -38,8 +38,18 @@ impl<'a, 'py> Reader<'a, 'py> {
     }
 
     fn pairs(self) -> Result<Pairs<'py>> {
+        self.reading(pairs(self.object)?, false)
+    }
+
+    fn fields(self) -> Result<Option<Pairs<'py>>> {
+        let fields = record::fields(self.object)?;
+        fields.map(|fields| self.reading(fields, true)).transpose()
+    }
+
+    fn reading(self, pairs: Vec<(Object<'py>, Object<'py>)>, are_attributes: bool) -> Result<Pairs<'py>> {
         Ok(Pairs {
-            pairs: pairs(self.object)?.into_iter(),
+            pairs: pairs.into_iter(),
+            are_attributes,
             current: None,
             depth: self.deeper()?,
         })
@@ -59,6 +69,12 @@ impl<'a, 'py> Reader<'a, 'py> {
             self.deserialize_bool(visitor)
         } else if object.hasattr("__index__")? {
             self.integer(visitor)
+        } else if let Some(text) = record::text(object)? {
+            visitor.visit_string(text)
+        } else if let Some(variant) = record::variant(object, &[])? {
+            visitor.visit_string(variant)
+        } else if let Some(fields) = self.fields()? {
+            visitor.visit_map(fields)
         } else if !object.hasattr("__float__")? {
             Err(Error::expected(&expected(), object).into())
         } else if let Some(digits) = decimal_digits(object, expected)? {
@@ -151,7 +167,7 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     }
 
     same_as! {
-        deserialize_string() deserialize_str, deserialize_identifier() deserialize_str,
+        deserialize_string() deserialize_str,
         deserialize_bytes() deserialize_byte_buf, deserialize_unit_struct(&'static str) deserialize_unit,
         deserialize_tuple(usize) deserialize_seq, deserialize_tuple_struct(&'static str, usize) deserialize_seq,
         deserialize_struct(&'static str, &'static [&'static str]) deserialize_map
@@ -176,10 +192,31 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        match self.object.as_str() {
-            Ok(text) => visitor.visit_str(text),
-            Err(_) => visitor.visit_string(self.object.extract()?),
+        let object = self.object;
+        if let Ok(text) = object.as_str() {
+            return visitor.visit_str(text);
         }
+        let expected = || (&visitor as &dyn de::Expected).to_string();
+        let text = if let Some(text) = record::text(object)? {
+            text
+        } else if let Some(digits) = decimal_digits(object, expected)? {
+            digits
+        } else if numpy::is_instance_of(object, "decimal", "Decimal")? {
+            CApi::PyObject_Str(object.py(), object)?.extract()?
+        } else {
+            object.extract()?
+        };
+        visitor.visit_string(text)
+    }
+
+    /// A field's name, or the tag of an enum that has it among its fields.
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        if !self.object.is_a(CApi::symbols().PyUnicode_Type())
+            && let Some(variant) = record::variant(self.object, &[])?
+        {
+            return visitor.visit_string(variant);
+        }
+        self.deserialize_str(visitor)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
@@ -232,21 +269,32 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        visitor.visit_map(self.pairs()?)
+        if is_mapping(self.object)? {
+            return visitor.visit_map(self.pairs()?);
+        }
+        let fields = self.fields()?;
+        visitor.visit_map(fields.ok_or_else(|| {
+            Error::expected("a mapping, or a record such as a dataclass", self.object)
+        })?)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         name: &'static str,
-        _: &'static [&'static str],
+        variants: &'static [&'static str],
         visitor: V,
     ) -> Read<V::Value> {
+        if !self.object.is_exactly(CApi::symbols().PyUnicode_Type())
+            && let Some(variant) = record::variant(self.object, variants)?
+        {
+            return visitor.visit_enum(variant.into_deserializer());
+        }
         if self.object.is_a(CApi::symbols().PyUnicode_Type()) {
             return visitor.visit_enum(self.object.as_str()?.into_deserializer());
         }
         if !is_mapping(self.object)? || self.object.len()? != 1 {
             return Err(Error::expected(
-                &format!("a variant of {name}: its name, or a dict with that one key"),
+                &format!("a variant of {name}: its name, a member of an Enum, or a dict with that one key"),
                 self.object,
             )
             .into());
@@ -280,6 +328,8 @@ impl<'de> de::SeqAccess<'de> for Items<'_, '_> {
 
 struct Pairs<'py> {
     pairs: std::vec::IntoIter<(Object<'py>, Object<'py>)>,
+    /// Whether a place is written `.key`, and not `['key']`.
+    are_attributes: bool,
     current: Option<(Object<'py>, Object<'py>)>,
     depth: usize,
 }
@@ -300,6 +350,9 @@ impl<'de> de::MapAccess<'de> for Pairs<'_> {
             .current
             .as_ref()
             .ok_or_else(|| Error::value_error("a value was asked for before its key"))?;
-        read(seed, value, self.depth, format_args!("[{key:?}]"))
+        match self.are_attributes {
+            true => read(seed, value, self.depth, format_args!(".{key}")),
+            false => read(seed, value, self.depth, format_args!("[{key:?}]")),
+        }
     }
 }

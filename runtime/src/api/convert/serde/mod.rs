@@ -1,6 +1,7 @@
 //! Any serde type, as the dicts and lists that `json` would use.
 
 mod de;
+mod record;
 mod ser;
 
 use std::fmt;
@@ -31,6 +32,10 @@ use crate::object::{Object, Python};
 /// A struct or map is a `dict`, a sequence a `list` and a tuple a `tuple`. An enum's variant is its
 /// name, or `{name: contents}`. Reading refuses anything nested deeper than 128, so a list that
 /// contains itself is an error.
+///
+/// A struct is also read from a dataclass, a named tuple, an attrs or pydantic object or a
+/// `SimpleNamespace`, and a variant from a member of an `enum.Enum`. Dates, times, UUIDs and
+/// decimals are read as text, which is what their crates' types parse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Serde<T>(pub T);
 

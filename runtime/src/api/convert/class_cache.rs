@@ -1,0 +1,30 @@
+//! Classes of Python's library that conversions make instances of.
+
+use std::ffi::CStr;
+use std::sync::OnceLock;
+
+use crate::capi::plain;
+use crate::error::Result;
+use crate::object::{Handle, Object, Python};
+
+/// `module.name`, imported at its first use.
+pub(super) struct CachedClass {
+    module: &'static CStr,
+    name: &'static CStr,
+    class: OnceLock<Handle>,
+}
+
+impl CachedClass {
+    pub const fn new(module: &'static CStr, name: &'static CStr) -> Self {
+        Self { module, name, class: OnceLock::new() }
+    }
+
+    pub fn get<'py>(&self, py: Python<'py>) -> Result<&Object<'py>> {
+        if let Some(class) = self.class.get() {
+            return Ok(class.bind(py));
+        }
+        // The import may let other threads run, so it happens before the cell is locked.
+        let class = plain::member(py, self.module, self.name)?.unbind();
+        Ok(self.class.get_or_init(|| class).bind(py))
+    }
+}

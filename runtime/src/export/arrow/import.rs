@@ -1,0 +1,137 @@
+//! Taking schemas, arrays and streams from Python's objects.
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::ffi::{FFI_ArrowSchema, from_ffi_and_data_type};
+use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchOptions, make_array, new_empty_array};
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
+
+use super::imported_stream::Chunks;
+use super::structs::{CArray, CSchema, Owned};
+use super::{ARRAY, ArrowResult, SCHEMA, STREAM, catching, fault, offsets, value_error};
+use crate::capi::CApi;
+use crate::error::{Error, Result};
+use crate::object::Object;
+
+/// The field of an object that has `__arrow_c_schema__`.
+pub(super) fn field(object: &Object<'_>) -> Result<Field> {
+    match call(object, "__arrow_c_schema__")? {
+        Some(capsule) => field_in(&capsule),
+        None => Err(Error::expected("an Arrow schema (an object with __arrow_c_schema__)", object)),
+    }
+}
+
+/// The data of an object as one array.
+pub(super) fn whole(object: &Object<'_>) -> Result<(Field, ArrayRef)> {
+    if let Some(found) = array(object)? {
+        return Ok(found);
+    }
+    let mut chunks = stream(object)?.ok_or_else(|| no_data(object))?;
+    let field = chunks.field().clone();
+    let mut with_rows = chunks.by_ref().filter(|chunk| !chunk.as_ref().is_ok_and(|it| it.is_empty()));
+    let first = with_rows.next().transpose().map_err(value_error)?;
+    if with_rows.next().transpose().map_err(value_error)?.is_some() {
+        return Err(Error::value_error(format!(
+            "expected Arrow data in one chunk, got {} with several; read a table as a \
+             `Box<dyn RecordBatchReader + Send>`, or join the chunks first, as pyarrow's \
+             `combine_chunks()` and polars' `rechunk()` do",
+            object.type_name()
+        )));
+    }
+    let empty = || catching(|| Ok(new_empty_array(field.data_type()))).map_err(value_error);
+    let array = first.map_or_else(empty, Ok)?;
+    Ok((field, array))
+}
+
+/// The array of an object that has `__arrow_c_array__`.
+pub(super) fn array(object: &Object<'_>) -> Result<Option<(Field, ArrayRef)>> {
+    let Some(capsules) = call(object, "__arrow_c_array__")? else {
+        return Ok(None);
+    };
+    let (schema, array): (Object<'_>, Object<'_>) = capsules.extract()?;
+    let field = field_in(&schema)?;
+    // SAFETY: a capsule of that name holds such a struct.
+    let array = unsafe { Owned::take(pointer(&array, ARRAY)?) }.ok_or_else(|| consumed(ARRAY))?;
+    // SAFETY: the producer says that the array has that field's type.
+    let array = unsafe { to_array(array, field.data_type()) }.map_err(value_error)?;
+    Ok(Some((field, array)))
+}
+
+/// The chunks of an object that has `__arrow_c_stream__`.
+pub(super) fn stream(object: &Object<'_>) -> Result<Option<Chunks>> {
+    let Some(capsule) = call(object, "__arrow_c_stream__")? else {
+        return Ok(None);
+    };
+    // SAFETY: a capsule of that name holds such a struct.
+    let stream = unsafe { Owned::take(pointer(&capsule, STREAM)?) }.ok_or_else(|| consumed(STREAM))?;
+    Chunks::new(stream).map(Some).map_err(value_error)
+}
+
+fn call<'py>(object: &Object<'py>, method: &str) -> Result<Option<Object<'py>>> {
+    object.optional_attribute(method)?.map(|method| method.call(())).transpose()
+}
+
+fn pointer<T>(capsule: &Object<'_>, name: &CStr) -> Result<*mut T> {
+    let py = capsule.py();
+    if !CApi::PyCapsule_IsValid(py, capsule, Some(name))? {
+        return Err(Error::type_error(format!("expected a capsule named {name:?}, got {capsule:?}")));
+    }
+    // SAFETY: the object is a capsule of that name.
+    Ok(unsafe { CApi::PyCapsule_GetPointer(py, capsule, Some(name)) }?.cast())
+}
+
+/// The schema stays in its capsule, which releases it.
+pub(super) fn field_in(capsule: &Object<'_>) -> Result<Field> {
+    // SAFETY: a capsule of that name holds such a struct, and it outlives this function.
+    let schema = unsafe { CSchema::borrow(pointer(capsule, SCHEMA)?) };
+    to_field(schema.ok_or_else(|| consumed(SCHEMA))?).map_err(value_error)
+}
+
+pub(super) fn to_field(schema: &FFI_ArrowSchema) -> ArrowResult<Field> {
+    catching(|| Field::try_from(schema))
+}
+
+/// # Safety
+/// The array is valid, and of that type.
+pub(super) unsafe fn to_array(array: Owned<CArray>, data_type: &DataType) -> ArrowResult<ArrayRef> {
+    catching(|| {
+        // SAFETY: the caller's promise.
+        let data = unsafe { from_ffi_and_data_type(array.into_ffi(), data_type.clone()) }?;
+        Ok(make_array(offsets::pushed_down(data)))
+    })
+}
+
+/// A table crosses as a struct, whose fields are its columns.
+pub(super) fn to_schema(field: &Field) -> Result<SchemaRef> {
+    match field.data_type() {
+        DataType::Struct(columns) => {
+            Ok(Arc::new(Schema::new(columns.clone()).with_metadata(field.metadata().clone())))
+        }
+        other => Err(Error::type_error(format!("expected an Arrow table, got a column of {other}"))),
+    }
+}
+
+/// `rows` is of the type that `schema` was made from.
+pub(super) fn to_batch(schema: SchemaRef, rows: &ArrayRef) -> ArrowResult<RecordBatch> {
+    if rows.null_count() > 0 {
+        return Err(fault(format!(
+            "expected a table, got a struct array with {} null row(s); read it as an array",
+            rows.null_count()
+        )));
+    }
+    // A table with no columns still has rows.
+    let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
+    RecordBatch::try_new_with_options(schema, rows.as_struct().columns().to_vec(), &options)
+}
+
+pub(super) fn no_data(object: &Object<'_>) -> Error {
+    Error::expected("Arrow data (an object with __arrow_c_array__ or __arrow_c_stream__)", object)
+}
+
+fn consumed(name: &CStr) -> Error {
+    Error::value_error(format!(
+        "expected a new {name:?} capsule, got one that was already consumed; ask its object for another"
+    ))
+}

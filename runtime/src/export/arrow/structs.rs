@@ -1,0 +1,195 @@
+//! Owning the C structs of a producer, and calling it.
+//!
+//! A producer may take the GIL in any callback: pyarrow does, to release memory that numpy owns or
+//! to run a generator. That would crash once Python is finalised. arrow-rs keeps the callbacks of
+//! these structs private, so the structs are declared here as Arrow's specification has them.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::mem::{ManuallyDrop, transmute};
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicPtr, Ordering::AcqRel};
+
+use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
+
+use super::{ArrowResult, fault};
+use crate::error::Result;
+use crate::interpreter::gate;
+use crate::object::Python;
+use crate::object::attached::is_attached;
+use crate::symbol::guard::guarded;
+
+/// It is `None` in a struct that was released, or moved elsewhere.
+type Release<T> = Option<unsafe extern "C-unwind" fn(*mut T)>;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(super) struct CArray {
+    length: i64,
+    null_count: i64,
+    offset: i64,
+    n_buffers: i64,
+    n_children: i64,
+    buffers: *mut *const c_void,
+    children: *mut *mut CArray,
+    dictionary: *mut CArray,
+    release: Release<Self>,
+    private_data: *mut c_void,
+}
+
+#[repr(C)]
+pub(super) struct CSchema {
+    format: *const c_char,
+    name: *const c_char,
+    metadata: *const c_char,
+    flags: i64,
+    n_children: i64,
+    children: *mut *mut CSchema,
+    dictionary: *mut CSchema,
+    release: Release<Self>,
+    private_data: *mut c_void,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(super) struct CStream {
+    get_schema: Option<unsafe extern "C-unwind" fn(*mut Self, *mut FFI_ArrowSchema) -> c_int>,
+    get_next: Option<unsafe extern "C-unwind" fn(*mut Self, *mut CArray) -> c_int>,
+    get_last_error: Option<unsafe extern "C-unwind" fn(*mut Self) -> *const c_char>,
+    release: Release<Self>,
+    private_data: *mut c_void,
+}
+
+/// A struct that can be moved, and must be released once.
+pub(super) trait Releasable: Copy {
+    /// # Safety
+    /// `this` points at such a struct.
+    unsafe fn release(this: *mut Self) -> *mut Release<Self>;
+}
+
+impl Releasable for CArray {
+    unsafe fn release(this: *mut Self) -> *mut Release<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { &raw mut (*this).release }
+    }
+}
+
+impl Releasable for CStream {
+    unsafe fn release(this: *mut Self) -> *mut Release<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { &raw mut (*this).release }
+    }
+}
+
+impl CSchema {
+    /// # Safety
+    /// `this` points at a schema, which nothing releases during `'a`.
+    pub unsafe fn borrow<'a>(this: *const Self) -> Option<&'a FFI_ArrowSchema> {
+        // SAFETY: the caller's promise, and both types are the struct of the specification.
+        unsafe { (*this).release.map(|_| &*this.cast()) }
+    }
+}
+
+/// A producer's struct, which is released when this is dropped.
+pub(super) struct Owned<T: Releasable>(T);
+
+// SAFETY: the specification lets any one thread at a time use a stream, and any release a struct.
+unsafe impl<T: Releasable> Send for Owned<T> {}
+
+impl<T: Releasable> Owned<T> {
+    /// Moves the struct out of `source`, unless another consumer has. Of two threads, one gets it.
+    ///
+    /// # Safety
+    /// `source` points at a struct that a producer filled.
+    pub unsafe fn take(source: *mut T) -> Option<Self> {
+        // SAFETY: the caller's promise, and a callback is a pointer that may be null.
+        unsafe {
+            let slot = AtomicPtr::<c_void>::from_ptr(T::release(source).cast());
+            let release = transmute::<*mut c_void, Release<T>>(slot.swap(null_mut(), AcqRel))?;
+            let mut moved = source.read();
+            *T::release(&raw mut moved) = Some(release);
+            Some(Self(moved))
+        }
+    }
+}
+
+impl<T: Releasable> Drop for Owned<T> {
+    /// When Python is shutting down, a detached thread leaves the memory to the system.
+    fn drop(&mut self) {
+        let this = &raw mut self.0;
+        // SAFETY: the struct is ours, and is released only here.
+        let release = || unsafe { (*T::release(this)).map(|release| guarded(|| release(this))) };
+        if is_attached() {
+            release();
+        } else if let Ok(_entry) = gate::enter() {
+            release();
+        }
+    }
+}
+
+impl Owned<CArray> {
+    /// The same array for arrow-rs, which will release it by dropping `self`.
+    pub fn into_ffi(self) -> FFI_ArrowArray {
+        unsafe extern "C-unwind" fn release(array: *mut CArray) {
+            // SAFETY: arrow-rs calls this once, with the struct that is made below.
+            unsafe {
+                (*array).release = None;
+                drop(Box::from_raw((*array).private_data.cast::<Owned<CArray>>()));
+            }
+        }
+        let mut array = self.0;
+        array.release = Some(release);
+        array.private_data = Box::into_raw(Box::new(self)).cast();
+        // SAFETY: both types are the struct of the specification.
+        unsafe { transmute::<CArray, FFI_ArrowArray>(array) }
+    }
+}
+
+impl Owned<CStream> {
+    pub fn schema(&mut self) -> ArrowResult<FFI_ArrowSchema> {
+        let get_schema = self.0.get_schema.ok_or_else(|| fault("the stream has no schema"))?;
+        self.call(|stream| {
+            let mut schema = ManuallyDrop::new(FFI_ArrowSchema::empty());
+            // SAFETY: the stream is live, and fills the struct if it succeeds.
+            match unsafe { get_schema(stream, &raw mut *schema) } {
+                0 => Ok(ManuallyDrop::into_inner(schema)),
+                code => Err(code),
+            }
+        })
+    }
+
+    pub fn next(&mut self) -> ArrowResult<Option<Owned<CArray>>> {
+        let get_next = self.0.get_next.ok_or_else(|| fault("the stream has no chunks"))?;
+        // SAFETY: the stream is live, and fills the struct if it succeeds. At its end it gives a
+        // released one, as a zeroed one is.
+        self.call(|stream| unsafe {
+            let mut array = std::mem::zeroed();
+            match get_next(stream, &raw mut array) {
+                0 => Ok(Owned::take(&raw mut array)),
+                code => Err(code),
+            }
+        })
+    }
+
+    /// Calls the producer detached, since it may wait for threads of its own that need the GIL.
+    fn call<T: Send>(
+        &mut self,
+        callback: impl FnOnce(*mut CStream) -> Result<T, c_int> + Send,
+    ) -> ArrowResult<T> {
+        let call = || guarded(|| callback(&raw mut self.0)).map_err(|code| fault(self.last_error(code)));
+        let outcome = if is_attached() {
+            Python::attach(|py| Ok(py.detach(call)))
+        } else {
+            gate::enter().map(|_entry| call())
+        };
+        outcome.map_err(|error| fault(error.to_string()))?
+    }
+
+    fn last_error(&mut self, code: c_int) -> String {
+        // SAFETY: the last call failed. The text is null, or a C string until the next call.
+        let text = self.0.get_last_error.and_then(|get| unsafe {
+            let text = guarded(|| get(&raw mut self.0));
+            (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
+        });
+        format!("the stream failed: {}", text.unwrap_or_else(|| format!("error code {code}")))
+    }
+}

@@ -1,0 +1,178 @@
+//! Python's memory with any strides, seen from Rust.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::element::Element;
+use super::request::{Request, misaligned};
+use super::strided::{Items, Rows, item_count};
+use super::view::Buffer;
+use crate::api::convert::sequence::with_capacity;
+use crate::api::{FromPython, TypeHint};
+use crate::error::{Error, Result};
+use crate::object::Object;
+
+/// The memory of a numpy array or other buffer with any strides, as items of type `T`.
+///
+/// ```
+/// # use python_capi::Array;
+/// # python_capi::Python::attach(|py| {
+/// let array: Array<u8> = py.eval("memoryview(b'abcde')[::-2]")?.extract()?;
+/// assert_eq!((array.shape(), array.strides()), (&[3][..], &[-2][..]));
+/// assert_eq!(array.get(&[1]), Some(b'c'));
+/// assert_eq!(array.to_vec(), b"eca");
+/// # Ok(()) }).unwrap();
+/// ```
+///
+/// It takes what [`Buffer`] refuses: a transposed matrix, a column, a reversed slice, a broadcast
+/// value. In all else it is a `Buffer`: nothing is copied, the memory stays in place while it
+/// lives, it can be used and dropped on any thread, and items move by value, each atomically. It
+/// has the same [known hole](Buffer#known-hole).
+pub struct Array<T> {
+    request: Request,
+    strides: Box<[isize]>,
+    rows: Rows,
+    len: usize,
+    item: PhantomData<T>,
+}
+
+impl<T: Element> FromPython<'_> for Array<T> {
+    const TYPE_HINT: TypeHint = Buffer::<T>::TYPE_HINT;
+
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        let request = Request::of::<T>(object)?;
+        let (view, shape, strides) = (request.view(), request.shape(), request.strides());
+        let len = item_count(shape, size_of::<T>())
+            .filter(|&len| len <= view.len as usize / size_of::<T>() && view.suboffsets.is_null());
+        let Some(len) = len else {
+            return Err(Error::value_error(format!(
+                "expected a buffer that its shape and strides describe, got another kind of {}; \
+                 copy it first, as `memoryview(x).tobytes()` does",
+                object.type_name()
+            )));
+        };
+        let rows = Rows::new(shape, &strides);
+        let is_aligned =
+            view.buf.addr().is_multiple_of(T::ALIGNMENT) && rows.keeps_alignment(T::ALIGNMENT);
+        if len > 0 && !is_aligned {
+            return Err(misaligned(object));
+        }
+        Ok(Self { request, strides, rows, len, item: PhantomData })
+    }
+}
+
+impl<T: Element> Array<T> {
+    /// The number of items, in all dimensions together.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no items.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The length of each dimension. A scalar has none.
+    #[inline]
+    pub fn shape(&self) -> &[usize] {
+        self.request.shape()
+    }
+
+    /// For each dimension, the bytes from one item to the next. They may be negative or zero.
+    #[inline]
+    pub fn strides(&self) -> &[isize] {
+        &self.strides
+    }
+
+    /// This array if it has that shape, or else a `ValueError` that names both.
+    pub fn require_shape(self, shape: &[usize]) -> Result<Self> {
+        self.request.require_shape(shape).map(|()| self)
+    }
+
+    /// Whether writing through this view is refused. Another view may still be writable.
+    #[inline]
+    pub fn is_read_only(&self) -> bool {
+        self.request.is_read_only()
+    }
+
+    /// The item at `index`, which has a number for each dimension.
+    #[inline]
+    pub fn get(&self, index: &[usize]) -> Option<T> {
+        // SAFETY: the item is within the array, whose alignment was checked.
+        self.address(index).map(|item| unsafe { T::load(item) })
+    }
+
+    /// Writes the item at `index`, which has a number for each dimension.
+    ///
+    /// # Errors
+    /// `BufferError` if the view is read-only, and `IndexError` if there is no such item.
+    #[inline]
+    pub fn set(&self, index: &[usize], item: T) -> Result<()> {
+        let Some(address) = self.address(index).filter(|_| !self.is_read_only()) else {
+            return Err(self.request.refused_write(format_args!(
+                "at index {index:?} of an array of shape {:?}",
+                self.shape()
+            )));
+        };
+        // SAFETY: the place is within a writable, aligned array, and no safe code borrows it.
+        unsafe { item.store(address) };
+        Ok(())
+    }
+
+    #[inline]
+    fn address(&self, index: &[usize]) -> Option<*mut T> {
+        if index.len() != self.strides.len() {
+            return None;
+        }
+        let mut address = self.as_ptr();
+        for ((&at, &length), &stride) in index.iter().zip(self.shape()).zip(&self.strides) {
+            if at >= length {
+                return None;
+            }
+            address = address.wrapping_byte_offset(stride.wrapping_mul(at as isize));
+        }
+        Some(address)
+    }
+
+    /// The items in C order, where the last index changes fastest. Each is read when it is reached.
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = T> + DoubleEndedIterator + Send {
+        // SAFETY: the rows are the view's, their alignment was checked, and `self` keeps the memory.
+        unsafe { Items::new(self.as_ptr(), &self.rows, self.len) }
+    }
+
+    /// A copy of the items, in C order.
+    ///
+    /// # Panics
+    /// If there is no memory for it. A broadcast array can have far more items than its own memory
+    /// holds, so use [`try_to_vec`](Self::try_to_vec) on one whose shape you have not checked.
+    pub fn to_vec(&self) -> Vec<T> {
+        self.try_to_vec().unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// A copy of the items in C order, or a `MemoryError`.
+    pub fn try_to_vec(&self) -> Result<Vec<T>> {
+        let mut items = with_capacity(self.len)?;
+        self.iter().for_each(|item| items.push(item));
+        Ok(items)
+    }
+
+    /// The address of the item whose indices are all zero, valid while this array lives. With a
+    /// negative stride other items lie before it. It may be null if there are no items.
+    #[inline]
+    pub fn as_ptr(&self) -> *mut T {
+        self.request.view().buf.cast()
+    }
+}
+
+impl<T: Element> fmt::Debug for Array<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Array")
+            .field("item", &format_args!("{}", T::NAME))
+            .field("shape", &self.shape())
+            .field("strides", &self.strides)
+            .field("read_only", &self.is_read_only())
+            .finish()
+    }
+}

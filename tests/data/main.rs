@@ -1,0 +1,44 @@
+//! Capsules, times, UUIDs, decimals and records.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod capsules;
+#[cfg(feature = "chrono")]
+mod chrono;
+mod leaks;
+#[cfg(all(feature = "rust_decimal", feature = "uuid"))]
+mod numbers;
+#[cfg(feature = "serde")]
+mod records;
+mod times;
+
+use python_capi::{FromPython, Python, Result};
+use support::Scope;
+
+const IMPORTS: &str = "
+import collections, dataclasses, enum, gc, sys, types, typing, uuid
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
+utc = timezone.utc
+
+class Autumn(tzinfo):
+    'A zone whose clocks have just gone back.'
+    def utcoffset(self, when):
+        return when and timedelta(hours=1 if when.fold else 2)
+";
+
+/// Runs `test` attached, with a namespace of its own in which `setup` has run.
+fn with(setup: &str, test: impl for<'py> FnOnce(&Scope<'py>) -> Result<()>) {
+    Python::attach(|py| test(&Scope::new(py, &format!("{IMPORTS}{setup}"))?)).unwrap();
+}
+
+fn read<'py, T: FromPython<'py>>(scope: &Scope<'py>, code: &str) -> Result<T> {
+    scope.eval(code)?.extract()
+}
+
+#[track_caller]
+fn assert_says<T>(result: Result<T>, expected: &str) {
+    let error = result.map(drop).expect_err(expected).to_string();
+    assert!(error.contains(expected), "no {expected:?} in {error:?}");
+}
