@@ -12,6 +12,7 @@ mod functions;
 mod leaks;
 mod lifetimes;
 mod members;
+mod once;
 mod special_methods;
 mod subclasses;
 

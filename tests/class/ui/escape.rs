@@ -1,0 +1,19 @@
+use python_capi::{Object, Python, function};
+
+#[function]
+fn keeps_text(_text: &'static str) {}
+
+#[function]
+fn keeps_object(_object: Object<'static>) {}
+
+#[function]
+fn keeps_token(_py: Python<'static>) {}
+
+struct Point;
+
+#[python_capi::class]
+impl Point {
+    fn keeps_self(&'static self) {}
+}
+
+fn main() {}
