@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from typing import Dict, Iterator, List, Mapping, Sequence
 
@@ -10,7 +11,7 @@ from .. import binaries, targets
 from ..binaries import Binary
 from ..install import Installer, Python
 from ..jobs import Job, Tally
-from ..shell import Unavailable, drop_python_variables, locked, stop_all
+from ..shell import ROOT, Unavailable, drop_python_variables, locked, stop_all
 from . import toolchain
 from .arm import Arm
 from .emulated import Emulated
@@ -104,6 +105,9 @@ def _run(options: argparse.Namespace, chosen: Choice, tally: Tally, *, compiles:
     jobs = list(_tests(built, pythons, options.filter, tally))
     if chosen and not jobs:
         tally.fail(f"no test matches {' '.join(options.test + options.filter)}")
+    if not (options.test or options.filter) and (not options.what or WINDOWS.name in options.what):
+        command = [sys.executable, "-m", "testing.platforms.wheel"]
+        jobs.insert(0, Job("windows wheel", command, cwd=ROOT / "scripts"))
     if compiles:
         jobs = [*_compile_only(brief=options.brief), *jobs]
     tally.run(jobs)

@@ -1,0 +1,16 @@
+from typing import Any, final
+from typing_extensions import Self
+
+@final
+class Tally:
+    """Counts how often each word occurs."""
+    def __new__(cls) -> Self: ...
+    def add(self, text: str) -> None:
+        """Counts the words of a text."""
+    def __getitem__(self, word: str, /) -> int: ...
+    def __len__(self) -> int: ...
+
+def words(text: str) -> list[str]:
+    """Splits a text into its words, in lower case."""
+
+def _stub(arg1: Any, /) -> str: ...
