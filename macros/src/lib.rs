@@ -7,6 +7,7 @@ mod check;
 #[cfg(feature = "class")]
 mod class;
 mod expand;
+mod manual;
 mod parse;
 #[cfg(test)]
 mod tests;
@@ -39,6 +40,14 @@ pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn expand_with_catalog(input: TokenStream) -> TokenStream {
     expand::with_catalog(input.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn manual_page(path: TokenStream) -> TokenStream {
+    manual::page(path.into())
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

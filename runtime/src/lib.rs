@@ -15,6 +15,7 @@
 //!
 //! [`Python::attach`] finds and starts Python, or joins the one that hosts the process. [`Object`] is
 //! the object API, [`CApi`] is the C API, and [`macro@python_capi`] makes a table of your own.
+//! The [`manual`] has a page for each topic.
 //!
 //! No Cargo feature is on by default, so that a program builds only what it uses.
 //!
@@ -56,8 +57,8 @@ pub mod native;
 #[cfg(feature = "patch")]
 pub mod patch;
 
-#[cfg(doctest)]
-mod manual;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 
 #[cfg(feature = "serde")]
 pub use api::convert::serde::Serde;
@@ -152,7 +153,7 @@ pub use python_capi_macros::python_capi;
 /// | `#[python(…)]` on a parameter | `default = value`, `keyword_only`, `args`, `kwargs`, `this`, `name = "…"` |
 /// | `#[python(…)]` on a constant or a variant | `name = "…"` |
 ///
-/// The manual's `docs/classes.md` describes each, and the special methods.
+/// [The manual](manual::classes) describes each, and the special methods.
 #[cfg(feature = "class")]
 pub use python_capi_macros::class;
 

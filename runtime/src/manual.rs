@@ -1,17 +1,22 @@
-//! Makes the Rust blocks of the README and the manual run as doctests.
+//! The manual, one page a topic. [`getting_started`] is the first.
 
+// Each page's Rust blocks run as doctests.
 macro_rules! pages {
     ($($name:ident $path:literal)*) => {$(
-        #[doc = include_str!(concat!("../../", $path))]
-        mod $name {}
+        #[doc = python_capi_macros::manual_page!($path)]
+        pub mod $name {
+            // So that cargo notices when the page changes.
+            const _: &str = include_str!(concat!("../../", $path));
+        }
     )*};
 }
 
 pages! {
-    readme "README.md"
     adding_a_symbol "docs/adding-a-symbol.md"
+    architecture "docs/architecture.md"
     buffers "docs/buffers.md"
     catalog "docs/catalog.md"
+    checking "docs/checking.md"
     choosing_python "docs/choosing-python.md"
     classes "docs/classes.md"
     coming_from_pyo3 "docs/coming-from-pyo3.md"
@@ -22,5 +27,13 @@ pages! {
     native_functions "docs/native-functions.md"
     objects "docs/objects.md"
     patching "docs/patching.md"
+    performance "docs/performance.md"
+    platforms "docs/platforms.md"
+    safety "docs/safety.md"
+    testing "docs/testing.md"
     threads "docs/threads.md"
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+mod readme {}

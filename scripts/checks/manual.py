@@ -25,8 +25,8 @@ def faults(page: Path) -> Iterator[str]:
     """Say what is wrong with one page."""
     name, text = page.relative_to(ROOT).as_posix(), page.read_text()
     programs = [code for language, code in BLOCK.findall(text) if language.startswith("rust")]
-    if programs and f'"{name}"' not in (ROOT / "runtime/src/manual.rs").read_text():
-        yield "its Rust code is not run: list it in runtime/src/manual.rs"
+    if name.startswith("docs/") and f'"{name}"' not in (ROOT / "runtime/src/manual.rs").read_text():
+        yield "rustdoc lacks it, and its Rust code is not run: list it in runtime/src/manual.rs"
     for code in programs:
         if re.search(r"^\s*#( |$)", code, re.MULTILINE) or not re.search(
             r"fn main|extension!", code

@@ -68,3 +68,29 @@ fn a_child_works_and_exits_while_threads_come_and_go() {
         assert_eq!(failures, None);
     });
 }
+
+#[test]
+fn a_child_works_though_a_worker_was_changing_the_list_of_threads() {
+    if support::EMULATOR.is_some() {
+        return support::skip("qemu 7.2 aborts in the child of a program with threads");
+    }
+    support::in_fresh_process(|| {
+        run("import os, threading, time, warnings\nwarnings.simplefilter('ignore')");
+        run("inside, forked = threading.Event(), threading.Event()");
+        let worker = thread::spawn(|| {
+            run("
+threading.current_thread()
+with threading._active_limbo_lock:
+    inside.set()
+    time.sleep(0.2)
+forked.wait()")
+        });
+        run("inside.wait()");
+        match eval("os.fork()") {
+            0 => support::exit_from_fork(0),
+            child => support::wait_for_fork(child).unwrap(),
+        }
+        run("forked.set()");
+        worker.join().unwrap();
+    });
+}
