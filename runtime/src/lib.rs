@@ -22,6 +22,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `arrow` | Conversions of arrow-rs's arrays, schemas, batches and readers |
+//! | `async` | The module `future`: awaiting Python from Rust and Rust from Python |
 //! | `chrono`, `rust_decimal`, `uuid` | Conversions of those crates' types |
 //! | `class` | `#[class]` and `#[function]`: Rust types and functions for Python to use, and their stubs |
 //! | `frame` | The module `frame`: a frame's variables by index, and evaluation hooks |
@@ -52,6 +53,8 @@ mod export;
 
 #[cfg(feature = "frame")]
 pub mod frame;
+#[cfg(feature = "async")]
+pub mod future;
 #[cfg(feature = "native")]
 pub mod native;
 #[cfg(feature = "patch")]
@@ -203,6 +206,8 @@ pub mod __private {
         pub use crate::export::class::{call::*, conversion::*, definition::*, entry::*};
         pub use crate::export::class::{enumeration::*, signature::*, traverse::*};
         pub use crate::export::stub::description::*;
+        #[cfg(feature = "async")]
+        pub use crate::{export::class::suspended::*, future::awaitable::named as coroutine};
     }
 
     /// What the macros record for `stub`.

@@ -14,6 +14,8 @@ macro_rules! pages {
 pages! {
     adding_a_symbol "docs/adding-a-symbol.md"
     architecture "docs/architecture.md"
+    arrow "docs/arrow.md"
+    asynchronous "docs/async.md"
     buffers "docs/buffers.md"
     catalog "docs/catalog.md"
     checking "docs/checking.md"
@@ -30,8 +32,11 @@ pages! {
     performance "docs/performance.md"
     platforms "docs/platforms.md"
     safety "docs/safety.md"
+    shipping "docs/shipping.md"
+    stubs "docs/stubs.md"
     testing "docs/testing.md"
     threads "docs/threads.md"
+    values "docs/values.md"
 }
 
 #[cfg(doctest)]

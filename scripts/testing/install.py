@@ -24,6 +24,7 @@ HOME = (ROOT / "target/pythons").resolve()
 TOOLS = ("uv", "virtualenv", "ruff==0.17.8", "mypy==2.5.0")
 COMPILERS = ("numpy", "numba", "scipy", "cffi")
 TABLES = ("numpy", "pandas", "pyarrow")
+LIBRARIES = ("polars", "duckdb", "attrs", "pydantic", "uvloop")
 
 Source = Callable[[str, Path], Path]
 
@@ -41,7 +42,7 @@ RECIPES = {
     "3.9": Recipe([installed, conda_forge]),
     "3.10": Recipe([installed, conda_forge]),
     "3.11": Recipe([installed, conda_forge]),
-    "3.12": Recipe([installed, conda_forge], (*TABLES, "polars", "duckdb", "attrs", "pydantic")),
+    "3.12": Recipe([installed, conda_forge], (*TABLES, *LIBRARIES)),
     "3.13": Recipe([installed, conda_forge]),
     "3.14": Recipe([conda_forge, installed], COMPILERS),
     "3.15": Recipe([installed, conda_forge_relinked], COMPILERS),

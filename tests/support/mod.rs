@@ -36,6 +36,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each test binary uses a part")]
 
+mod executor;
 mod interpreters;
 mod platform;
 mod process;
@@ -45,6 +46,7 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+pub use executor::block_on;
 pub use interpreters::{Interpreter, python, python_named, pythons, tool, unusable};
 pub use platform::{EMULATOR, build_library, built_path, cc, install_extension, skip};
 pub use process::{Fresh, Output, fresh, in_fresh_process, run, run_within};

@@ -1,7 +1,7 @@
 //! The rules that rustc would not check, or would explain badly.
 
 use super::model::{Class, Enumeration, Identity, Input, Kind, Member, Name, Role};
-use super::{Faults, special_methods};
+use super::{Faults, special_methods, types};
 
 const KEYWORDS: &str = "False None True and as assert async await break class continue def del \
     elif else except finally for from global if import in is lambda nonlocal not or pass raise \
@@ -54,11 +54,37 @@ pub fn member(member: &Member, faults: &mut Faults) {
     receiver(member, faults);
     parameters(member, faults);
     argument_count(member, faults);
+    if member.is_async {
+        asynchronous(member, faults);
+    }
     let Name { text, span } = &member.name;
     if !matches!(member.role, Role::Constructor | Role::Function)
         && let Some(remedy) = special_methods::replacement(text)
     {
         faults.at(*span, format!("a class cannot have `{text}`; {remedy}"));
+    }
+}
+
+fn asynchronous(member: &Member, faults: &mut Faults) {
+    let is_awaited = match member.role {
+        Role::Constructor | Role::Getter | Role::Setter => false,
+        Role::Method => special_methods::may_be_async(&member.name.text),
+        _ => true,
+    };
+    if !cfg!(feature = "async") {
+        faults.add(&member.ident, "an `async fn` needs python-capi's feature `async`");
+    } else if !is_awaited {
+        faults.add(&member.ident, "Python does not await this member, so it cannot be `async`; write a method that is");
+    }
+    let is_attached = |ty| types::mentions(ty, &["Object", "Ref", "RefMut"]);
+    let owned = "this cannot be kept across an `await`; take a `Handle`, or a class as `&T` or `&mut T`";
+    for input in &member.inputs {
+        match input {
+            Input::Token(span) => faults.at(*span, "an `async fn` cannot take the token; call `Python::attach` between its awaits"),
+            Input::Receiver(ty) if is_attached(ty) => faults.add(ty, owned),
+            Input::Parameter(it) if is_attached(&it.ty) => faults.add(&it.ty, owned),
+            _ => {}
+        }
     }
 }
 

@@ -56,6 +56,7 @@ pub struct Member {
     /// Its `#[cfg]` attributes, which everything generated for it repeats.
     pub conditions: Vec<Attribute>,
     pub role: Role,
+    pub is_async: bool,
     /// Every parameter of the Rust function, in order.
     pub inputs: Vec<Input>,
     /// The type that it returns, or that of the constant.

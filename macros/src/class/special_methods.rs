@@ -17,6 +17,8 @@ pub enum Expected {
     Length,
     /// An `Option`, whose `None` ends the iteration.
     NextItem,
+    /// From an `async fn`, the same. From any other, an awaitable.
+    NextAwaited,
     /// With no result, it gives the instance.
     InPlace,
 }
@@ -29,6 +31,8 @@ pub fn find(name: &str) -> Option<Special> {
     let (arguments, is_operator, result) = match word {
         "repr" | "str" | "hash" | "iter" | "reversed" | "enter" | "reduce" | "copy" | "neg"
         | "pos" | "abs" | "invert" | "int" | "float" | "index" => (0, false, Expected::Anything),
+        "aiter" | "aenter" => (0, false, Expected::Anything),
+        "anext" => (0, false, Expected::NextAwaited),
         "bool" => (0, false, Expected::Bool),
         "len" => (0, false, Expected::Length),
         "next" => (0, false, Expected::NextItem),
@@ -37,7 +41,7 @@ pub fn find(name: &str) -> Option<Special> {
             (1, false, Expected::Anything)
         }
         "setitem" | "setattr" => (2, false, Expected::Anything),
-        "exit" => (3, false, Expected::Anything),
+        "exit" | "aexit" => (3, false, Expected::Anything),
         "eq" | "ne" | "lt" | "le" | "gt" | "ge" => (1, true, Expected::Anything),
         _ if is_binary(word) || word.strip_prefix('r').is_some_and(is_binary) => {
             (1, true, Expected::Anything)
@@ -55,6 +59,11 @@ pub fn find(name: &str) -> Option<Special> {
 /// Whether Python calls a method of this name on an instance.
 pub fn takes_instance(name: &str) -> bool {
     name == "__call__" || find(name).is_some()
+}
+
+/// Whether Python can await what a method of this name returns.
+pub fn may_be_async(name: &str) -> bool {
+    matches!(name, "__aenter__" | "__aexit__" | "__anext__") || find(name).is_none()
 }
 
 /// What to write instead of a method that a class cannot have.

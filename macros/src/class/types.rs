@@ -45,8 +45,17 @@ pub fn class_reference(ty: &Type) -> Option<&TypeReference> {
 
 /// The `T` of `Result<T>`, or else the type itself.
 pub fn success(ty: &Type) -> &Type {
-    let result = last_segment(ty).filter(|segment| segment.ident.to_string().ends_with("Result"));
-    if let Some(PathArguments::AngleBracketed(list)) = result.map(|segment| &segment.arguments)
+    unwrapped(ty, |name| name.ends_with("Result"))
+}
+
+/// The `T` of `Option<T>`, or else the type itself.
+pub fn optional(ty: &Type) -> &Type {
+    unwrapped(ty, |name| name == "Option")
+}
+
+fn unwrapped(ty: &Type, is_wrapper: fn(&str) -> bool) -> &Type {
+    let wrapper = last_segment(ty).filter(|segment| is_wrapper(&segment.ident.to_string()));
+    if let Some(PathArguments::AngleBracketed(list)) = wrapper.map(|segment| &segment.arguments)
         && let Some(GenericArgument::Type(value)) = list.args.first()
     {
         return value;
@@ -56,14 +65,19 @@ pub fn success(ty: &Type) -> &Type {
 
 /// Whether `impl Trait` is a part of the type, which then cannot be named.
 pub fn is_opaque(ty: &Type) -> bool {
-    fn search(tokens: TokenStream) -> bool {
+    mentions(ty, &["impl"])
+}
+
+/// Whether any of `words` is a part of the type.
+pub fn mentions(ty: &Type, words: &[&str]) -> bool {
+    fn search(tokens: TokenStream, words: &[&str]) -> bool {
         tokens.into_iter().any(|token| match token {
-            TokenTree::Ident(word) => word == "impl",
-            TokenTree::Group(group) => search(group.stream()),
+            TokenTree::Ident(found) => words.iter().any(|word| found == word),
+            TokenTree::Group(group) => search(group.stream(), words),
             _ => false,
         })
     }
-    search(ty.to_token_stream())
+    search(ty.to_token_stream(), words)
 }
 
 /// The type with `'_` for each lifetime, to be named outside of the function that declares them.

@@ -4,6 +4,7 @@
 //! arrives during or after finalisation crashes it. So an `atexit` callback closes this gate, and
 //! lets the threads that have just passed it get inside first.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::time::Duration;
 
@@ -17,6 +18,10 @@ static CLOSED: AtomicBool = AtomicBool::new(false);
 static ENTERING: AtomicUsize = AtomicUsize::new(0);
 static NO_TEARDOWN: AtomicBool = AtomicBool::new(false);
 static HAS_ANYONE_ATTACHED: AtomicBool = AtomicBool::new(false);
+static ON_CLOSE: OnceLock<OnClose> = OnceLock::new();
+
+/// Its second argument says whether finalisation follows, and not just the end of the process.
+type OnClose = fn(Python<'_>, bool) -> Result<()>;
 
 /// Held from the check until the thread is attached.
 pub(crate) struct Entry(());
@@ -33,7 +38,7 @@ pub(crate) fn enter() -> Result<Entry> {
     Err(finalized())
 }
 
-pub(super) fn finalized() -> Error {
+pub(crate) fn finalized() -> Error {
     Error::with_kind(
         ErrorKind::Finalized,
         "Python is shutting down or has been finalised, and cannot start again",
@@ -77,12 +82,23 @@ pub(super) fn forget_attachments() {
 }
 
 /// Whether finalisation is past the `atexit` callbacks. It stays so afterwards.
-pub(super) fn is_finalizing() -> bool {
+pub(crate) fn is_finalizing() -> bool {
     CApi::Py_IsFinalizing().unwrap_or(false)
 }
 
 pub(super) fn close_at_exit(py: Python<'_>) -> Result<()> {
     hook::at_exit(py, close)
+}
+
+#[cfg(feature = "async")]
+pub(crate) fn is_closed() -> bool {
+    CLOSED.load(SeqCst)
+}
+
+/// Has `callback` run just after the gate closes. There is room for one.
+#[cfg(feature = "async")]
+pub(crate) fn on_close(_attached: Python<'_>, callback: OnClose) {
+    _ = ON_CLOSE.set(callback);
 }
 
 /// Says that the `atexit` callbacks are about to run with no finalisation after them. Closing then
@@ -93,13 +109,15 @@ pub(super) fn expect_no_teardown() {
 
 fn close(py: Python<'_>) -> Result<()> {
     CLOSED.store(true, SeqCst);
-    if NO_TEARDOWN.load(SeqCst) {
-        return Ok(());
+    let teardown = !NO_TEARDOWN.load(SeqCst);
+    let outcome = (ON_CLOSE.get()).map_or(Ok(()), |callback| callback(py, teardown));
+    if !teardown {
+        return outcome;
     }
     while ENTERING.load(SeqCst) > 0 {
         py.detach(|| std::thread::sleep(Duration::from_micros(200)));
     }
-    gil_waiters::outlast(py)
+    gil_waiters::outlast(py).and(outcome)
 }
 
 pub(super) fn forget_other_threads() {

@@ -5,6 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit, Type};
 
+use super::coroutine;
 use crate::class::model::{Class, Input, Member, Name, Parameter, Role};
 use crate::class::special_methods::{self, Expected, Special};
 use crate::class::types;
@@ -30,6 +31,7 @@ pub fn of(owner: &Owner<'_>, index: usize, member: &Member) -> TokenStream {
 
     // The value is borrowed last: converting an argument may run Python code that uses the instance.
     let (mut conversions, mut borrows, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+    let mut receivers = Vec::new();
     for (position, input) in member.inputs.iter().enumerate() {
         let local = |span| format_ident!("__argument{position}", span = span);
         arguments.push(match input {
@@ -50,7 +52,9 @@ pub fn of(owner: &Owner<'_>, index: usize, member: &Member) -> TokenStream {
             }
             Input::Receiver(ty) => {
                 let (pattern, held, argument) = holder(ty, &local(ty.span()));
-                borrows.push(quote!(let #pattern = __call.receiver::<#held>()?;));
+                let receiver = quote!(let #pattern = __call.receiver::<#held>()?;);
+                borrows.push(receiver.clone());
+                receivers.push(receiver);
                 argument
             }
             Input::Parameter(parameter) => {
@@ -65,27 +69,34 @@ pub fn of(owner: &Owner<'_>, index: usize, member: &Member) -> TokenStream {
 
     let ident = &member.ident;
     let span = member.output.span();
-    let value = match (owner, member.role) {
-        (Owner::Function(_), _) => quote!(#ident(#(#arguments),*)),
-        (_, Role::Constant) => quote!(Self::#ident),
-        _ => quote!(Self::#ident(#(#arguments),*)),
+    let path = match owner {
+        Owner::Function(_) => quote!(#ident),
+        Owner::Class(_) => quote!(Self::#ident),
     };
     let local = format_ident!("__result", span = span);
     let (hint, result) = result(owner, member, special, &local);
-    let code = quote!(#bind #(#conversions)* #(#borrows)* let #local = #value; #result);
+    let call = if member.is_async {
+        let coroutine = coroutine::of(member, &path, &local, &result);
+        quote!(#(#receivers)* #coroutine)
+    } else {
+        let arguments = (member.role != Role::Constant).then(|| quote!((#(#arguments),*)));
+        quote!(#(#borrows)* let #local = #path #arguments; #result)
+    };
+    let code = quote!(#bind #(#conversions)* #call);
     implement(owner, index, member, &hint, &code)
 }
 
-/// `__iter__` for a class that has only `next`, its `__next__`.
-pub fn of_implied_iter(owner: &Owner<'_>, index: usize, next: &Member) -> TokenStream {
+/// `name`, which is `__iter__` or `__aiter__`, for a class that has only the `next` that goes with it.
+pub fn of_implied_iter(owner: &Owner<'_>, index: usize, next: &Member, name: &str) -> TokenStream {
     let name = Name {
-        text: "__iter__".to_owned(),
+        text: name.to_owned(),
         span: next.name.span,
     };
     let member = Member {
         name,
         doc: quote!(""),
         inputs: Vec::new(),
+        is_async: false,
         ..next.clone()
     };
     implement(
@@ -191,11 +202,14 @@ fn result(
         Expected::Length => exactly(quote!(::core::primitive::usize)),
         _ => quote!(#local),
     };
-    let conversion = match expected {
-        Expected::NextItem => quote_spanned!(local.span()=> __class::NextItem),
-        _ => quote_spanned!(local.span()=> __class::Outcome),
+    let (conversion, method) = match expected {
+        Expected::NextItem => ("NextItem", "into_object"),
+        Expected::NextAwaited if member.is_async => ("NextItem", "into_awaited"),
+        _ => ("Outcome", "into_object"),
     };
-    let code = quote_spanned!(local.span()=> #conversion::into_object(#value, __call.py()));
+    let [conversion, method] = [conversion, method].map(|name| Ident::new(name, local.span()));
+    let conversion = quote_spanned!(local.span()=> __class::#conversion);
+    let code = quote_spanned!(local.span()=> #conversion::#method(#value, __call.py()));
     if types::is_opaque(&member.output) {
         return (quote!(__runtime::TypeHint::new("typing.Any")), code);
     }
@@ -214,6 +228,7 @@ fn implement(
         name: Name { text: name, .. },
         doc,
         conditions,
+        is_async,
         ..
     } = member;
     let (ty, full_name) = match owner {
@@ -235,7 +250,7 @@ fn implement(
                 name: #name,
                 doc: #doc,
                 role: __class::Role::#role,
-                is_async: false,
+                is_async: #is_async,
                 parameters: &[#(#parameters),*],
                 returns: #hint,
             });
@@ -243,7 +258,7 @@ fn implement(
             #defaults
 
             #[inline(always)]
-            #[allow(clippy::let_unit_value)]
+            #[allow(clippy::let_unit_value, unused_mut)]
             fn call<'__py>(__call: __class::Call<'_, '__py>) -> __runtime::Result<__runtime::Object<'__py>> {
                 #code
             }

@@ -1,6 +1,7 @@
 //! The trait impls that describe a class, an enum or a function to the runtime.
 
 mod body;
+mod coroutine;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
@@ -56,9 +57,11 @@ pub fn class(class: &Class) -> TokenStream {
             .iter()
             .find(|member: &&Member| member.role == Role::Method && member.name.text == name)
     };
-    if let (Some(next), None) = (named("__next__"), named("__iter__")) {
-        bodies.push(body::of_implied_iter(&owner, members.len(), next));
-        members.push(next);
+    for (next, iter) in [("__next__", "__iter__"), ("__anext__", "__aiter__")] {
+        if let (Some(next), None) = (named(next), named(iter)) {
+            bodies.push(body::of_implied_iter(&owner, members.len(), next, iter));
+            members.push(next);
+        }
     }
     let entries = members.iter().enumerate().map(|(index, Member { conditions, .. })| {
         quote!(#(#conditions)* __class::Entry::new::<Self, #index>())

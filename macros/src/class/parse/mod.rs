@@ -106,6 +106,7 @@ fn constant(item: &mut ImplItemConst, faults: &mut Faults) -> Member {
         doc: doc(&item.attrs),
         conditions: conditions(&item.attrs),
         role: Role::Constant,
+        is_async: false,
         inputs: Vec::new(),
         output: item.ty.clone(),
     }
@@ -144,9 +145,6 @@ fn callable(
     signature: &mut Signature,
     faults: &mut Faults,
 ) -> Member {
-    if let Some(word) = signature.asyncness {
-        faults.add(word, "an `async fn` cannot be exported");
-    }
     if let Safety::Unsafe(word) = signature.safety {
         faults.add(
             word,
@@ -168,6 +166,7 @@ fn callable(
             ReturnType::Default => parse_quote_spanned!(signature.ident.span()=> ()),
         },
         ident: signature.ident.clone(),
+        is_async: signature.asyncness.is_some(),
         doc: doc(attributes),
         conditions: conditions(attributes),
         name,

@@ -91,17 +91,32 @@ impl<'py, T: IntoPython<'py>, E: Into<Error>> Outcome<'py> for Result<T, E> {
     }
 }
 
-/// What `__next__` returns.
+/// What `__next__` and `async fn __anext__` return.
 #[diagnostic::on_unimplemented(
     message = "`__next__` cannot return `{Self}`",
     note = "return `Option<T>` or `Result<Option<T>>`, where `T` implements `IntoPython`; `None` ends the iteration"
 )]
-pub trait NextItem<'py> {
+pub trait NextItem<'py>: Sized {
     /// The item's type in a stub.
     const TYPE_HINT: TypeHint;
 
+    /// Converts the item, if there is one.
+    fn into_item(self, py: Python<'py>) -> Result<Option<Object<'py>>>;
+
     /// Converts the item, or raises `StopIteration`.
-    fn into_object(self, py: Python<'py>) -> Result<Object<'py>>;
+    #[inline]
+    fn into_object(self, py: Python<'py>) -> Result<Object<'py>> {
+        (self.into_item(py)?).map_or_else(|| stop(CApi::PyExc_StopIteration(py)?), Ok)
+    }
+
+    /// Converts the item, or raises `StopAsyncIteration`.
+    fn into_awaited(self, py: Python<'py>) -> Result<Object<'py>> {
+        (self.into_item(py)?).map_or_else(|| stop(CApi::PyExc_StopAsyncIteration(py)?), Ok)
+    }
+}
+
+fn stop(class: Object<'_>) -> Result<Object<'_>> {
+    Err(Error::from_value(class.call(())?))
 }
 
 #[diagnostic::do_not_recommend]
@@ -109,11 +124,8 @@ impl<'py, T: IntoPython<'py>> NextItem<'py> for Option<T> {
     const TYPE_HINT: TypeHint = <T as IntoPython<'py>>::TYPE_HINT;
 
     #[inline]
-    fn into_object(self, py: Python<'py>) -> Result<Object<'py>> {
-        match self {
-            Some(item) => item.into_python(py),
-            None => Err(Error::from_value(CApi::PyExc_StopIteration(py)?.call(())?)),
-        }
+    fn into_item(self, py: Python<'py>) -> Result<Option<Object<'py>>> {
+        self.map(|item| item.into_python(py)).transpose()
     }
 }
 
@@ -122,8 +134,8 @@ impl<'py, T: IntoPython<'py>, E: Into<Error>> NextItem<'py> for Result<Option<T>
     const TYPE_HINT: TypeHint = <T as IntoPython<'py>>::TYPE_HINT;
 
     #[inline]
-    fn into_object(self, py: Python<'py>) -> Result<Object<'py>> {
-        NextItem::into_object(self.map_err(E::into)?, py)
+    fn into_item(self, py: Python<'py>) -> Result<Option<Object<'py>>> {
+        self.map_err(E::into)?.into_item(py)
     }
 }
 

@@ -10,6 +10,8 @@ mod instance;
 mod reference;
 pub(crate) mod signature;
 mod special_methods;
+#[cfg(feature = "async")]
+pub(crate) mod suspended;
 pub(crate) mod traverse;
 mod type_object;
 
