@@ -18,7 +18,8 @@ pub fn run(py: Python<'_>, udf: &Udf, table: &Table, show_addresses: bool) -> Re
         let rows = start..table.len().min(start + ROWS_IN_A_BATCH);
         let arrays = columns.iter().zip(&udf.columns).map(|(column, name)| {
             let cells = column[rows.clone()].iter();
-            let array = Float64Array::from_iter(cells.map(|&cell| (!cell.is_nan()).then_some(cell)));
+            let array =
+                Float64Array::from_iter(cells.map(|&cell| (!cell.is_nan()).then_some(cell)));
             if show_addresses {
                 eprintln!("arrow: sent {name} at {:p}", array.values().as_ptr());
             }

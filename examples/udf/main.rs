@@ -57,7 +57,10 @@ fn run(options: &Options) -> Result<ExitCode> {
             Ok(values) => results.push((name, values)),
             // The other functions' results are still worth writing.
             Err(error) => {
-                eprint!("{name} failed:\n{}", Python::attach(|py| Ok(error.traceback(py)))?);
+                eprint!(
+                    "{name} failed:\n{}",
+                    Python::attach(|py| Ok(error.traceback(py)))?
+                );
                 status = ExitCode::FAILURE;
             }
         }
@@ -71,7 +74,10 @@ fn run(options: &Options) -> Result<ExitCode> {
     }
     #[cfg(feature = "arrow")]
     if let Some(udf) = &plugin.arrow {
-        record("arrow", Python::attach(|py| arrow::run(py, udf, &table, options.show_addresses)))?;
+        record(
+            "arrow",
+            Python::attach(|py| arrow::run(py, udf, &table, options.show_addresses)),
+        )?;
     }
     for (name, count) in plugin.counters() {
         eprintln!("counted {name}: {count}");

@@ -72,9 +72,14 @@ fn find_arrow(module: &Object<'_>, options: &Options) -> Result<Option<Udf>> {
         return Ok(None);
     }
     if !cfg!(feature = "arrow") {
-        return Err(Error::other("to run `arrow`, build udf with `--features arrow`"));
+        return Err(Error::other(
+            "to run `arrow`, build udf with `--features arrow`",
+        ));
     }
-    let columns = options.columns.as_deref().ok_or_else(|| Error::other("say which columns `arrow` takes with --columns"))?;
+    let columns = options
+        .columns
+        .as_deref()
+        .ok_or_else(|| Error::other("say which columns `arrow` takes with --columns"))?;
     Udf::find(module, "arrow", Some(columns))
 }
 

@@ -195,6 +195,7 @@ pub mod __private {
     #[cfg(feature = "frame")]
     pub use crate::frame::offsets::forget_frame_layout;
     pub use crate::interpreter::start::start_with_named_options;
+    pub use crate::library::interposer::{CopyData, Interposer};
     pub use crate::library::{Address, Exports, from_address};
     pub use crate::object::inline::disable as disable_inline_paths;
     pub use crate::symbol::guard::Guard;

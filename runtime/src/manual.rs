@@ -15,7 +15,7 @@ pages! {
     adding_a_symbol "docs/adding-a-symbol.md"
     architecture "docs/architecture.md"
     arrow "docs/arrow.md"
-    asynchronous "docs/async.md"
+    r#async "docs/async.md"
     buffers "docs/buffers.md"
     catalog "docs/catalog.md"
     checking "docs/checking.md"

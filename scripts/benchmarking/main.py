@@ -11,9 +11,9 @@ from pathlib import Path
 from testing.install import RECIPES, Installer
 from testing.shell import Unavailable
 
-from . import classes, costs, data, operations, others, scaling, udf
+from . import classes, costs, data, operations, others, scaling, udf, unlinked
 from .operations import OPERATIONS, Contest
-from .programs import COMPARE, LIBRARIES, PYO3, Interpreter, can_build, run
+from .programs import ABI3, COMPARE, LIBRARIES, PYO3, Interpreter, can_build, run
 from .tables import Targets
 
 PYTHONS = ["3.12", "3.14", "3.14t"]
@@ -25,6 +25,7 @@ PARTS = [
     "start",
     "udf",
     "data",
+    "unlinked",
     "build",
     "scaling",
     "others",
@@ -97,6 +98,8 @@ def _measure(options: argparse.Namespace, pythons: list[Interpreter], targets: T
             udf.measure(python)
         if "data" in options.part:
             data.measure(python, targets)
+        if "unlinked" in options.part and can_build(ABI3, python):
+            unlinked.measure(python, targets)
 
     # The rest hardly depends on the interpreter. Of the usual three, only 3.14 has numba.
     python = next((python for python in pythons if python.name == "3.14"), pythons[0])

@@ -122,7 +122,7 @@ class Contest:
     def _mean(ratios: dict[str, float]) -> float | None:
         if len(ratios) < len(OPERATIONS):
             return None
-        return math.exp(sum(map(math.log, ratios.values())) / len(ratios))
+        return geometric_mean(list(ratios.values()))
 
     def _judge(self, figures: Figures, targets: Targets) -> None:
         where, ratios = self.python.name, _ratios(figures, PYO3)
@@ -142,6 +142,10 @@ class Contest:
         wrapper = _ratios(figures, C).get("int")
         if wrapper:
             targets.at_most("A generated wrapper, against C", where, wrapper, USUAL_LIMIT)
+
+
+def geometric_mean(ratios: Sequence[float]) -> float:
+    return math.exp(sum(map(math.log, ratios)) / len(ratios))
 
 
 def _ratios(figures: Figures, rival: str) -> dict[str, float]:

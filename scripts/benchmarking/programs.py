@@ -17,6 +17,8 @@ from testing.shell import ROOT, Unavailable
 COMPARE = ROOT / "benches/compare"
 OUTPUT = ROOT / "target/bench"
 OURS, PYO3, EXPERT, ABI3, C = LIBRARIES = ("python-capi", "pyo3", "pyo3-expert", "pyo3-abi3", "c")
+# PyO3 with python-capi-pyo3, which is compared only with `ABI3`.
+UNLINKED = "unlinked"
 TIME_LIMIT = 1800
 
 
@@ -124,20 +126,20 @@ class Build(NamedTuple):
 
 def cargo_build(library: str, program: str, python: Interpreter, folder: Path) -> Build:
     """Cargo's default release profile, for everyone."""
-    package = "capi" if library == OURS else "pyo3"
+    package = {OURS: "capi", UNLINKED: UNLINKED}.get(library, "pyo3")
     command: list[str | Path] = ["cargo", "build", "--quiet", "--release", "--target-dir", folder]
     command += [f"--package=with-{package}", f"--bin={package}-{program}"]
     command += ["--features=abi3"] if library == ABI3 else []
     command += ["--features=class"] if (library, program) == (OURS, "classes") else []
     command += ["--features=data"] if program == "data" else []
-    environment = {} if library == OURS else {"PYO3_CONFIG_FILE": str(_pyo3_config(python))}
+    environment = {"PYO3_CONFIG_FILE": str(_pyo3_config(python))} if package == "pyo3" else {}
     return Build(command, environment, folder / f"release/{package}-{program}")
 
 
 def build(library: str, python: Interpreter, program: str = "operations") -> Path:
     """Build a contestant. python-capi's one binary serves every interpreter."""
     library = PYO3 if library == EXPERT else library
-    folder = OUTPUT / (OURS if library == OURS else f"{library}-{python.name}")
+    folder = OUTPUT / (OURS if library in (OURS, UNLINKED) else f"{library}-{python.name}")
     folder.mkdir(parents=True, exist_ok=True)
     if library == C:
         compiler = shlex.split(os.environ.get("CC") or "cc")

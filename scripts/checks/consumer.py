@@ -16,34 +16,34 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from testing.distribution import (
+    CORE,
+    FOR_PYO3,
+    commit_working_tree,
+    expect,
+    path_without_python,
+    unpack_packages,
+)
 from testing.install import HOME
 from testing.shell import ROOT, Unavailable, require, run
 
 # Kept between runs, so that third-party crates are built once.
 CACHE = ROOT / "target/consumer"
-PACKAGES = ("python-capi", "python-capi-macros", "python-capi-manifest")
 PACKAGE = '[package]\nname = "consumer"\nedition = "2021"\n\n[profile.dev]\ndebug = false\n\n'
 
 
 def from_packages(scratch: Path) -> str:
     """Package the workspace, and return the part of Cargo.toml that depends on the result."""
-    shutil.rmtree(CACHE / "package", ignore_errors=True)
-    package = ["cargo", "package", "--workspace", "--allow-dirty", "--no-verify"]
-    require(*package, "--target-dir", CACHE)
+    patch = unpack_packages(CORE, CACHE, scratch)
     check_notices()
-    lines = ['[dependencies]\npython-capi = "*"\n\n[patch.crates-io]']
-    for name in PACKAGES:
-        (archive,) = CACHE.glob(f"package/{name}-[0-9]*.crate")
-        # `m` dates the files now; with the archive's fixed date cargo would reuse an old build.
-        require("tar", "xmf", archive, "-C", scratch)
-        lines.append(f"{name} = {{ path = '../{archive.stem}' }}")
-    return "\n".join(lines)
+    return f'[dependencies]\npython-capi = "*"\n\n{patch}'
 
 
 def check_notices() -> None:
     """Each package has a copy of the licences: a link would not survive a Windows checkout."""
     archives = list(CACHE.glob("package/*.crate"))
-    expect(len(archives) == len(PACKAGES) + 1, f"not the libraries and the command: {archives}")
+    expected = len(CORE + FOR_PYO3) + 1
+    expect(len(archives) == expected, f"not the libraries and the command: {archives}")
     for archive in archives:
         for name in ("README.md", "LICENSE-APACHE", "LICENSE-MIT"):
             packaged = require("tar", "xOf", archive, f"{archive.stem}/{name}")
@@ -52,31 +52,7 @@ def check_notices() -> None:
 
 def from_git(_scratch: Path) -> str:
     """Commit the working tree elsewhere, and return the part of Cargo.toml that depends on it."""
-    repository = CACHE / "repository"
-    shutil.rmtree(repository, ignore_errors=True)
-    require("git", "init", "--quiet", repository)
-    git = ["git", f"--git-dir={repository}/.git", f"--work-tree={ROOT}"]
-    require(*git, "add", "--all")
-    anyone = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
-    require(*git, *anyone, "commit", "--quiet", "--no-verify", "--message=The working tree")
-    return f"[dependencies]\npython-capi = {{ git = '{repository.as_uri()}' }}"
-
-
-def path_without_python(scratch: Path) -> str:
-    """Make a folder with every program on PATH, except Python's."""
-    folder = scratch / "bin"
-    folder.mkdir()
-    for program in (p for entry in os.get_exec_path() for p in Path(entry).resolve().glob("*")):
-        link = folder / program.name
-        if not (program.name.startswith(("py", "pip")) or link.is_symlink()):
-            link.symlink_to(program)
-    return str(folder)
-
-
-def expect(condition: bool, complaint: str) -> None:
-    """Fail the check unless `condition` holds."""
-    if not condition:
-        sys.exit(complaint)
+    return f"[dependencies]\npython-capi = {{ git = '{commit_working_tree(CACHE)}' }}"
 
 
 def check(crate: Path, dependency: str, path: str) -> None:

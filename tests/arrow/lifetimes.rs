@@ -36,7 +36,10 @@ fn rusts_memory_lasts_as_long_as_its_last_holder() {
 
         let witness = Arc::new(());
         let held = Arc::clone(&witness);
-        s.set("stream", reader((0..).map(move |_| Ok(numbers([Arc::strong_count(&held) as i64])))))?;
+        s.set(
+            "stream",
+            reader((0..).map(move |_| Ok(numbers([Arc::strong_count(&held) as i64])))),
+        )?;
         let mut back: Reader = read(s, "stream")?;
         s.run("del stream")?;
         assert_eq!(back.next().unwrap().unwrap(), numbers([2]));
@@ -51,13 +54,28 @@ fn of_threads_that_race_for_a_capsule_one_gets_it() {
     with("from types import SimpleNamespace as Offers", |s| {
         s.set("batch", numbers([1]))?;
         let offer = "Offers(__arrow_c_array__=lambda kept=batch.__arrow_c_array__(): kept)";
-        let (offers, start) = (s.eval(&format!("[{offer} for _ in range(200)]"))?.unbind(), Barrier::new(4));
+        let (offers, start) = (
+            s.eval(&format!("[{offer} for _ in range(200)]"))?.unbind(),
+            Barrier::new(4),
+        );
         let take = || {
             start.wait();
-            Python::attach(|py| Ok(offers.bind(py).iter()?.flat_map(|it| it?.extract::<RecordBatch>()).count()))
+            Python::attach(|py| {
+                Ok(offers
+                    .bind(py)
+                    .iter()?
+                    .flat_map(|it| it?.extract::<RecordBatch>())
+                    .count())
+            })
         };
         let taken: usize = s.py.detach(|| {
-            thread::scope(|threads| [(); 4].map(|()| threads.spawn(take)).map(|it| it.join().unwrap().unwrap()).iter().sum())
+            thread::scope(|threads| {
+                [(); 4]
+                    .map(|()| threads.spawn(take))
+                    .map(|it| it.join().unwrap().unwrap())
+                    .iter()
+                    .sum()
+            })
         });
         assert_eq!(taken, 200);
         Ok(())
@@ -90,8 +108,13 @@ fn a_producer_is_not_called_once_python_is_finalised() {
         return support::skip("it needs pyarrow");
     }
     support::in_fresh_process(|| {
-        let (batch, mut stream): (RecordBatch, Reader) =
-            Python::attach(|py| read(&support::Scope::new(py, NUMPY_BACKED)?, "backed(), stream()")).unwrap();
+        let (batch, mut stream): (RecordBatch, Reader) = Python::attach(|py| {
+            read(
+                &support::Scope::new(py, NUMPY_BACKED)?,
+                "backed(), stream()",
+            )
+        })
+        .unwrap();
         // SAFETY: no other thread uses Python, and no object is left.
         unsafe { Python::finalize() }.unwrap();
         drop(batch);

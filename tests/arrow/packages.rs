@@ -17,12 +17,25 @@ fn slices_of_every_layout_survive_the_trip() {
                 let array: ArrayRef = read(s, &code)?;
                 array.to_data().validate_full().expect(&code);
                 s.set("back", array)?;
-                assert_eq!(s.repr("pa.array(back).to_pylist()")?, s.repr(&format!("{code}.to_pylist()"))?, "{code}");
+                assert_eq!(
+                    s.repr("pa.array(back).to_pylist()")?,
+                    s.repr(&format!("{code}.to_pylist()"))?,
+                    "{code}"
+                );
             }
             // A struct array has the offset itself, where a batch has it in each column.
-            for code in [format!("table{rows}"), format!("table.to_struct_array(){rows}")] {
+            for code in [
+                format!("table{rows}"),
+                format!("table.to_struct_array(){rows}"),
+            ] {
                 s.set("back", read::<RecordBatch>(s, &code)?)?;
-                assert!(read::<bool>(s, &format!("pa.table(back).to_pylist() == table{rows}.to_pylist()"))?, "{code}");
+                assert!(
+                    read::<bool>(
+                        s,
+                        &format!("pa.table(back).to_pylist() == table{rows}.to_pylist()")
+                    )?,
+                    "{code}"
+                );
             }
         }
         s.set("back", read::<RecordBatch>(s, "table")?.schema())?;
@@ -34,25 +47,44 @@ fn slices_of_every_layout_survive_the_trip() {
 fn nothing_is_copied() {
     with_package("pyarrow", "theirs = pa.array(range(9))", |s| {
         let theirs: Int64Array = read(s, "theirs[2:]")?;
-        assert!(s.eval("theirs.buffers()[1].address + 16")?.eq(theirs.values().as_ptr().addr())?);
+        assert!(
+            s.eval("theirs.buffers()[1].address + 16")?
+                .eq(theirs.values().as_ptr().addr())?
+        );
         let ours = Int64Array::from(vec![1, 2]);
         s.set("ours", &ours)?;
-        assert!(s.eval("pa.array(ours).buffers()[1].address")?.eq(ours.values().as_ptr().addr())?);
+        assert!(
+            s.eval("pa.array(ours).buffers()[1].address")?
+                .eq(ours.values().as_ptr().addr())?
+        );
         Ok(())
     });
 }
 
 #[test]
 fn a_table_is_read_chunk_by_chunk() {
-    with_package("pyarrow", "table = pa.table({'n': pa.chunked_array([[1, 2], [3]])})", |s| {
-        assert_eq!(batches(read(s, "table")?), [numbers([1, 2]), numbers([3])]);
-        assert_says(read::<RecordBatch>(s, "table"), "got pyarrow.lib.Table with several");
-        assert_says(read::<ArrayRef>(s, "table['n']"), "in one chunk");
-        assert_eq!(read::<RecordBatch>(s, "table.combine_chunks()")?, numbers(1..=3));
-        assert_eq!(read::<RecordBatch>(s, "table.schema.empty_table()")?, numbers([]));
-        assert_eq!(read::<Schema>(s, "table.schema")?, *numbers([]).schema());
-        Ok(())
-    });
+    with_package(
+        "pyarrow",
+        "table = pa.table({'n': pa.chunked_array([[1, 2], [3]])})",
+        |s| {
+            assert_eq!(batches(read(s, "table")?), [numbers([1, 2]), numbers([3])]);
+            assert_says(
+                read::<RecordBatch>(s, "table"),
+                "got pyarrow.lib.Table with several",
+            );
+            assert_says(read::<ArrayRef>(s, "table['n']"), "in one chunk");
+            assert_eq!(
+                read::<RecordBatch>(s, "table.combine_chunks()")?,
+                numbers(1..=3)
+            );
+            assert_eq!(
+                read::<RecordBatch>(s, "table.schema.empty_table()")?,
+                numbers([])
+            );
+            assert_eq!(read::<Schema>(s, "table.schema")?, *numbers([]).schema());
+            Ok(())
+        },
+    );
 }
 
 #[test]
@@ -70,7 +102,13 @@ stream = lambda: pa.RecordBatchReader.from_batches(pa.schema({'n': pa.int64()}),
         assert!(theirs.next().is_none());
         assert_says(read::<RecordBatch>(s, "stream()"), "the disk is gone");
 
-        s.set("ours", reader([Ok(numbers([1])), Err(ArrowError::ParseError("bad line".into()))]))?;
+        s.set(
+            "ours",
+            reader([
+                Ok(numbers([1])),
+                Err(ArrowError::ParseError("bad line".into())),
+            ]),
+        )?;
         assert_says(s.run("pa.table(ours)"), "bad line");
         Ok(())
     });
@@ -78,13 +116,17 @@ stream = lambda: pa.RecordBatchReader.from_batches(pa.schema({'n': pa.int64()}),
 
 #[test]
 fn a_capsule_that_pyarrow_consumed_is_refused() {
-    with_package("pyarrow", "from types import SimpleNamespace as Offers", |s| {
-        s.set("batch", numbers([1]))?;
-        s.run("kept = batch.__arrow_c_array__(); same = Offers(__arrow_c_array__=lambda _=None: kept)")?;
-        s.run("pa.record_batch(same)")?;
-        assert_says(read::<RecordBatch>(s, "same"), "already consumed");
-        Ok(())
-    });
+    with_package(
+        "pyarrow",
+        "from types import SimpleNamespace as Offers",
+        |s| {
+            s.set("batch", numbers([1]))?;
+            s.run("kept = batch.__arrow_c_array__(); same = Offers(__arrow_c_array__=lambda _=None: kept)")?;
+            s.run("pa.record_batch(same)")?;
+            assert_says(read::<RecordBatch>(s, "same"), "already consumed");
+            Ok(())
+        },
+    );
 }
 
 #[test]
@@ -101,7 +143,10 @@ chunked = pl.concat([frame, frame], rechunk=False)
     with_package("polars", setup, |s| {
         for code in ["frame", "frame[1:]", "frame[:0]", "chunked"] {
             s.set("back", read::<Reader>(s, code)?)?;
-            assert_eq!(s.repr("pl.DataFrame(back).rows()")?, s.repr(&format!("{code}.rows()"))?);
+            assert_eq!(
+                s.repr("pl.DataFrame(back).rows()")?,
+                s.repr(&format!("{code}.rows()"))?
+            );
         }
         s.set("back", read::<RecordBatch>(s, "frame")?)?;
         s.run("assert pl.DataFrame(back).rows() == frame.rows()")?;
@@ -128,17 +173,31 @@ frame = pd.DataFrame({'x': [0.5, None], 'text': ['a', None], 'coded': pd.Categor
 
 #[test]
 fn duckdb_goes_both_ways() {
-    with_package("duckdb", "import duckdb; database = duckdb.connect()", |s| {
-        s.set("batch", numbers(1..=3))?;
-        s.set("stream", reader((0..100).map(|n| Ok(numbers([n])))))?;
-        let sum = |table| s.repr(&format!("database.sql('select sum(n) from {table}').fetchall()"));
-        assert_eq!([sum("batch")?, sum("batch")?, sum("stream")?], ["[(6,)]", "[(6,)]", "[(4950,)]"]);
-        assert_says(sum("stream"), "already read");
+    with_package(
+        "duckdb",
+        "import duckdb; database = duckdb.connect()",
+        |s| {
+            s.set("batch", numbers(1..=3))?;
+            s.set("stream", reader((0..100).map(|n| Ok(numbers([n])))))?;
+            let sum = |table| {
+                s.repr(&format!(
+                    "database.sql('select sum(n) from {table}').fetchall()"
+                ))
+            };
+            assert_eq!(
+                [sum("batch")?, sum("batch")?, sum("stream")?],
+                ["[(6,)]", "[(6,)]", "[(4950,)]"]
+            );
+            assert_says(sum("stream"), "already read");
 
-        let doubled: RecordBatch = read(s, "database.sql('select 2 * n as n from batch')")?;
-        assert_eq!(doubled, numbers([2, 4, 6]));
-        let many = batches(read(s, "database.sql('select * from range(2500000)')")?);
-        assert_eq!(many.iter().map(RecordBatch::num_rows).sum::<usize>(), 2_500_000);
-        Ok(())
-    });
+            let doubled: RecordBatch = read(s, "database.sql('select 2 * n as n from batch')")?;
+            assert_eq!(doubled, numbers([2, 4, 6]));
+            let many = batches(read(s, "database.sql('select * from range(2500000)')")?);
+            assert_eq!(
+                many.iter().map(RecordBatch::num_rows).sum::<usize>(),
+                2_500_000
+            );
+            Ok(())
+        },
+    );
 }

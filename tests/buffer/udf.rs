@@ -136,17 +136,31 @@ def arrow(batch):
     print('polars: got the result at', address(result.to_arrow()))
     return result
 ";
-    let output = udf(plugin, "x,y\n2,3\n,4\n", &["--columns", "x,y", "--addresses"]).success();
+    let output = udf(
+        plugin,
+        "x,y\n2,3\n,4\n",
+        &["--columns", "x,y", "--addresses"],
+    )
+    .success();
     assert_eq!(output.stdout, "x,y,arrow\n2,3,6.0\n,4,\n");
     let (rusts, pythons): (Vec<_>, Vec<_>) = (output.stderr.lines())
         .filter_map(|line| line.split_once(": "))
         .partition(|(side, _)| *side == "arrow");
     assert_eq!(rusts.len(), 3, "{output}");
-    assert!(rusts.iter().map(|it| it.1).eq(pythons.iter().map(|it| it.1)), "{output}");
+    assert!(
+        rusts
+            .iter()
+            .map(|it| it.1)
+            .eq(pythons.iter().map(|it| it.1)),
+        "{output}"
+    );
 
     let plugin = "import pyarrow\ndef arrow(batch): return pyarrow.record_batch(batch)['x'][1:]";
     let output = udf(plugin, "x\n1\n2\n", &["--columns", "x"]);
-    assert_says(&output, &["arrow failed", "1 number(s) for a batch of 2 row(s)"]);
+    assert_says(
+        &output,
+        &["arrow failed", "1 number(s) for a batch of 2 row(s)"],
+    );
 }
 
 #[test]

@@ -21,7 +21,11 @@ def total():
 
 type Operation = for<'py> fn(&Scope<'py>) -> Result<()>;
 
-fn both_ways<'py, T: FromPython<'py> + IntoPython<'py>>(s: &Scope<'py>, good: &str, bad: &str) -> Result<()> {
+fn both_ways<'py, T: FromPython<'py> + IntoPython<'py>>(
+    s: &Scope<'py>,
+    good: &str,
+    bad: &str,
+) -> Result<()> {
     assert!(read::<T>(s, bad).is_err(), "{bad}");
     read::<T>(s, good)?.into_python(s.py).map(drop)
 }
@@ -29,7 +33,9 @@ fn both_ways<'py, T: FromPython<'py> + IntoPython<'py>>(s: &Scope<'py>, good: &s
 const OPERATIONS: &[(&str, Operation)] = &[
     ("arrays", |s| {
         let view = s.py.lend_shaped(vec![1.0; 4], &[2, 2])?;
-        assert!(view.extract::<Array<u8>>().is_err() && s.py.lend_shaped_mut(vec![1], &[]).is_err());
+        assert!(
+            view.extract::<Array<u8>>().is_err() && s.py.lend_shaped_mut(vec![1], &[]).is_err()
+        );
         view.extract::<Array<f64>>().map(drop)
     }),
     ("capsules", |s| {
@@ -37,8 +43,12 @@ const OPERATIONS: &[(&str, Operation)] = &[
         assert!(capsule.capsule_value::<u8>("x").is_err());
         Ok(())
     }),
-    ("Duration", |s| both_ways::<Duration>(s, "timedelta(1)", "timedelta(-1)")),
-    ("SystemTime", |s| both_ways::<SystemTime>(s, "aware", "naive")),
+    ("Duration", |s| {
+        both_ways::<Duration>(s, "timedelta(1)", "timedelta(-1)")
+    }),
+    ("SystemTime", |s| {
+        both_ways::<SystemTime>(s, "aware", "naive")
+    }),
     #[cfg(feature = "chrono")]
     ("chrono", |s| {
         use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
@@ -50,9 +60,13 @@ const OPERATIONS: &[(&str, Operation)] = &[
         both_ways::<TimeDelta>(s, "timedelta(-1)", "1")
     }),
     #[cfg(feature = "uuid")]
-    ("Uuid", |s| both_ways::<uuid::Uuid>(s, "uuid.UUID(int=7)", "7")),
+    ("Uuid", |s| {
+        both_ways::<uuid::Uuid>(s, "uuid.UUID(int=7)", "7")
+    }),
     #[cfg(feature = "rust_decimal")]
-    ("Decimal", |s| both_ways::<rust_decimal::Decimal>(s, "Decimal('1.5')", "Decimal('NaN')")),
+    ("Decimal", |s| {
+        both_ways::<rust_decimal::Decimal>(s, "Decimal('1.5')", "Decimal('NaN')")
+    }),
     #[cfg(feature = "serde")]
     ("records", |s| {
         both_ways::<python_capi::Serde<std::collections::BTreeMap<String, serde_json::Value>>>(
@@ -86,7 +100,11 @@ fn no_conversion_leaks_a_reference() {
         with(SETUP, |s| {
             let total = s.eval("total")?;
             let drift = |operation: Operation| -> Result<i64> {
-                let after_rounds = || (0..10).try_for_each(|_| operation(s)).and_then(|()| total.call(())?.extract::<i64>());
+                let after_rounds = || {
+                    (0..10)
+                        .try_for_each(|_| operation(s))
+                        .and_then(|()| total.call(())?.extract::<i64>())
+                };
                 let [_, before, after] = [after_rounds()?, after_rounds()?, after_rounds()?];
                 Ok(after - before)
             };

@@ -38,12 +38,23 @@ class Bare:
 #[test]
 fn a_struct_is_read_from_a_record_by_its_names() {
     with(RECORDS, |s| {
-        for code in ["Plain(2, 1)", "Slotted(2, 1)", "Named(2, 1)", "types.SimpleNamespace(y=2, x=1)"] {
+        for code in [
+            "Plain(2, 1)",
+            "Slotted(2, 1)",
+            "Named(2, 1)",
+            "types.SimpleNamespace(y=2, x=1)",
+        ] {
             assert_eq!(read::<Serde<Point>>(s, code)?, POINT, "{code}");
         }
-        assert_says(read::<Serde<Vec<Point>>>(s, "[Plain(300, 1)]"), "fits in i8, got 300 at [0].y");
+        assert_says(
+            read::<Serde<Vec<Point>>>(s, "[Plain(300, 1)]"),
+            "fits in i8, got 300 at [0].y",
+        );
         for code in ["Bare()", "Plain", "(1, 2)"] {
-            assert_says(read::<Serde<Point>>(s, code), "expected a mapping, or a record");
+            assert_says(
+                read::<Serde<Point>>(s, code),
+                "expected a mapping, or a record",
+            );
         }
         s.run("unset = Slotted(2, 1); del unset.x")?;
         assert_says(read::<Serde<Point>>(s, "unset"), "missing field `x`");
@@ -95,10 +106,15 @@ Crossed = enum.Enum('Crossed', {'Buy': 'Sell'})
 Text = enum.Enum('Text', {'Buy': 'Sell'}, type=str)
 ";
     with(setup, |s| {
-        let Serde(sides): Serde<Vec<Side>> = read(s, "[Number.Sell, Upper.BUY, Crossed.Buy, Text.Buy]")?;
+        let Serde(sides): Serde<Vec<Side>> =
+            read(s, "[Number.Sell, Upper.BUY, Crossed.Buy, Text.Buy]")?;
         assert_eq!(sides, [Side::Sell, Side::Buy, Side::Buy, Side::Sell]);
-        assert_says(read::<Serde<Side>>(s, "Number.Hold"), "unknown variant `Hold`");
-        let Serde(order): Serde<Order> = read(s, "types.SimpleNamespace(side=Number.Sell, count=3)")?;
+        assert_says(
+            read::<Serde<Side>>(s, "Number.Hold"),
+            "unknown variant `Hold`",
+        );
+        let Serde(order): Serde<Order> =
+            read(s, "types.SimpleNamespace(side=Number.Sell, count=3)")?;
         assert_eq!(order, Order::Sell { count: 3 });
         Ok(())
     });
@@ -110,7 +126,14 @@ fn values_are_read_by_their_crates_own_impls() {
     use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
     use rust_decimal::Decimal;
 
-    type All = (NaiveDate, NaiveTime, NaiveDateTime, DateTime<Utc>, uuid::Uuid, Decimal);
+    type All = (
+        NaiveDate,
+        NaiveTime,
+        NaiveDateTime,
+        DateTime<Utc>,
+        uuid::Uuid,
+        Decimal,
+    );
     let setup = "
 naive = datetime(2024, 10, 27, 2, 30, 0, 5)
 aware = naive.replace(tzinfo=Autumn(), fold=1)
@@ -120,13 +143,22 @@ values = naive.date(), naive.time(), naive, aware, uuid.UUID(int=7), Decimal('19
         let (Serde(by_serde), direct): (Serde<All>, All) = read(s, "values, values")?;
         assert_eq!(format!("{by_serde:?}"), format!("{direct:?}"));
         assert_eq!(read::<Serde<String>>(s, "values[-1]")?.0, "19.990");
-        assert_eq!(read::<Serde<Value>>(s, "naive.date()")?.0, json!("2024-10-27"));
+        assert_eq!(
+            read::<Serde<Value>>(s, "naive.date()")?.0,
+            json!("2024-10-27")
+        );
         assert_says(read::<Serde<NaiveDateTime>>(s, "aware"), "ValueError");
         assert_says(read::<Serde<DateTime<Utc>>>(s, "naive"), "ValueError");
         assert_says(read::<Serde<NaiveDate>>(s, "naive"), "ValueError");
-        assert_says(read::<Serde<NaiveTime>>(s, "time(1, tzinfo=utc)"), "ValueError");
+        assert_says(
+            read::<Serde<NaiveTime>>(s, "time(1, tzinfo=utc)"),
+            "ValueError",
+        );
         for text in ["NaN", "1E-29", "1E+29", "0.12345678901234567890123456789"] {
-            assert_says(read::<Serde<Decimal>>(s, &format!("Decimal('{text}')")), "ValueError");
+            assert_says(
+                read::<Serde<Decimal>>(s, &format!("Decimal('{text}')")),
+                "ValueError",
+            );
         }
         if support::python().has("pandas") {
             s.run("import pandas as pd")?;

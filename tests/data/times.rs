@@ -21,7 +21,8 @@ fn durations_and_times_survive_the_trip() {
                 let code = format!("(epoch {sign} {delta})");
                 assert_eq!(format!("{:?}", time.into_python(s.py)?), s.repr(&code)?);
                 let offset = random.i64(-86_399_999_999..86_400_000_000);
-                let elsewhere = format!("{code}.astimezone(timezone(timedelta(microseconds={offset})))");
+                let elsewhere =
+                    format!("{code}.astimezone(timezone(timedelta(microseconds={offset})))");
                 assert_eq!(read::<SystemTime>(s, &elsewhere)?, time, "{elsewhere}");
             }
         }
@@ -43,12 +44,18 @@ fn what_is_finer_than_a_microsecond_is_cut() {
 
 #[test]
 fn fold_chooses_the_instant() {
-    with("first = datetime(2024, 10, 27, 2, 30, tzinfo=Autumn())", |s| {
-        let first: SystemTime = read(s, "first")?;
-        assert_eq!(first, read(s, "datetime(2024, 10, 27, 0, 30, tzinfo=utc)")?);
-        assert_eq!(read::<SystemTime>(s, "first.replace(fold=1)")?, first + Duration::from_secs(3600));
-        Ok(())
-    });
+    with(
+        "first = datetime(2024, 10, 27, 2, 30, tzinfo=Autumn())",
+        |s| {
+            let first: SystemTime = read(s, "first")?;
+            assert_eq!(first, read(s, "datetime(2024, 10, 27, 0, 30, tzinfo=utc)")?);
+            assert_eq!(
+                read::<SystemTime>(s, "first.replace(fold=1)")?,
+                first + Duration::from_secs(3600)
+            );
+            Ok(())
+        },
+    );
 }
 
 #[test]
@@ -59,18 +66,36 @@ fn refusals_say_what_and_where() {
             "ValueError: expected a timedelta that is not negative, got datetime.timedelta(days=-1, \
              seconds=86399, microseconds=999999) at [1]",
         );
-        assert_says(read::<Duration>(s, "1.5"), "TypeError: expected a timedelta, got float");
-        assert_says(read::<SystemTime>(s, "datetime(2024, 1, 1)"), "got a naive one");
-        assert_says(read::<SystemTime>(s, "date(2024, 1, 1)"), "expected a datetime, got datetime.date");
+        assert_says(
+            read::<Duration>(s, "1.5"),
+            "TypeError: expected a timedelta, got float",
+        );
+        assert_says(
+            read::<SystemTime>(s, "datetime(2024, 1, 1)"),
+            "got a naive one",
+        );
+        assert_says(
+            read::<SystemTime>(s, "date(2024, 1, 1)"),
+            "expected a datetime, got datetime.date",
+        );
 
         let longest: Duration = read(s, "timedelta.max")?;
         assert!(s.eval("timedelta.max")?.eq(longest)?);
         for duration in [longest + Duration::from_micros(1), Duration::MAX] {
-            assert_says(duration.into_python(s.py), "OverflowError: expected a duration of at most");
+            assert_says(
+                duration.into_python(s.py),
+                "OverflowError: expected a duration of at most",
+            );
         }
         let last: SystemTime = read(s, "datetime.max.replace(tzinfo=utc)")?;
-        assert_eq!(last.into_python(s.py)?.getattr("year")?.extract::<i32>()?, 9999);
-        assert_says((last + Duration::from_micros(1)).into_python(s.py), "a year from 1 to 9999");
+        assert_eq!(
+            last.into_python(s.py)?.getattr("year")?.extract::<i32>()?,
+            9999
+        );
+        assert_says(
+            (last + Duration::from_micros(1)).into_python(s.py),
+            "a year from 1 to 9999",
+        );
         Ok(())
     });
 }
@@ -81,7 +106,10 @@ fn pandas_values_keep_their_nanoseconds() {
         return support::skip("it needs pandas");
     }
     with("import numpy as np, pandas as pd", |s| {
-        assert_eq!(read::<Duration>(s, "pd.Timedelta(1_000_000_123)")?, Duration::new(1, 123));
+        assert_eq!(
+            read::<Duration>(s, "pd.Timedelta(1_000_000_123)")?,
+            Duration::new(1, 123)
+        );
         let time: SystemTime = read(s, "pd.Timestamp(-1_000_000_123, tz='Asia/Tokyo')")?;
         assert_eq!(time, UNIX_EPOCH - Duration::new(1, 123));
         assert_says(read::<Duration>(s, "pd.Timedelta(-1)"), "not negative");
@@ -92,7 +120,10 @@ fn pandas_values_keep_their_nanoseconds() {
             let coarse: Duration = read(s, "pd.Timedelta(seconds=90).as_unit('s')")?;
             assert_eq!(coarse, Duration::from_secs(90));
             let distant = "pd.Timestamp(np.datetime64('20000-01-01', 's'), tz='UTC')";
-            assert_says(read::<SystemTime>(s, distant), "a year from 1 to 9999, got 20000");
+            assert_says(
+                read::<SystemTime>(s, distant),
+                "a year from 1 to 9999, got 20000",
+            );
         }
         Ok(())
     });

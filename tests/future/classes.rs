@@ -90,7 +90,10 @@ impl Account {
 fn check(body: &str) {
     let script = Script::new("");
     script.with(|scope| {
-        let module = scope.py.import("types")?.call_method("ModuleType", ("bank",))?;
+        let module = scope
+            .py
+            .import("types")?
+            .call_method("ModuleType", ("bank",))?;
         module.add::<describe>()?;
         module.add::<call_back>()?;
         module.add::<Account>()?;

@@ -12,7 +12,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyCFunction, PyDict, PyTuple};
 
-fn main() -> PyResult<()> {
+pub fn main() -> PyResult<()> {
     Python::attach(|py| {
         py.run(&CString::new(harness::SUBJECTS)?, None, None)?;
         harness::requests().try_for_each(|(name, count)| run(py, &name, count))

@@ -72,15 +72,25 @@ fn asynchronous(member: &Member, faults: &mut Faults) {
         _ => true,
     };
     if !cfg!(feature = "async") {
-        faults.add(&member.ident, "an `async fn` needs python-capi's feature `async`");
+        faults.add(
+            &member.ident,
+            "an `async fn` needs python-capi's feature `async`",
+        );
     } else if !is_awaited {
-        faults.add(&member.ident, "Python does not await this member, so it cannot be `async`; write a method that is");
+        faults.add(
+            &member.ident,
+            "Python does not await this member, so it cannot be `async`; write a method that is",
+        );
     }
     let is_attached = |ty| types::mentions(ty, &["Object", "Ref", "RefMut"]);
-    let owned = "this cannot be kept across an `await`; take a `Handle`, or a class as `&T` or `&mut T`";
+    let owned =
+        "this cannot be kept across an `await`; take a `Handle`, or a class as `&T` or `&mut T`";
     for input in &member.inputs {
         match input {
-            Input::Token(span) => faults.at(*span, "an `async fn` cannot take the token; call `Python::attach` between its awaits"),
+            Input::Token(span) => faults.at(
+                *span,
+                "an `async fn` cannot take the token; call `Python::attach` between its awaits",
+            ),
             Input::Receiver(ty) if is_attached(ty) => faults.add(ty, owned),
             Input::Parameter(it) if is_attached(&it.ty) => faults.add(&it.ty, owned),
             _ => {}

@@ -7,6 +7,7 @@ mod hint;
 mod numbers;
 mod precautions;
 mod slot;
+mod symbol_names;
 mod table;
 mod types;
 mod wrapper;
@@ -139,10 +140,12 @@ fn expand(
     let catalog = file
         .filter(|_| options.role == Role::Catalog)
         .map(|file| catalog::expand(&context, file, checked));
+    let symbol_names = (options.role == Role::Catalog).then(|| symbol_names::expand(members));
     quote! {
         #tracking
         #(#size_checks)*
         #catalog
+        #symbol_names
         #hint
 
         #[doc = #symbols_doc]

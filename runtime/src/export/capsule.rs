@@ -107,7 +107,11 @@ fn full_name(name: &str) -> Result<CString> {
 ///
 /// # Safety
 /// A `T` is what any code that accepts `name` takes the pointer for.
-pub(super) unsafe fn new<T: Send + 'static>(py: Python<'_>, name: CString, value: T) -> Result<Object<'_>> {
+pub(super) unsafe fn new<T: Send + 'static>(
+    py: Python<'_>,
+    name: CString,
+    value: T,
+) -> Result<Object<'_>> {
     let contents = Box::new(Contents {
         name,
         type_id: TypeId::of::<T>(),

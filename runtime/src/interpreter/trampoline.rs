@@ -65,7 +65,12 @@ pub(crate) unsafe fn unraisable<'py>(body: impl FnOnce(Python<'py>) -> Result<()
 
 #[cold]
 fn raise_panic<T>(py: Python<'_>, payload: Box<dyn Any + Send>) -> Option<T> {
-    Error::deferred(CApi::PyExc_RuntimeError, "RuntimeError", panic_message(payload)).restore(py);
+    Error::deferred(
+        CApi::PyExc_RuntimeError,
+        "RuntimeError",
+        panic_message(payload),
+    )
+    .restore(py);
     None
 }
 

@@ -13,6 +13,7 @@ pub(crate) mod files;
 mod finder;
 mod host;
 mod installation;
+pub(crate) mod interposer;
 mod loaded;
 mod open;
 mod origin;

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use once_cell::race::OnceBox;
 use python_capi_macros::python_capi;
 
+use super::interposer;
 use super::loaded::{Environment, Library, Location};
 use super::origin::Origin;
 use super::os::{self, Image};
@@ -122,6 +123,16 @@ impl Opened {
 
     /// Makes this the process's Python.
     pub fn accept(self, environment: Environment, origin: Origin) -> Result<Library, Rejection> {
+        let copy_data = match interposer::prepare(&self.image, self.build, self.running) {
+            Ok(copy_data) => copy_data,
+            Err(rejection) => {
+                // A host's Python must be found again, or the next search would open a second one.
+                if origin != Origin::Process {
+                    self.discard();
+                }
+                return Err(rejection);
+            }
+        };
         let Self {
             image,
             path,
@@ -132,6 +143,7 @@ impl Opened {
         let scope = image.promote().map_err(|cause| {
             Rejection::damaged(format!("{} cannot be made global: {cause}", path.display()))
         })?;
+        copy_data();
         let location = Location {
             scope,
             path,

@@ -35,7 +35,12 @@ static FIELDS: [&Field; 12] = [
     &TUPLE_ITEMS,
     &LONG_TAG,
     &FLOAT_VALUE,
- &HAS_TZINFO, &DATETIME_DATA, &DATETIME_TZINFO, &DELTA_DAYS, &DELTA_SECONDS, &DELTA_MICROSECONDS,
+    &HAS_TZINFO,
+    &DATETIME_DATA,
+    &DATETIME_TZINFO,
+    &DELTA_DAYS,
+    &DELTA_SECONDS,
+    &DELTA_MICROSECONDS,
 ];
 
 impl Field {
@@ -130,7 +135,11 @@ pub(crate) unsafe fn datetime(object: &Object<'_>) -> Option<([u8; 10], Option<*
 pub(crate) unsafe fn timedelta(object: &Object<'_>) -> Option<[c_int; 3]> {
     // SAFETY: the offsets are verified, and a `timedelta` is immutable.
     let read = |field: &Field| Some(unsafe { field.of::<c_int>(object.as_ptr())?.read() });
-    Some([read(&DELTA_DAYS)?, read(&DELTA_SECONDS)?, read(&DELTA_MICROSECONDS)?])
+    Some([
+        read(&DELTA_DAYS)?,
+        read(&DELTA_SECONDS)?,
+        read(&DELTA_MICROSECONDS)?,
+    ])
 }
 
 /// The items of an exact `tuple`.

@@ -18,8 +18,10 @@ from .emulated import Emulated
 from .windows import Windows
 
 WINDOWS = Windows()
-PLATFORMS = (WINDOWS, Arm())
+ARM = Arm()
+PLATFORMS = (WINDOWS, ARM)
 TARGETS = "targets"
+PYO3 = "pyo3"
 PACKAGES = ("--package=python-capi", "--package=python-capi-cli", "--all-features")
 NATIVE_ONLY = {
     "manifest": "it runs inside the compiler, on this machine",
@@ -57,7 +59,9 @@ def _parse_arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("what", nargs="*", metavar="WHAT", help=", ".join(known))
-    add("-t", "--test", action="append", default=[], help="a folder of tests/, runtime or cli")
+    add(
+        "-t", "--test", action="append", default=[], help="a folder of tests/, runtime, cli or pyo3"
+    )
     add("-k", "--filter", action="append", default=[], help="a part of a test's name")
     add("--brief", action="store_true", help="one interpreter a platform, and fewer targets")
     add("--install", action="store_true", help="only install the tools and the interpreters")
@@ -91,7 +95,8 @@ def _run(options: argparse.Namespace, chosen: Choice, tally: Tally, *, compiles:
             for platform in {*chosen, *[WINDOWS] * compiles}:
                 toolchain.add_target(platform.target)
             linkers.result()
-            built = _build(chosen, options.test) if chosen and not options.install else []
+            builds = chosen and not options.install and options.test != [PYO3]
+            built = _build(chosen, options.test) if builds else []
             pythons = installing.result()
         finally:
             stop_all()
@@ -103,6 +108,9 @@ def _run(options: argparse.Namespace, chosen: Choice, tally: Tally, *, compiles:
         tally.fail("building")
         return
     jobs = list(_tests(built, pythons, options.filter, tally))
+    if pythons.get(ARM) and not options.filter and PYO3 in (options.test or [PYO3]):
+        check = [str(ROOT / "scripts/checks/pyo3.py"), "--arm", pythons[ARM][0].name]
+        jobs.insert(0, Job("arm checks/pyo3.py", check))
     if chosen and not jobs:
         tally.fail(f"no test matches {' '.join(options.test + options.filter)}")
     if not (options.test or options.filter) and (not options.what or WINDOWS.name in options.what):

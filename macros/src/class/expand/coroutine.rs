@@ -57,14 +57,22 @@ fn owned(ty: &Type, position: usize) -> Passing {
         let borrowed = format_ident!("__borrowed{position}", span = ty.span());
         return Passing {
             own: quote!(let #local = __runtime::IntoPython::into_python(#local, __call.py())?.unbind();),
-            ..held(&class, reference.mutability.is_some(), &quote!(#local), &borrowed)
+            ..held(
+                &class,
+                reference.mutability.is_some(),
+                &quote!(#local),
+                &borrowed,
+            )
         };
     }
     let copy = quote!(::std::borrow::ToOwned::to_owned);
     let (own, argument) = if types::reference(ty).is_some() {
         (quote!(let #local = #copy(#local);), quote!(&#local))
     } else if types::reference(types::optional(ty)).is_some() {
-        (quote!(let #local = #local.map(#copy);), quote!(#local.as_deref()))
+        (
+            quote!(let #local = #local.map(#copy);),
+            quote!(#local.as_deref()),
+        )
     } else {
         (TokenStream::new(), quote!(#local))
     };

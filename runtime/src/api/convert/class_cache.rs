@@ -16,7 +16,11 @@ pub(super) struct CachedClass {
 
 impl CachedClass {
     pub const fn new(module: &'static CStr, name: &'static CStr) -> Self {
-        Self { module, name, class: OnceLock::new() }
+        Self {
+            module,
+            name,
+            class: OnceLock::new(),
+        }
     }
 
     pub fn get<'py>(&self, py: Python<'py>) -> Result<&Object<'py>> {

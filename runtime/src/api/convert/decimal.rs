@@ -39,9 +39,12 @@ impl FromPython<'_> for Decimal {
             return Err(Error::expected("a Decimal", object));
         }
         if !object.call_method("is_finite", ())?.is_truthy()? {
-            return Err(Error::value_error(format!("expected a finite Decimal, got {object:?}")));
+            return Err(Error::value_error(format!(
+                "expected a finite Decimal, got {object:?}"
+            )));
         }
-        let (sign, digits, exponent): (u8, Vec<u8>, i64) = object.call_method("as_tuple", ())?.extract()?;
+        let (sign, digits, exponent): (u8, Vec<u8>, i64) =
+            object.call_method("as_tuple", ())?.extract()?;
         let mut number = exactly(&digits, exponent).ok_or_else(too_long)?;
         number.set_sign_negative(sign == 1);
         Ok(number)
@@ -50,8 +53,9 @@ impl FromPython<'_> for Decimal {
 
 /// The digits times ten to the `exponent`, unless that would lose a digit or change the scale.
 fn exactly(digits: &[u8], exponent: i64) -> Option<Decimal> {
-    let mut number = (digits.iter())
-        .try_fold(0_i128, |number, &digit| number.checked_mul(10)?.checked_add(digit.into()))?;
+    let mut number = (digits.iter()).try_fold(0_i128, |number, &digit| {
+        number.checked_mul(10)?.checked_add(digit.into())
+    })?;
     if exponent > 0 && number != 0 {
         number = number.checked_mul(10_i128.checked_pow(exponent.try_into().ok()?)?)?;
     }

@@ -282,7 +282,14 @@ by_reference!(
     std::time::SystemTime
 );
 #[cfg(feature = "chrono")]
-by_reference!(chrono::NaiveDate, chrono::NaiveTime, chrono::NaiveDateTime, chrono::TimeDelta, chrono::FixedOffset, chrono::Utc);
+by_reference!(
+    chrono::NaiveDate,
+    chrono::NaiveTime,
+    chrono::NaiveDateTime,
+    chrono::TimeDelta,
+    chrono::FixedOffset,
+    chrono::Utc
+);
 #[cfg(feature = "rust_decimal")]
 by_reference!(rust_decimal::Decimal);
 #[cfg(feature = "uuid")]

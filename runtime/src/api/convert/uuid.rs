@@ -13,7 +13,9 @@ impl<'py> IntoPython<'py> for Uuid {
     const TYPE_HINT: TypeHint = TypeHint::new("uuid.UUID");
 
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        CLASS.get(py)?.call_with((), [("bytes", &self.as_bytes()[..])])
+        CLASS
+            .get(py)?
+            .call_with((), [("bytes", &self.as_bytes()[..])])
     }
 }
 

@@ -9,8 +9,9 @@ use arrow_array::types::{
 };
 use arrow_array::{
     Array, ArrayRef, BooleanArray, DictionaryArray, FixedSizeBinaryArray, FixedSizeListArray,
-    GenericByteArray, GenericByteViewArray, GenericListArray, GenericListViewArray, MapArray, NullArray, OffsetSizeTrait,
-    PrimitiveArray, RecordBatch, RecordBatchIterator, RunArray, StructArray, UnionArray, ffi_stream,
+    GenericByteArray, GenericByteViewArray, GenericListArray, GenericListViewArray, MapArray,
+    NullArray, OffsetSizeTrait, PrimitiveArray, RecordBatch, RecordBatchIterator, RunArray,
+    StructArray, UnionArray, ffi_stream,
 };
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
@@ -108,13 +109,15 @@ impl FromPython<'_> for Reader {
     const TYPE_HINT: TypeHint = ANY_PRODUCER;
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        let (schema, chunks): (_, Box<dyn Iterator<Item = _> + Send>) = match import::stream(object)? {
-            Some(chunks) => (import::to_schema(chunks.field())?, Box::new(chunks)),
-            None => {
-                let (field, rows) = import::array(object)?.ok_or_else(|| import::no_data(object))?;
-                (import::to_schema(&field)?, Box::new(once(Ok(rows))))
-            }
-        };
+        let (schema, chunks): (_, Box<dyn Iterator<Item = _> + Send>) =
+            match import::stream(object)? {
+                Some(chunks) => (import::to_schema(chunks.field())?, Box::new(chunks)),
+                None => {
+                    let (field, rows) =
+                        import::array(object)?.ok_or_else(|| import::no_data(object))?;
+                    (import::to_schema(&field)?, Box::new(once(Ok(rows))))
+                }
+            };
         let shared = Arc::clone(&schema);
         let batches = chunks.map(move |rows| import::to_batch(Arc::clone(&shared), &rows?));
         Ok(Box::new(RecordBatchIterator::new(batches, schema)))
@@ -130,7 +133,10 @@ where
     }
 }
 
-#[allow(deprecated, reason = "its new name, since 60.1, is not in the earlier releases")]
+#[allow(
+    deprecated,
+    reason = "its new name, since 60.1, is not in the earlier releases"
+)]
 type StreamReader = ffi_stream::ArrowArrayStreamReader;
 
 impl<'py> IntoPython<'py> for StreamReader {

@@ -31,10 +31,19 @@ impl Offer {
     }
 
     pub fn stream(&self) -> ArrowResult<FFI_ArrowArrayStream> {
-        if self.unread.lock().unwrap_or_else(PoisonError::into_inner).is_none() {
+        if self
+            .unread
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .is_none()
+        {
             return Err(already_read());
         }
-        let stream = Stream { offer: self.clone(), reader: None, failure: None };
+        let stream = Stream {
+            offer: self.clone(),
+            reader: None,
+            failure: None,
+        };
         Ok(FFI_ArrowArrayStream::new(Box::new(stream)))
     }
 
@@ -45,7 +54,9 @@ impl Offer {
 }
 
 fn already_read() -> ArrowError {
-    fault("this stream was already read; to use its rows twice, collect them first, as `pyarrow.table` does")
+    fault(
+        "this stream was already read; to use its rows twice, collect them first, as `pyarrow.table` does",
+    )
 }
 
 /// A reader whose panics do not unwind into C.
@@ -108,7 +119,9 @@ impl Iterator for Stream {
                 Err(error) => self.failure = Some(error.to_string().replace('\0', "\\0")),
             }
         }
-        self.failure.clone().map(|message| Err(ArrowError::ExternalError(message.into())))
+        self.failure
+            .clone()
+            .map(|message| Err(ArrowError::ExternalError(message.into())))
     }
 }
 

@@ -29,7 +29,8 @@ pub(super) enum Exported {
 
 /// The field by which a table's schema crosses.
 pub(super) fn table_field(schema: &Schema) -> Field {
-    Field::new("", DataType::Struct(schema.fields().clone()), false).with_metadata(schema.metadata().clone())
+    Field::new("", DataType::Struct(schema.fields().clone()), false)
+        .with_metadata(schema.metadata().clone())
 }
 
 impl Exported {
@@ -44,11 +45,16 @@ impl Exported {
         let make = || {
             let table = Vec::from_iter(methods.iter().copied().chain([END])).leak();
             let mut slots = vec![(ffi::Py_tp_methods, table.as_ptr().cast())];
-            slots.extend(self.rows().map(|_| (ffi::Py_sq_length, length as *const ())));
+            slots.extend(
+                self.rows()
+                    .map(|_| (ffi::Py_sq_length, length as *const ())),
+            );
             // SAFETY: each slot holds what its number calls for, and the table lives for good.
             unsafe { HeapType::new(py, name, 0, &slots) }
         };
-        CLASSES[index].get_or_try_init(py, make)?.instantiate(py, self)
+        CLASSES[index]
+            .get_or_try_init(py, make)?
+            .instantiate(py, self)
     }
 
     fn rows(&self) -> Option<usize> {
@@ -149,7 +155,12 @@ methods! {
     C_STREAM c"__arrow_c_stream__" stream_capsule;
 }
 
-const END: PyMethodDef = PyMethodDef { ml_name: null(), ml_meth: None, ml_flags: 0, ml_doc: null() };
+const END: PyMethodDef = PyMethodDef {
+    ml_name: null(),
+    ml_meth: None,
+    ml_flags: 0,
+    ml_doc: null(),
+};
 
 /// # Safety
 /// The thread is attached, `this` is an instance, `args` a tuple, and `keywords` a dict or null.
@@ -166,7 +177,14 @@ unsafe fn answer(
     unsafe {
         trampoline(null_mut(), |py| {
             let names = names.as_mut_ptr().cast();
-            if raw!(PyArg_ParseTupleAndKeywords(args, keywords, format, names, &raw mut requested)) != Some(1) {
+            if raw!(PyArg_ParseTupleAndKeywords(
+                args,
+                keywords,
+                format,
+                names,
+                &raw mut requested
+            )) != Some(1)
+            {
                 return Err(failure(py, "PyArg_ParseTupleAndKeywords"));
             }
             let exported: &Exported = value_of(this).ok_or_else(no_data)?;
@@ -182,7 +200,9 @@ unsafe extern "C" fn length(this: *mut PyObject) -> Py_ssize_t {
     // SAFETY: Python calls this attached, with an instance.
     unsafe {
         trampoline(-1, |_| {
-            let rows = value_of::<Exported>(this).and_then(Exported::rows).ok_or_else(no_data)?;
+            let rows = value_of::<Exported>(this)
+                .and_then(Exported::rows)
+                .ok_or_else(no_data)?;
             rows.try_into().map_err(Error::other)
         })
     }

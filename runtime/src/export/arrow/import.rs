@@ -19,7 +19,10 @@ use crate::object::Object;
 pub(super) fn field(object: &Object<'_>) -> Result<Field> {
     match call(object, "__arrow_c_schema__")? {
         Some(capsule) => field_in(&capsule),
-        None => Err(Error::expected("an Arrow schema (an object with __arrow_c_schema__)", object)),
+        None => Err(Error::expected(
+            "an Arrow schema (an object with __arrow_c_schema__)",
+            object,
+        )),
     }
 }
 
@@ -30,7 +33,9 @@ pub(super) fn whole(object: &Object<'_>) -> Result<(Field, ArrayRef)> {
     }
     let mut chunks = stream(object)?.ok_or_else(|| no_data(object))?;
     let field = chunks.field().clone();
-    let mut with_rows = chunks.by_ref().filter(|chunk| !chunk.as_ref().is_ok_and(|it| it.is_empty()));
+    let mut with_rows = chunks
+        .by_ref()
+        .filter(|chunk| !chunk.as_ref().is_ok_and(|it| it.is_empty()));
     let first = with_rows.next().transpose().map_err(value_error)?;
     if with_rows.next().transpose().map_err(value_error)?.is_some() {
         return Err(Error::value_error(format!(
@@ -65,18 +70,24 @@ pub(super) fn stream(object: &Object<'_>) -> Result<Option<Chunks>> {
         return Ok(None);
     };
     // SAFETY: a capsule of that name holds such a struct.
-    let stream = unsafe { Owned::take(pointer(&capsule, STREAM)?) }.ok_or_else(|| consumed(STREAM))?;
+    let stream =
+        unsafe { Owned::take(pointer(&capsule, STREAM)?) }.ok_or_else(|| consumed(STREAM))?;
     Chunks::new(stream).map(Some).map_err(value_error)
 }
 
 fn call<'py>(object: &Object<'py>, method: &str) -> Result<Option<Object<'py>>> {
-    object.optional_attribute(method)?.map(|method| method.call(())).transpose()
+    object
+        .optional_attribute(method)?
+        .map(|method| method.call(()))
+        .transpose()
 }
 
 fn pointer<T>(capsule: &Object<'_>, name: &CStr) -> Result<*mut T> {
     let py = capsule.py();
     if !CApi::PyCapsule_IsValid(py, capsule, Some(name))? {
-        return Err(Error::type_error(format!("expected a capsule named {name:?}, got {capsule:?}")));
+        return Err(Error::type_error(format!(
+            "expected a capsule named {name:?}, got {capsule:?}"
+        )));
     }
     // SAFETY: the object is a capsule of that name.
     Ok(unsafe { CApi::PyCapsule_GetPointer(py, capsule, Some(name)) }?.cast())
@@ -106,10 +117,12 @@ pub(super) unsafe fn to_array(array: Owned<CArray>, data_type: &DataType) -> Arr
 /// A table crosses as a struct, whose fields are its columns.
 pub(super) fn to_schema(field: &Field) -> Result<SchemaRef> {
     match field.data_type() {
-        DataType::Struct(columns) => {
-            Ok(Arc::new(Schema::new(columns.clone()).with_metadata(field.metadata().clone())))
-        }
-        other => Err(Error::type_error(format!("expected an Arrow table, got a column of {other}"))),
+        DataType::Struct(columns) => Ok(Arc::new(
+            Schema::new(columns.clone()).with_metadata(field.metadata().clone()),
+        )),
+        other => Err(Error::type_error(format!(
+            "expected an Arrow table, got a column of {other}"
+        ))),
     }
 }
 
@@ -127,7 +140,10 @@ pub(super) fn to_batch(schema: SchemaRef, rows: &ArrayRef) -> ArrowResult<Record
 }
 
 pub(super) fn no_data(object: &Object<'_>) -> Error {
-    Error::expected("Arrow data (an object with __arrow_c_array__ or __arrow_c_stream__)", object)
+    Error::expected(
+        "Arrow data (an object with __arrow_c_array__ or __arrow_c_stream__)",
+        object,
+    )
 }
 
 fn consumed(name: &CStr) -> Error {

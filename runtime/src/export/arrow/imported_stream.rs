@@ -14,7 +14,10 @@ pub(super) struct Chunks {
 
 impl Chunks {
     pub fn new(mut stream: Owned<CStream>) -> ArrowResult<Self> {
-        Ok(Self { field: import::to_field(&stream.schema()?)?, stream: Some(stream) })
+        Ok(Self {
+            field: import::to_field(&stream.schema()?)?,
+            stream: Some(stream),
+        })
     }
 
     pub fn field(&self) -> &Field {

@@ -18,11 +18,16 @@ pub(super) fn pushed_down(data: ArrayData) -> ArrayData {
 /// # Panics
 /// If a child is shorter than its parent needs.
 fn slice(data: &ArrayData, skipped: usize, length: usize) -> ArrayData {
-    assert!(skipped + length <= data.len(), "a child array is shorter than its parent");
+    assert!(
+        skipped + length <= data.len(),
+        "a child array is shorter than its parent"
+    );
     let offset = data.offset() + skipped;
     let children = data.child_data().iter();
     let within = |width: usize| {
-        let slices = children.clone().map(|child| slice(child, offset * width, length * width));
+        let slices = children
+            .clone()
+            .map(|child| slice(child, offset * width, length * width));
         slices.collect()
     };
     // Slicing a bitmap counts its nulls again, which takes time in proportion to the rows.
@@ -36,7 +41,10 @@ fn slice(data: &ArrayData, skipped: usize, length: usize) -> ArrayData {
         DataType::FixedSizeList(_, width) => builder.offset(0).child_data(within(*width as usize)),
         DataType::Union(_, UnionMode::Sparse) => {
             let type_ids = data.buffers()[0].slice(offset);
-            builder.offset(0).buffers(vec![type_ids]).child_data(within(1))
+            builder
+                .offset(0)
+                .buffers(vec![type_ids])
+                .child_data(within(1))
         }
         _ => {
             let whole = children.clone().map(|child| slice(child, 0, child.len()));

@@ -146,7 +146,10 @@ impl Owned<CArray> {
 
 impl Owned<CStream> {
     pub fn schema(&mut self) -> ArrowResult<FFI_ArrowSchema> {
-        let get_schema = self.0.get_schema.ok_or_else(|| fault("the stream has no schema"))?;
+        let get_schema = self
+            .0
+            .get_schema
+            .ok_or_else(|| fault("the stream has no schema"))?;
         self.call(|stream| {
             let mut schema = ManuallyDrop::new(FFI_ArrowSchema::empty());
             // SAFETY: the stream is live, and fills the struct if it succeeds.
@@ -158,7 +161,10 @@ impl Owned<CStream> {
     }
 
     pub fn next(&mut self) -> ArrowResult<Option<Owned<CArray>>> {
-        let get_next = self.0.get_next.ok_or_else(|| fault("the stream has no chunks"))?;
+        let get_next = self
+            .0
+            .get_next
+            .ok_or_else(|| fault("the stream has no chunks"))?;
         // SAFETY: the stream is live, and fills the struct if it succeeds. At its end it gives a
         // released one, as a zeroed one is.
         self.call(|stream| unsafe {
@@ -175,7 +181,8 @@ impl Owned<CStream> {
         &mut self,
         callback: impl FnOnce(*mut CStream) -> Result<T, c_int> + Send,
     ) -> ArrowResult<T> {
-        let call = || guarded(|| callback(&raw mut self.0)).map_err(|code| fault(self.last_error(code)));
+        let call =
+            || guarded(|| callback(&raw mut self.0)).map_err(|code| fault(self.last_error(code)));
         let outcome = if is_attached() {
             Python::attach(|py| Ok(py.detach(call)))
         } else {
@@ -190,6 +197,9 @@ impl Owned<CStream> {
             let text = guarded(|| get(&raw mut self.0));
             (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
         });
-        format!("the stream failed: {}", text.unwrap_or_else(|| format!("error code {code}")))
+        format!(
+            "the stream failed: {}",
+            text.unwrap_or_else(|| format!("error code {code}"))
+        )
     }
 }

@@ -57,7 +57,13 @@ impl<T: Element> FromPython<'_> for Array<T> {
         if len > 0 && !is_aligned {
             return Err(misaligned(object));
         }
-        Ok(Self { request, strides, rows, len, item: PhantomData })
+        Ok(Self {
+            request,
+            strides,
+            rows,
+            len,
+            item: PhantomData,
+        })
     }
 }
 

@@ -64,7 +64,9 @@ unsafe extern "C" fn get_buffer(
                 return Err(buffer_error("Rust lent this memory read-only".to_owned()));
             }
             if wants(ffi::PyBUF_F_CONTIGUOUS) && !loan.is_in_fortran_order() {
-                return Err(buffer_error("Rust lent this memory in C order, not Fortran's".to_owned()));
+                return Err(buffer_error(
+                    "Rust lent this memory in C order, not Fortran's".to_owned(),
+                ));
             }
             // A view of no dimensions must have neither a shape nor strides.
             let (shape, strides) = match loan.shape.len() {
@@ -77,7 +79,11 @@ unsafe extern "C" fn get_buffer(
                 len: loan.count * loan.item_size,
                 itemsize: loan.item_size,
                 readonly: loan.read_only.into(),
-                ndim: if wants(ffi::PyBUF_ND) { loan.shape.len() as c_int } else { 1 },
+                ndim: if wants(ffi::PyBUF_ND) {
+                    loan.shape.len() as c_int
+                } else {
+                    1
+                },
                 format: if_wanted(ffi::PyBUF_FORMAT, loan.format.as_ptr().cast()).cast(),
                 shape: if_wanted(ffi::PyBUF_ND, shape),
                 strides: if_wanted(ffi::PyBUF_STRIDES, strides),

@@ -70,7 +70,11 @@ impl<'py> Python<'py> {
     ///
     /// # Errors
     /// As for [`lend_shaped`](Self::lend_shaped).
-    pub fn lend_shaped_mut<T: Element>(self, mut items: Vec<T>, shape: &[usize]) -> Result<Object<'py>> {
+    pub fn lend_shaped_mut<T: Element>(
+        self,
+        mut items: Vec<T>,
+        shape: &[usize],
+    ) -> Result<Object<'py>> {
         let start = NonNull::new(items.as_mut_ptr()).unwrap_or(NonNull::dangling());
         let memory = NonNull::slice_from_raw_parts(start, items.len());
         // SAFETY: moving a `Vec` leaves its items in place, and dropping it does not read them.
@@ -88,7 +92,14 @@ impl<'py> Python<'py> {
         // SAFETY: the owner is alive, and stays borrowed like this until it is dropped.
         let items = NonNull::from(unsafe { owner.0.as_ref() }.as_ref());
         // SAFETY: the items last as long as that borrow, and are lent for reading.
-        unsafe { self.view_of(items, shape.unwrap_or(&[items.len()]), true, Box::new(owner)) }
+        unsafe {
+            self.view_of(
+                items,
+                shape.unwrap_or(&[items.len()]),
+                true,
+                Box::new(owner),
+            )
+        }
     }
 
     /// # Safety

@@ -6,7 +6,8 @@ use super::element::Element;
 
 /// The number of items in `shape`, unless it would overflow the strides of C order.
 pub(super) fn item_count(shape: &[usize], item_size: usize) -> Option<usize> {
-    let size = (shape.iter()).try_fold(item_size, |size, &length| size.checked_mul(length.max(1)))?;
+    let size =
+        (shape.iter()).try_fold(item_size, |size, &length| size.checked_mul(length.max(1)))?;
     isize::try_from(size).ok()?;
     Some(shape.iter().product())
 }
@@ -48,7 +49,10 @@ impl Rows {
             }
         }
         let row = match axes.is_empty() {
-            true => Axis { length: 1, stride: 0 },
+            true => Axis {
+                length: 1,
+                stride: 0,
+            },
             false => axes.remove(0),
         };
         Self { row, outer: axes }
@@ -91,7 +95,13 @@ impl<'a, T: Element> Items<'a, T> {
     /// `rows` describes `count` aligned items from `start`, which are readable for `'a`.
     #[inline]
     pub unsafe fn new(start: *mut T, rows: &'a Rows, count: usize) -> Self {
-        Self { start, rows, positions: 0..count, offset: 0, left_in_row: 0 }
+        Self {
+            start,
+            rows,
+            positions: 0..count,
+            offset: 0,
+            left_in_row: 0,
+        }
     }
 }
 
@@ -135,7 +145,9 @@ impl<T: Element> Iterator for Items<'_, T> {
             total = unsafe {
                 let first = self.start.byte_offset(offset);
                 if stride == size_of::<T>() as isize {
-                    columns.map(|column| T::load(first.add(column))).fold(total, &mut add)
+                    columns
+                        .map(|column| T::load(first.add(column)))
+                        .fold(total, &mut add)
                 } else {
                     let item = |column| T::load(first.byte_offset(column as isize * stride));
                     columns.map(item).fold(total, &mut add)

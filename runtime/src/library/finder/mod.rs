@@ -14,7 +14,7 @@ use super::loaded::Library;
 use super::origin::Origin;
 use super::search::{self, Search};
 use super::version::Series;
-use super::{host, os, process_lock};
+use super::{host, interposer, os, process_lock};
 use report::{explain, not_found};
 
 /// Finds a Python within limits that the program sets, or lists those that there are.
@@ -120,11 +120,11 @@ impl Finder {
 
     fn limits(&self) -> Limits {
         let range = self.min_version.unwrap_or((0, 0))..=self.max_version.unwrap_or(NEWEST);
-        Limits {
+        interposer::narrow(Limits {
             series: range,
             free_threaded: self.free_threaded,
             wanted: None,
-        }
+        })
     }
 
     fn plan(&self) -> Plan {

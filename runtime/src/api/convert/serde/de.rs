@@ -46,7 +46,11 @@ impl<'a, 'py> Reader<'a, 'py> {
         fields.map(|fields| self.reading(fields, true)).transpose()
     }
 
-    fn reading(self, pairs: Vec<(Object<'py>, Object<'py>)>, are_attributes: bool) -> Result<Pairs<'py>> {
+    fn reading(
+        self,
+        pairs: Vec<(Object<'py>, Object<'py>)>,
+        are_attributes: bool,
+    ) -> Result<Pairs<'py>> {
         Ok(Pairs {
             pairs: pairs.into_iter(),
             are_attributes,

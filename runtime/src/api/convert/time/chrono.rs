@@ -72,7 +72,9 @@ impl FromPython<'_> for NaiveTime {
             return Err(Error::expected("a time", object));
         }
         if !CApi::PyDateTime_TIME_GET_TZINFO(py, object)?.is_none() {
-            return Err(Error::type_error("expected a naive time, got one with a time zone"));
+            return Err(Error::type_error(
+                "expected a naive time, got one with a time zone",
+            ));
         }
         let time = Self::from_hms_micro_opt(
             CApi::PyDateTime_TIME_GET_HOUR(py, object)? as u32,
@@ -250,7 +252,9 @@ fn fields_of(time: NaiveDateTime) -> Result<Fields> {
 fn nanosecond(time: NaiveTime) -> Result<u32> {
     #[cold]
     fn refusal(time: NaiveTime) -> Error {
-        Error::value_error(format!("expected a time that Python has, got the leap second {time}"))
+        Error::value_error(format!(
+            "expected a time that Python has, got the leap second {time}"
+        ))
     }
     match time.nanosecond() {
         nanosecond @ ..1_000_000_000 => Ok(nanosecond),
@@ -260,12 +264,18 @@ fn nanosecond(time: NaiveTime) -> Result<u32> {
 
 fn fixed_offset(nanoseconds: i64, object: &Object<'_>) -> Result<FixedOffset> {
     let seconds = (nanoseconds % 1_000_000_000 == 0).then_some(nanoseconds / 1_000_000_000);
-    seconds.and_then(|seconds| FixedOffset::east_opt(seconds.try_into().ok()?)).ok_or_else(|| {
-        Error::value_error(format!("expected an offset of whole seconds, under a day, got {object:?}"))
-    })
+    seconds
+        .and_then(|seconds| FixedOffset::east_opt(seconds.try_into().ok()?))
+        .ok_or_else(|| {
+            Error::value_error(format!(
+                "expected an offset of whole seconds, under a day, got {object:?}"
+            ))
+        })
 }
 
 #[cold]
 fn unrepresentable(object: &Object<'_>) -> Error {
-    Error::value_error(format!("expected a value within chrono's range, got {object:?}"))
+    Error::value_error(format!(
+        "expected a value within chrono's range, got {object:?}"
+    ))
 }

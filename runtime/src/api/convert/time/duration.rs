@@ -62,8 +62,14 @@ pub(super) fn timedelta(py: Python<'_>, nanoseconds: i128) -> Result<Object<'_>>
 
 /// `None` if it is negative or too long.
 pub(super) fn from_nanoseconds(nanoseconds: i128) -> Option<Duration> {
-    let seconds = nanoseconds.div_euclid(NANOSECONDS_PER_SECOND).try_into().ok()?;
-    Some(Duration::new(seconds, (nanoseconds % NANOSECONDS_PER_SECOND) as u32))
+    let seconds = nanoseconds
+        .div_euclid(NANOSECONDS_PER_SECOND)
+        .try_into()
+        .ok()?;
+    Some(Duration::new(
+        seconds,
+        (nanoseconds % NANOSECONDS_PER_SECOND) as u32,
+    ))
 }
 
 impl<'py> IntoPython<'py> for Duration {
@@ -79,7 +85,9 @@ impl FromPython<'_> for Duration {
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
         from_nanoseconds(nanoseconds(object)?).ok_or_else(|| {
-            Error::value_error(format!("expected a timedelta that is not negative, got {object:?}"))
+            Error::value_error(format!(
+                "expected a timedelta that is not negative, got {object:?}"
+            ))
         })
     }
 }

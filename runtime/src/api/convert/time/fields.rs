@@ -52,7 +52,17 @@ impl Fields {
             // SAFETY: the object is a `datetime`.
             && let Some((data, zone)) = unsafe { inline::datetime(object) }
         {
-            let [year @ .., month, day, hour, minute, second, high, middle, low] = data;
+            let [
+                year @ ..,
+                month,
+                day,
+                hour,
+                minute,
+                second,
+                high,
+                middle,
+                low,
+            ] = data;
             let fields = Self {
                 year: u16::from_be_bytes(year).into(),
                 month: month.into(),
@@ -104,14 +114,30 @@ impl Fields {
         let symbols = CApi::symbols();
         let make = symbols.PyDateTime_FromDateAndTime().get()?;
         let class = symbols.PyDateTime_DateTimeType().get()?;
-        let [month, day, hour, minute, second, microsecond] =
-            [self.month, self.day, self.hour, self.minute, self.second, self.nanosecond / 1000]
-                .map(|number| number as c_int);
+        let [month, day, hour, minute, second, microsecond] = [
+            self.month,
+            self.day,
+            self.hour,
+            self.minute,
+            self.second,
+            self.nanosecond / 1000,
+        ]
+        .map(|number| number as c_int);
         // SAFETY: the thread is attached, the function checks the numbers and the zone, and it
         // returns a new reference. Its safe wrapper takes no zone.
         unsafe {
             let made = guarded(|| {
-                make(self.year, month, day, hour, minute, second, microsecond, zone.as_ptr(), class)
+                make(
+                    self.year,
+                    month,
+                    day,
+                    hour,
+                    minute,
+                    second,
+                    microsecond,
+                    zone.as_ptr(),
+                    class,
+                )
             });
             Object::from_owned_ptr(zone.py(), made)
         }

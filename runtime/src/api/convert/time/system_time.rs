@@ -9,7 +9,15 @@ use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
 
-const EPOCH: Fields = Fields { year: 1970, month: 1, day: 1, hour: 0, minute: 0, second: 0, nanosecond: 0 };
+const EPOCH: Fields = Fields {
+    year: 1970,
+    month: 1,
+    day: 1,
+    hour: 0,
+    minute: 0,
+    second: 0,
+    nanosecond: 0,
+};
 /// What `toordinal()` gives for 1970-01-01 and for 9999-12-31. It counts from 1 for 0001-01-01.
 const EPOCH_ORDINAL: i128 = 719_163;
 const LAST_ORDINAL: i128 = 3_652_059;
@@ -49,15 +57,17 @@ impl FromPython<'_> for SystemTime {
             + i128::from((fields.hour * 60 + fields.minute) * 60 + fields.second);
         let nanoseconds =
             seconds * NANOSECONDS_PER_SECOND + i128::from(fields.nanosecond) - i128::from(offset);
-        let time = duration::from_nanoseconds(nanoseconds.abs()).and_then(|distance| match nanoseconds {
-            0.. => UNIX_EPOCH.checked_add(distance),
-            _ => UNIX_EPOCH.checked_sub(distance),
-        });
+        let time =
+            duration::from_nanoseconds(nanoseconds.abs()).and_then(|distance| match nanoseconds {
+                0.. => UNIX_EPOCH.checked_add(distance),
+                _ => UNIX_EPOCH.checked_sub(distance),
+            });
         // Windows counts in steps of 100 ns, from 1601.
-        time.filter(|&time| nanoseconds_since_epoch(time) == nanoseconds).ok_or_else(|| {
-            Error::value_error(format!(
-                "expected a time that this platform's SystemTime holds exactly, got {object:?}"
-            ))
-        })
+        time.filter(|&time| nanoseconds_since_epoch(time) == nanoseconds)
+            .ok_or_else(|| {
+                Error::value_error(format!(
+                    "expected a time that this platform's SystemTime holds exactly, got {object:?}"
+                ))
+            })
     }
 }

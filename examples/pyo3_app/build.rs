@@ -1,0 +1,3 @@
+fn main() {
+    python_capi_pyo3_build::link()
+}
