@@ -5,8 +5,8 @@
 //! cargo run --example editor -- --stub > examples/editor/plugins/editor.pyi
 //! ```
 //!
-//! A plugin is a file `NAME.py` with a function `run(document)`. Edit it while the editor runs,
-//! and the next `run NAME` uses the new text.
+//! A plugin is a file `NAME.py` with a function `run(document)`, which may be `async`. Edit it
+//! while the editor runs, and the next `run NAME` uses the new text.
 
 #![forbid(unsafe_code)]
 
@@ -118,7 +118,7 @@ impl Editor {
         // Loading runs the plugin's code too, so it is supervised as well.
         let report = supervision::run(py, self.time_limit, || {
             let plugin = self.plugins.load(py, name, &path)?;
-            plugin.call_method("run", (document,)).map(drop)
+            plugin.call_method("run", (document,))
         })?;
         for line in report.output.lines() {
             println!("[{name}] {line}");

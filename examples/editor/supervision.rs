@@ -2,12 +2,16 @@
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use python_capi::{Interrupt, Python, Result};
+use python_capi::future::Task;
+use python_capi::{Error, Interrupt, Object, Python, Result};
+use tokio::time::timeout;
 
 /// How long a plugin that caught the interruption has to tidy up, before the next one.
 const GRACE: Duration = Duration::from_millis(500);
+/// How long the editor waits for an interrupted task, before it goes on without it.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 pub struct Report {
     pub outcome: Result<()>,
@@ -16,7 +20,12 @@ pub struct Report {
     pub output: String,
 }
 
-pub fn run(py: Python<'_>, limit: Duration, job: impl FnOnce() -> Result<()>) -> Result<Report> {
+/// If `job` gives an awaitable, that is run too, within the same limit.
+pub fn run<'py>(
+    py: Python<'py>,
+    limit: Duration,
+    job: impl FnOnce() -> Result<Object<'py>>,
+) -> Result<Report> {
     let (sys, captured) = (
         py.import("sys")?,
         py.import("io")?.call_method("StringIO", ())?,
@@ -24,7 +33,12 @@ pub fn run(py: Python<'_>, limit: Duration, job: impl FnOnce() -> Result<()>) ->
     let (stdout, stderr) = (sys.getattr("stdout")?, sys.getattr("stderr")?);
     sys.setattr("stdout", &captured)?;
     sys.setattr("stderr", &captured)?;
-    let (outcome, timed_out) = within(py, limit, job);
+    let start = Instant::now();
+    let (result, timed_out) = within(py, limit, job);
+    let (outcome, timed_out) = match result.and_then(task_of) {
+        Ok(Some(task)) => py.detach(|| await_within(limit.saturating_sub(start.elapsed()), task)),
+        outcome => (outcome.map(drop), timed_out),
+    };
     sys.setattr("stdout", stdout)?;
     sys.setattr("stderr", stderr)?;
     let output = captured.call_method("getvalue", ())?;
@@ -39,7 +53,11 @@ pub fn run(py: Python<'_>, limit: Duration, job: impl FnOnce() -> Result<()>) ->
 }
 
 /// Raises `KeyboardInterrupt` in `job` after `limit`. A call that is blocked in C ends first.
-fn within(py: Python<'_>, limit: Duration, job: impl FnOnce() -> Result<()>) -> (Result<()>, bool) {
+fn within<T>(
+    py: Python<'_>,
+    limit: Duration,
+    job: impl FnOnce() -> Result<T>,
+) -> (Result<T>, bool) {
     let (interrupt, (running, finished)) = (Interrupt::new(), mpsc::channel::<()>());
     let watchdog = interrupt.clone();
     thread::spawn(move || {
@@ -53,4 +71,30 @@ fn within(py: Python<'_>, limit: Duration, job: impl FnOnce() -> Result<()>) -> 
     let outcome = interrupt.watch(py, job);
     drop(running);
     (outcome, interrupt.is_triggered())
+}
+
+/// Starts `result` as a task, if it is awaitable.
+fn task_of(result: Object<'_>) -> Result<Option<Task>> {
+    let is_awaitable = result.get_type()?.hasattr("__await__")?;
+    is_awaitable.then(|| result.into_future()).transpose()
+}
+
+/// Cancels `task` after `limit`, and interrupts it if it spins.
+fn await_within(limit: Duration, mut task: Task) -> (Result<()>, bool) {
+    let supervise = async {
+        if let Ok(outcome) = timeout(limit, &mut task).await {
+            return (outcome.map(drop), false);
+        }
+        task.interrupt();
+        // Its `finally` and `with` blocks end before the editor uses the document again.
+        let outcome = timeout(LONGEST_WAIT, task).await.map_err(Error::other);
+        (outcome.and_then(|outcome| outcome.map(drop)), true)
+    };
+    match tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+    {
+        Ok(runtime) => runtime.block_on(supervise),
+        Err(error) => (Err(error.into()), false),
+    }
 }

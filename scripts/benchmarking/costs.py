@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -15,6 +16,7 @@ from .tables import Targets, bracketed, number, table
 
 CONTESTANTS = (OURS, PYO3)
 STARTS_A_ROUND = 10
+BUILDS = 5
 
 
 def running(python: Interpreter, targets: Targets, rounds: int) -> None:
@@ -36,21 +38,25 @@ def running(python: Interpreter, targets: Targets, rounds: int) -> None:
 
 def building(python: Interpreter, targets: Targets) -> None:
     """Build each hello program from nothing but downloaded sources, then strip it."""
-    seconds, sizes = [], []
     run(["cargo", "fetch", "--quiet"])
-    for library in CONTESTANTS:
-        progress(f"building {library} from clean")
-        with tempfile.TemporaryDirectory() as folder:
-            recipe = cargo_build(library, "hello", python, Path(folder))
-            uncached = {**recipe.environment, "RUSTC_WRAPPER": ""}
-            seconds.append(usage(recipe.command, uncached).cpu_seconds)
-            run(["strip", recipe.program])
-            sizes.append(float(recipe.program.stat().st_size))
+    turns = [[_build_once(library, python) for library in CONTESTANTS] for _ in range(BUILDS)]
+    seconds = [statistics.median(time for time, _ in builds) for builds in zip(*turns)]
+    sizes = [size for _, size in turns[0]]
     rows = [
-        _compare("Clean release build, CPU s", seconds, 1.0, python, targets),
-        _compare("Stripped size, bytes", sizes, 1.5, python, targets),
+        _compare("Clean release build, CPU s", seconds, 0.80, python, targets),
+        _compare("Stripped size, bytes", sizes, 2.2, python, targets),
     ]
     table("Building a hello program", _HEADER, rows)
+
+
+def _build_once(library: str, python: Interpreter) -> tuple[float, float]:
+    """Give the processor's seconds and the stripped size."""
+    progress(f"building {library} from clean")
+    with tempfile.TemporaryDirectory() as folder:
+        recipe = cargo_build(library, "hello", python, Path(folder))
+        seconds = usage(recipe.command, {**recipe.environment, "RUSTC_WRAPPER": ""}).cpu_seconds
+        run(["strip", recipe.program])
+        return seconds, recipe.program.stat().st_size
 
 
 _HEADER = ["Measure", "python-capi", "PyO3"]

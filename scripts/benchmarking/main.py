@@ -11,7 +11,7 @@ from pathlib import Path
 from testing.install import RECIPES, Installer
 from testing.shell import Unavailable
 
-from . import classes, costs, data, operations, others, scaling, udf, unlinked
+from . import awaiting, classes, costs, data, operations, others, scaling, udf, unlinked
 from .operations import OPERATIONS, Contest
 from .programs import ABI3, COMPARE, LIBRARIES, PYO3, Interpreter, can_build, run
 from .tables import Targets
@@ -25,6 +25,7 @@ PARTS = [
     "start",
     "udf",
     "data",
+    "async",
     "unlinked",
     "build",
     "scaling",
@@ -98,6 +99,8 @@ def _measure(options: argparse.Namespace, pythons: list[Interpreter], targets: T
             udf.measure(python)
         if "data" in options.part:
             data.measure(python, targets)
+        if "async" in options.part and can_build(PYO3, python):
+            awaiting.measure(python, targets, options.rounds)
         if "unlinked" in options.part and can_build(ABI3, python):
             unlinked.measure(python, targets)
 

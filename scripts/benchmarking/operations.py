@@ -12,9 +12,14 @@ from .tables import Targets, bracketed, number, table
 
 # By library, then by operation.
 Figures = Dict[str, Dict[str, float]]
-TITLES = {OURS: "python-capi", PYO3: "PyO3", EXPERT: "PyO3 expert", ABI3: "PyO3 abi3", C: "C"}
+# For each operation, the better of PyO3's default and expert forms.
+BEST = "best"
+TITLES = {OURS: "python-capi", BEST: "PyO3's best", PYO3: "PyO3", ABI3: "PyO3 abi3", C: "C"}
+TITLES[EXPERT] = "PyO3 expert"
 COUNTED, TIMED = 4_000, 100_000
 USUAL_LIMIT = 1.10
+# Against the best form. These three are too short for one or two instructions not to show.
+BEST_LIMIT, BEST_LIMITS = 1.05, dict.fromkeys(["clone", "nested-attach", "attach"], 1.15)
 # These make a thread state each time in PyO3 and C, which is very slow without the GIL.
 ATTACHING = ("attach", "row")
 
@@ -86,6 +91,7 @@ class Contest:
             for count in counts if profile else ():
                 options = ["--auto=no", "--show=Ir", "--threshold=99"]
                 print(run(["callgrind_annotate", *options, count.profile]))
+        figures = _with_best(figures)
         self._print("instructions", figures, decimals=0)
         self._judge(figures, targets)
 
@@ -98,7 +104,7 @@ class Contest:
                 times = meters.nanoseconds(program, self.python, self._requests(library, TIMED))
                 for op, time in zip(self._done_by(library), times):
                     figures[library][op.name] = min(time, figures[library].get(op.name, time))
-        self._print("nanoseconds", figures, decimals=1)
+        self._print("nanoseconds", _with_best(figures), decimals=1)
         ratio = _ratios(figures, PYO3).get("row")
         if ratio and not self.python.free_threaded:
             measure = "Attach and call, per row, speed against PyO3"
@@ -130,15 +136,22 @@ class Contest:
         if mean:
             limit = 0.80 if self.python.free_threaded else 0.75
             targets.at_most("Geometric mean of the 15, against PyO3", where, mean, limit)
+        best = _ratios(figures, BEST)
+        mean = self._mean(best)
+        if mean:
+            limit = 0.90 if self.python.free_threaded else 0.82
+            targets.at_most("Geometric mean of the 15, against PyO3's best", where, mean, limit)
+        for op in self.operations if best else ():
+            limit = BEST_LIMITS.get(op.name, BEST_LIMIT)
+            targets.at_most(f"{op.title}, against PyO3's best", where, best[op.name], limit)
         if self.python.free_threaded:
+            ratio = _ratios(figures, C).get("from-list")
+            if ratio:
+                targets.at_most("List of 1,000 to `Vec<i64>`, against C", where, ratio, 1.25)
             return
         for op in self.operations:
             if op.name in ratios:
                 targets.at_most(f"{op.title}, against PyO3", where, ratios[op.name], op.limit)
-        for op in self.operations:
-            ratio = _ratios(figures, EXPERT).get(op.name)
-            if ratio:
-                targets.at_most(f"{op.title}, against the expert form", where, ratio, USUAL_LIMIT)
         wrapper = _ratios(figures, C).get("int")
         if wrapper:
             targets.at_most("A generated wrapper, against C", where, wrapper, USUAL_LIMIT)
@@ -146,6 +159,15 @@ class Contest:
 
 def geometric_mean(ratios: Sequence[float]) -> float:
     return math.exp(sum(map(math.log, ratios)) / len(ratios))
+
+
+def _with_best(figures: Figures) -> Figures:
+    """Put PyO3's best form in the place of its expert one, which only some operations have."""
+    if PYO3 not in figures or EXPERT not in figures:
+        return figures
+    best = {name: min(it, figures[EXPERT].get(name, it)) for name, it in figures[PYO3].items()}
+    joined = {**figures, BEST: best}
+    return {name: joined[name] for name in TITLES if name in joined and name != EXPERT}
 
 
 def _ratios(figures: Figures, rival: str) -> dict[str, float]:

@@ -131,7 +131,7 @@ def cargo_build(library: str, program: str, python: Interpreter, folder: Path) -
     command += [f"--package=with-{package}", f"--bin={package}-{program}"]
     command += ["--features=abi3"] if library == ABI3 else []
     command += ["--features=class"] if (library, program) == (OURS, "classes") else []
-    command += ["--features=data"] if program == "data" else []
+    command += [f"--features={program}"] if program in ("awaiting", "data") else []
     environment = {"PYO3_CONFIG_FILE": str(_pyo3_config(python))} if package == "pyo3" else {}
     return Build(command, environment, folder / f"release/{package}-{program}")
 

@@ -66,7 +66,7 @@ def keywords():
 ";
     with(source, |py, module| {
         let mut calls = calls();
-        calls.push(|py, callable, args, kwargs| CApi::PyCFunction_Call(py, callable, args, kwargs));
+        calls.push(CApi::PyCFunction_Call);
         if support::python().minor >= 13 {
             calls.push(|py, callable, args, kwargs| {
                 CApi::PyVectorcall_Call(py, callable, args, kwargs)

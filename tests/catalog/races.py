@@ -83,6 +83,7 @@ SHARED = {
     "list of str": (lambda: ["real"], refill(text)),
     "list of bytes": (lambda: [b"real"], refill(data)),
     "list of int": (lambda: [1], refill(size)),
+    "list of numbers": (lambda: [1], refill(COUNTER.__next__)),
     "list of pairs": (lambda: [pair()], refill(pair)),
     "set": (lambda: {"real"}, refill(text)),
     "bytearray": (lambda: bytearray(b"12"), refill(lambda: 49)),

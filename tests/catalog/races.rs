@@ -260,6 +260,47 @@ fn no_safe_wrapper_crashes_while_another_thread_changes_what_it_reads() {
     }
 }
 
+/// The object API reads lists and functions in place, with no wrapper.
+#[test]
+fn nothing_that_is_read_in_place_crashes_while_another_thread_changes_it() {
+    type Read = fn(&Object<'_>) -> Result<()>;
+    let races: [(&str, Read); 3] = [
+        ("shared list of numbers", |list| {
+            let numbers: Vec<i64> = list.extract()?;
+            assert!(
+                numbers.is_sorted() && numbers.iter().all(|&it| it > 0),
+                "{numbers:?}"
+            );
+            Ok(())
+        }),
+        ("shared list of str", |list| {
+            list.extract::<Vec<String>>().map(drop)
+        }),
+        ("shared function", |function| {
+            function.call_with((), [("text", "copied")]).map(drop)
+        }),
+    ];
+    let race = |py: Python<'_>| {
+        load_module(py, "values")?;
+        let module = load_module(py, "races")?;
+        let racer = module.call_method("Racer", ())?;
+        for (label, read) in races {
+            let target = module.getattr("VALUES")?.get_item(label)?.call(())?;
+            racer.call_method("follow", (label, &target))?;
+            while racer.call_method("progress", ())?.lt(1000)? {
+                (0..16).try_for_each(|_| read(&target))?;
+            }
+        }
+        racer.call_method("rest", ()).map(drop)
+    };
+    let child = || support::fresh().env("PYTHONMALLOC", "debug");
+    if can_race()
+        && let Some(output) = child().run(|| Python::attach(race).unwrap())
+    {
+        output.success();
+    }
+}
+
 #[test]
 fn keywords_that_are_not_copied_do_crash() {
     if !can_race() {

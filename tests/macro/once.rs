@@ -114,13 +114,14 @@ fn symbols_that_nothing_calls_are_not_in_a_binary() {
     let preferred = used
         .iter()
         .filter_map(|entry| entry.wrapper()?.preferred.as_ref());
-    let preferred = preferred.filter_map(|preferred| match preferred {
-        Preferred::Function { entry, .. } => Some(&**entry),
-        _ => None,
-    });
+    let preferred: HashSet<_> = preferred.map(|preferred| &preferred.entry.name).collect();
     let wanted: HashSet<_> = used
         .iter()
-        .chain(preferred)
+        .chain(
+            unused
+                .iter()
+                .filter(|entry| preferred.contains(&entry.name)),
+        )
         .flat_map(|entry| &entry.symbols)
         .map(|name| name.trim_start_matches('_'))
         .collect();

@@ -10,6 +10,7 @@ mod errors;
 mod exactness;
 mod extension;
 mod functions;
+mod in_place;
 mod leaks;
 mod loading;
 mod markers;

@@ -13,7 +13,11 @@ pub struct Account {
 
 impl Account {
     pub fn new(census: Arc<[u8]>) -> Self {
-        Self { sides: [0; 2], link: None, census }
+        Self {
+            sides: [0; 2],
+            link: None,
+            census,
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! One process: threads take steps and end, memory is checked, and Python is left beside more threads.
 
-use std::io::Write;
 use std::sync::{Arc, Barrier, mpsc};
 use std::time::Duration;
 use std::{process, thread};
@@ -29,6 +28,7 @@ enum Ending {
 pub struct Plan {
     seed: u64,
     pub development_mode: bool,
+    uses_asyncio: bool,
     ending: Ending,
     threads: usize,
     threads_at_the_end: usize,
@@ -51,6 +51,7 @@ impl Plan {
         Self {
             seed,
             development_mode: seed % 2 == 1,
+            uses_asyncio: !seed.is_multiple_of(3),
             ending: endings[(seed % 5) as usize],
             threads: rng.usize(2..=6),
             threads_at_the_end: rng.choice([0, 2, 4, 8, 32]).unwrap(),
@@ -72,6 +73,12 @@ impl Plan {
         if !may_fork {
             world.leave_out("forks");
         }
+        if self.uses_asyncio {
+            thread::scope(|scope| scope.spawn(|| world.start_asyncio()).join().unwrap());
+        } else {
+            world.leave_out("tasks");
+            world.leave_out("event_loops");
+        }
 
         let workers = Vec::from_iter((0..self.threads).map(|_| {
             let (world, mut rng) = (Arc::clone(&world), rng.fork());
@@ -85,9 +92,9 @@ impl Plan {
             worker.join().unwrap();
         }
         assert!(world.call::<bool>("is_on_main_thread", ()));
-        world.check_memory();
+        world.check_memory(self.uses_asyncio);
         world.check_one_long_attach();
-        writeln!(std::io::stdout(), "{}", world.counts()).unwrap();
+        println!("{}", world.counts());
 
         self.register_callbacks(&world).unwrap();
         self.start_last_threads(&world, &mut rng);
@@ -128,8 +135,11 @@ impl Plan {
                 ready.wait();
                 let mut outcomes = std::iter::repeat_with(|| steps::take_one(&world, &mut rng));
                 let error = outcomes.find_map(Result::err).unwrap();
-                // From 3.12, Python refuses to start threads as it shuts down.
-                let is_refusal = error.to_string().contains("at interpreter shutdown");
+                // From 3.12, Python refuses to start threads as it shuts down. Our own refusal loses
+                // its kind if it passes through Python.
+                let text = error.to_string();
+                let is_refusal =
+                    text.contains("at interpreter shutdown") || text.contains("is shutting down");
                 assert!(
                     error.kind() == ErrorKind::Finalized || is_refusal,
                     "{error}"

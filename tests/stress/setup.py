@@ -46,6 +46,44 @@ def cycle(memory):
     box.append(box)
 
 
+latest = {"instance": None, "text": ""}
+numbers = []
+
+
+def share(instance, callback):
+    """Use the instance that another thread made, and tie the new one into a cycle."""
+    instance.link([instance])
+    other, latest["instance"] = latest["instance"] or instance, instance
+    try:
+        other.deposit(callback)
+        assert other.is_balanced
+    except RuntimeError as error:
+        if "borrow" not in str(error):
+            raise
+    return other
+
+
+def forget_instance():
+    latest["instance"] = None
+
+
+def exchange(new_numbers, text):
+    numbers[:] = new_numbers
+    other, latest["text"] = latest["text"], text
+    return numbers, other
+
+
+async def start_asyncio():
+    import logging
+
+    # Development mode warns of each callback that a busy machine has made slow.
+    logging.getLogger("asyncio").setLevel(logging.ERROR)
+
+
+async def await_holding(awaitable, memory):
+    return await awaitable
+
+
 def on_python_thread(callback, memory):
     import threading
 

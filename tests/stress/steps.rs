@@ -4,9 +4,13 @@ use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use fastrand::Rng;
-use python_capi::{Args, Buffer, FromPython, Handle, Interrupt, Object, Python, Result};
+use python_capi::{Args, Buffer, Error, FromPython, Handle, Interrupt, Object, Python, Result};
+
+use crate::classes::Account;
+use crate::support::block_on;
 
 type Step = fn(&World, &mut Rng) -> Result<()>;
 
@@ -18,6 +22,10 @@ const STEPS: &[(&str, usize, Step)] = &[
     ("buffers", 3, pass_on_a_buffer),
     ("closures", 3, pass_on_a_closure),
     ("cycles", 3, make_a_cycle),
+    ("instances", 4, share_an_instance),
+    ("conversions", 4, convert_what_others_change),
+    ("tasks", 4, await_python),
+    ("event_loops", 1, await_rust),
     ("collections", 1, collect),
     ("python_threads", 2, on_a_python_thread),
     ("interrupts", 1, interrupt),
@@ -99,10 +107,32 @@ impl World {
         drop(last);
     }
 
+    /// Makes the first use of asyncio, which must not overlap a fork.
+    pub fn start_asyncio(&self) {
+        let task = Python::attach(|py| self.function(py, "start_asyncio")?.call(())?.into_future());
+        block_on(task.unwrap()).unwrap();
+    }
+
+    /// A coroutine that gives `2 * n` once another thread has woken it.
+    fn awaitable<'py>(&self, py: Python<'py>, n: u32) -> Result<Object<'py>> {
+        let census = Arc::clone(&self.census);
+        let (sender, receiver) = tokio::sync::oneshot::channel();
+        thread::spawn(move || sender.send(n));
+        py.awaitable(
+            async move { Ok(receiver.await.map_err(Error::other)? * u32::from(census[1])) },
+        )
+    }
+
     /// Call it once every other thread has ended.
-    pub fn check_memory(&self) {
+    pub fn check_memory(&self, has_tasks: bool) {
         self.pass_on(());
+        self.call::<()>("forget_instance", ());
         collect(self, &mut Rng::new()).unwrap();
+        // A task that was dropped is cancelled later, on its loop. If it never is, the process hangs.
+        while has_tasks && self.alive() > 0 {
+            thread::sleep(Duration::from_millis(5));
+            collect(self, &mut Rng::new()).unwrap();
+        }
         assert_eq!(self.alive(), 0, "objects outlived their threads");
     }
 
@@ -182,6 +212,68 @@ fn make_a_cycle(world: &World, _: &mut Rng) -> Result<()> {
     })
 }
 
+fn share_an_instance(world: &World, _: &mut Rng) -> Result<()> {
+    world.pass_on(Python::attach(|py| {
+        let arguments = (Account::new(Arc::clone(&world.census)), world.closure(py)?);
+        Ok(world.function(py, "share")?.call(arguments)?.unbind())
+    })?);
+    Ok(())
+}
+
+/// Reaches the paths that read and write objects in place, with objects of other threads.
+fn convert_what_others_change(world: &World, rng: &mut Rng) -> Result<()> {
+    let start = rng.i64(1000..2000);
+    let numbers = Vec::from_iter(start..start + rng.i64(0..60));
+    let text = String::from_iter((0..rng.usize(..40)).map(|_| rng.char(' '..='\u{81}')));
+    world.pass_on(Python::attach(|py| {
+        let [list, string]: [Object<'_>; 2] = world
+            .function(py, "exchange")?
+            .call((&numbers, &text))?
+            .extract()?;
+        let numbers: Vec<i64> = list.clone().extract()?;
+        assert!(
+            numbers.windows(2).all(|pair| pair[1] == pair[0] + 1),
+            "{numbers:?}"
+        );
+        assert_eq!(string.as_str()?.chars().count(), string.len()?);
+        Ok([
+            list.get_item(py.eval("slice(None)")?)?.unbind(),
+            string.clone().unbind(),
+        ])
+    })?);
+    Ok(())
+}
+
+/// The task in turn awaits Rust. Half of them are left for another thread to cancel.
+fn await_python(world: &World, rng: &mut Rng) -> Result<()> {
+    let n = rng.u32(..1000);
+    let task = Python::attach(|py| {
+        let arguments = (world.awaitable(py, n)?, world.memory(py)?);
+        world
+            .function(py, "await_holding")?
+            .call(arguments)?
+            .into_future()
+    })?;
+    if rng.bool() {
+        world.pass_on(task);
+        return Ok(());
+    }
+    let result = block_on(task)?;
+    assert_eq!(
+        Python::attach(|py| result.bind(py).extract::<u32>())?,
+        2 * n
+    );
+    Ok(())
+}
+
+fn await_rust(world: &World, _: &mut Rng) -> Result<()> {
+    Python::attach(|py| {
+        let run = py.import("asyncio")?.getattr("run")?;
+        assert!(run.call((world.awaitable(py, 4)?,))?.eq(8)?);
+        Ok(())
+    })
+}
+
 fn collect(world: &World, _: &mut Rng) -> Result<()> {
     Python::attach(|py| {
         world.function(py, "collect")?.call(())?;
@@ -222,7 +314,7 @@ fn fork(world: &World, _: &mut Rng) -> Result<()> {
             let doubled = Python::attach(|py| world.closure(py)?.call((4,))?.extract::<i32>());
             crate::support::exit_from_fork(doubled.unwrap() - 8)
         }
-        child => crate::support::wait_for_fork(child).map_err(python_capi::Error::other),
+        child => crate::support::wait_for_fork(child).map_err(Error::other),
     }
 }
 

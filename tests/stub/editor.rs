@@ -146,6 +146,46 @@ def run(document):
 }
 
 #[test]
+fn an_async_plugin_is_awaited() {
+    let mut editor = Editor::start(&shipped_plugins(), "600");
+    let reply = editor.ask("append fig\nappend pear\nrun shout\nshow");
+    assert_eq!(reply, "shout: done\n1 FIG\n2 PEAR\n");
+    editor.finish();
+}
+
+#[test]
+fn an_async_plugin_that_waits_or_spins_is_stopped_and_rolled_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |name: &str, body: &str| {
+        let source = format!(
+            "async def run(document):
+    import asyncio
+    with document.transaction():
+        document.append('{name}')
+        print('begun')
+        {body}"
+        );
+        fs::write(folder.path().join(format!("{name}.py")), source).unwrap();
+    };
+    save("waits", "await asyncio.sleep(3600)");
+    save("spins", "while True: pass");
+    save("ends", "await asyncio.sleep(0)");
+    let mut editor = Editor::start(folder.path(), "0.25");
+    // On a busy machine the limit may strike before a plugin has begun.
+    for name in ["waits", "spins"] {
+        let stopped = format!("{name}: stopped after 250ms\n");
+        let mut reply = stopped.clone();
+        while reply == stopped {
+            reply = editor.ask(&format!("run {name}\nshow"));
+        }
+        assert_eq!(reply, format!("[{name}] begun\n{stopped}"));
+    }
+    while !editor.ask("run ends").contains("ends: done") {}
+    assert_eq!(editor.ask("show"), "1 ends\n");
+    editor.finish();
+}
+
+#[test]
 fn the_shipped_stub_is_current() {
     let output = support::run(Command::new(support::example("editor")).arg("--stub")).success();
     assert_eq!(

@@ -45,7 +45,7 @@ pub fn draft(
             row.push((header.version, seen));
         }
     }
-    let draft_one = |(name, row): (&&str, Vec<(Option<u32>, Option<Result<Seen>>)>)| {
+    let draft_one = |(name, row): (&&str, Vec<(_, Option<Result<_>>)>)| {
         row.iter().find(|(_, seen)| seen.is_some())?;
         let row: Result<Vec<_>> = row
             .into_iter()

@@ -56,15 +56,24 @@ impl<T: Copy> Symbol<T> {
 impl Slot {
     #[inline]
     pub(crate) fn get(&self) -> Result<NonNull<c_void>> {
-        self.find().map_or_else(|| self.get_slowly(), Ok)
+        // Loading the address again, and not returning it, keeps the usual path to one test.
+        loop {
+            match self.bound() {
+                Some(address) => return Ok(address),
+                None => self.bind_or_explain()?,
+            }
+        }
     }
 
+    /// If this succeeds, the slot is bound.
     #[cold]
-    fn get_slowly(&self) -> Result<NonNull<c_void>> {
+    fn bind_or_explain(&self) -> Result<()> {
+        if self.find().is_some() {
+            return Ok(());
+        }
         match self.bind_in_table() {
-            Some(found) => {
-                found.map_err(|error| error.downcast().map_or_else(Error::other, |error| *error))
-            }
+            Some(Ok(_)) => Ok(()),
+            Some(Err(error)) => Err(error.downcast().map_or_else(Error::other, |error| *error)),
             None => Err(Error::from_load(self.why_missing())),
         }
     }

@@ -217,8 +217,8 @@ pub fn bound_if_possible(slot: &'static Slot) -> &'static Slot {
 #[inline]
 pub unsafe fn fixed_object(slot: &Slot, is_pointer: bool) -> Result<*mut c_void> {
     let address = slot.get()?;
-    // SAFETY: the caller's promise.
     Ok(if is_pointer {
+        // SAFETY: the caller's promise.
         unsafe { address.cast().read() }
     } else {
         address.as_ptr()

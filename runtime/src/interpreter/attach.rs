@@ -30,20 +30,18 @@ impl Python<'_> {
     /// the thread belongs to a sub-interpreter, or calls nest until its stack is nearly full.
     #[inline]
     pub fn attach<T>(f: impl for<'py> FnOnce(Python<'py>) -> Result<T>) -> Result<T> {
-        let current = CURRENT.get();
-        let attachment = if !current.is_null() && running_state() == current {
-            None
-        } else {
-            Some(Attachment::new()?)
+        let run = || {
+            // SAFETY: the thread is attached until this returns, and the token cannot outlive `f`.
+            let py = unsafe { Python::assume_attached() };
+            release::drain(py);
+            f(py)
         };
-        // SAFETY: the thread is attached until `attachment` drops, and the token cannot outlive `f`.
-        let py = unsafe { Python::assume_attached() };
-        release::drain(py);
-        let result = f(py);
-        if let (Some(_), Err(error)) = (&attachment, &result) {
-            error.prepare_to_leave(py);
+        let current = CURRENT.get();
+        if !current.is_null() && running_state() == current {
+            return run();
         }
-        result
+        let attachment = Attachment::new()?;
+        run().inspect_err(|error| error.prepare_to_leave(attachment.py()))
     }
 
     /// Runs `f` with this thread detached, so that other threads can run Python meanwhile.
@@ -98,15 +96,19 @@ impl Attachment {
             outer: CURRENT.replace(state),
             acquired,
         };
-        // SAFETY: the thread is attached until `attachment` drops.
-        let py = unsafe { Python::assume_attached() };
         if !prepared {
-            prepare(py);
+            prepare(attachment.py());
         }
         if own.is_null() {
-            prepare_thread(py);
+            prepare_thread(attachment.py());
         }
         Ok(attachment)
+    }
+
+    #[inline]
+    fn py(&self) -> Python<'_> {
+        // SAFETY: the thread is attached until this drops.
+        unsafe { Python::assume_attached() }
     }
 }
 

@@ -10,8 +10,10 @@ use super::{Object, count};
 use crate::capi::CApi;
 use crate::capi::catalog::layouts;
 use crate::capi::offsets::Layout;
+use crate::error::Result;
 use crate::ffi::{PyObject, PyTypeObject};
 use crate::object::Python;
+use crate::symbol::Symbol;
 
 /// An offset, or zero while its path is off.
 struct Field(AtomicUsize, Layout);
@@ -22,19 +24,23 @@ static LIST_ITEMS: Field = Field::new(layouts::LIST_ITEMS);
 static TUPLE_ITEMS: Field = Field::new(layouts::TUPLE_ITEMS);
 static LONG_TAG: Field = Field::new(layouts::LONG_TAG);
 static FLOAT_VALUE: Field = Field::new(layouts::FLOAT_VALUE);
+static ASCII_TEXT: Field = Field::new(layouts::ASCII_TEXT);
+static FUNCTION_VECTORCALL: Field = Field::new(layouts::FUNCTION_VECTORCALL);
 static HAS_TZINFO: Field = Field::new(layouts::HAS_TZINFO);
 static DATETIME_DATA: Field = Field::new(layouts::DATETIME_DATA);
 static DATETIME_TZINFO: Field = Field::new(layouts::DATETIME_TZINFO);
 static DELTA_DAYS: Field = Field::new(layouts::DELTA_DAYS);
 static DELTA_SECONDS: Field = Field::new(layouts::DELTA_SECONDS);
 static DELTA_MICROSECONDS: Field = Field::new(layouts::DELTA_MICROSECONDS);
-static FIELDS: [&Field; 12] = [
+static FIELDS: &[&Field] = &[
     &TYPE,
     &SIZE,
     &LIST_ITEMS,
     &TUPLE_ITEMS,
     &LONG_TAG,
     &FLOAT_VALUE,
+    &ASCII_TEXT,
+    &FUNCTION_VECTORCALL,
     &HAS_TZINFO,
     &DATETIME_DATA,
     &DATETIME_TZINFO,
@@ -49,9 +55,29 @@ impl Field {
     }
 
     #[inline]
+    fn offset(&self) -> Option<usize> {
+        Some(self.0.load(Relaxed)).filter(|&offset| offset != 0)
+    }
+
+    #[inline]
     fn of<T>(&self, object: *mut PyObject) -> Option<*mut T> {
-        let offset = self.0.load(Relaxed);
-        (offset != 0).then(|| object.wrapping_byte_add(offset).cast())
+        Some(object.wrapping_byte_add(self.offset()?).cast())
+    }
+
+    /// A function that finds this field in an object whose real type is exactly `class`. It holds
+    /// the offsets, so that a loop loads them once.
+    #[inline]
+    fn in_exactly<T>(
+        &self,
+        class: &Symbol<*mut PyTypeObject>,
+    ) -> Option<impl Fn(&Object<'_>) -> Option<*mut T> + use<T>> {
+        let (type_offset, offset, class) = (TYPE.offset()?, self.offset()?, class.find()?);
+        Some(move |object: &Object<'_>| {
+            let object = object.as_ptr();
+            // SAFETY: the offset is verified for this build, and the object is alive.
+            let own: *mut PyTypeObject = unsafe { *object.byte_add(type_offset).cast() };
+            (own == class).then(|| object.wrapping_byte_add(offset).cast())
+        })
     }
 }
 
@@ -90,27 +116,59 @@ pub(super) fn type_of(object: &Object<'_>) -> *mut PyTypeObject {
     }
 }
 
-/// The value of an exact `int` of one digit, on 3.12 and later.
+/// A function that reads an exact `int` of one digit, on 3.12 and later.
 #[inline]
-pub(crate) fn compact_int(object: &Object<'_>) -> Option<i64> {
+pub(crate) fn int_reader() -> Option<impl Fn(&Object<'_>) -> Option<i64>> {
     // The tag holds the sign (0 positive, 1 zero, 2 negative) and, above that, the count of digits.
     const TWO_DIGITS: usize = 2 << layouts::LONG_NON_SIZE_BITS;
-    let tag = LONG_TAG
-        .of::<usize>(object.as_ptr())
-        .filter(|_| object.is_exactly(CApi::symbols().PyLong_Type()))?;
-    // SAFETY: an `int` is immutable, and has room for a digit after its tag even when it is zero.
-    let (tag, digit) = unsafe { (tag.read(), tag.add(1).cast::<u32>().read()) };
-    (tag < TWO_DIGITS).then(|| (1 - (tag & layouts::LONG_SIGN_MASK) as i64) * i64::from(digit))
+    let tag_of = LONG_TAG.in_exactly::<usize>(CApi::symbols().PyLong_Type())?;
+    Some(move |object: &Object<'_>| {
+        let tag = tag_of(object)?;
+        // SAFETY: an `int` is immutable, and has room for a digit after its tag even when it is zero.
+        let (tag, digit) = unsafe { (tag.read(), tag.add(1).cast::<u32>().read()) };
+        (tag < TWO_DIGITS).then(|| (1 - (tag & layouts::LONG_SIGN_MASK) as i64) * i64::from(digit))
+    })
 }
 
-/// The value of an exact `float`.
+/// A function that reads an exact `float`.
 #[inline]
-pub(crate) fn float(object: &Object<'_>) -> Option<f64> {
-    let value = FLOAT_VALUE
-        .of::<f64>(object.as_ptr())
-        .filter(|_| object.is_exactly(CApi::symbols().PyFloat_Type()))?;
+pub(crate) fn float_reader() -> Option<impl Fn(&Object<'_>) -> Option<f64>> {
+    let value_of = FLOAT_VALUE.in_exactly::<f64>(CApi::symbols().PyFloat_Type())?;
     // SAFETY: the object is a `float`, which is immutable.
-    Some(unsafe { value.read() })
+    Some(move |object: &Object<'_>| value_of(object).map(|value| unsafe { value.read() }))
+}
+
+/// A `str` made by copying, with no decoding, if `text` is ASCII. CPython shares the shortest ones.
+#[inline]
+pub(crate) fn ascii_string<'py>(py: Python<'py>, text: &str) -> Option<Result<Object<'py>>> {
+    let offset = ASCII_TEXT
+        .offset()
+        .filter(|_| text.len() > 1 && text.is_ascii())?;
+    // SAFETY: the characters of a new ASCII string follow its struct, whose size is verified. They
+    // are all set before any other code sees it.
+    Some(unsafe {
+        CApi::PyUnicode_New(py, text.len() as isize, 0x7f).inspect(|string| {
+            let characters = string.as_ptr().byte_add(offset).cast();
+            text.as_ptr().copy_to_nonoverlapping(characters, text.len());
+        })
+    })
+}
+
+/// The type of `PyObject_Vectorcall`.
+type Vectorcall = unsafe extern "C-unwind" fn(
+    *mut PyObject,
+    *const *mut PyObject,
+    usize,
+    *mut PyObject,
+) -> *mut PyObject;
+
+/// The code that calls `callable`, if that is a Python function. `PyObject_Vectorcall` only adds a
+/// check that the result and the pending exception agree, which the interpreter's always do.
+#[inline]
+pub(crate) fn function_vectorcall(callable: &Object<'_>) -> Option<Vectorcall> {
+    let code_of = FUNCTION_VECTORCALL.in_exactly(CApi::symbols().PyFunction_Type())?;
+    // SAFETY: the object is a function, and CPython reads this member in the same way.
+    unsafe { *code_of(callable)? }
 }
 
 /// The packed fields of a `datetime`, and its `tzinfo` if it has one.
@@ -156,7 +214,8 @@ pub(crate) fn tuple_items<'a, 'py>(tuple: &'a Object<'py>) -> Option<&'a [Object
 /// The items of an exact `list`.
 ///
 /// # Safety
-/// The build has the GIL. No Python code runs, and the thread stays attached, while the slice is in use.
+/// The build has the GIL, or the list is locked. No Python code runs, and the thread stays attached,
+/// while the slice is in use.
 #[inline]
 pub(crate) unsafe fn list_items<'a, 'py>(list: &'a Object<'py>) -> Option<&'a [Object<'py>]> {
     if !list.is_exactly(CApi::symbols().PyList_Type()) {

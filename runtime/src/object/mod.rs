@@ -5,6 +5,7 @@ pub(crate) mod collector;
 mod count;
 mod handle;
 pub(crate) mod inline;
+mod owner;
 pub(crate) mod queue;
 pub(crate) mod release;
 mod text;

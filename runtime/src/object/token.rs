@@ -32,6 +32,7 @@ impl<'py> Python<'py> {
     }
 
     /// The library that this Python runs from, which knows its version and flavour.
+    #[inline]
     pub fn library(self) -> &'static Library {
         // SAFETY: a token is only made once a library has been accepted, and that is never undone.
         unsafe { Library::current().unwrap_unchecked() }

@@ -8,7 +8,7 @@ use super::class::{Class, first_entry};
 use super::slots::Slots;
 use super::stack::AppliedPatch;
 use super::{direct, method};
-use crate::api::call::names::with_name;
+use crate::api::call::name_cache::with_name;
 use crate::api::{IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};

@@ -29,8 +29,10 @@ pub struct Unusual {
     /// The versions that lack the symbol.
     pub except: &'static [u8],
     /// Finds an entry of a table in a capsule, which the library does not export.
-    pub lookup: Option<fn() -> Result<NonNull<c_void>, LookupError>>,
+    pub lookup: Option<Lookup>,
 }
+
+type Lookup = fn() -> Result<NonNull<c_void>, LookupError>;
 
 /// The crate's `Error`, which lies above this layer.
 pub type LookupError = Box<dyn std::error::Error + Send + Sync>;
@@ -61,9 +63,15 @@ impl Slot {
         self.name.strip_suffix('\0').unwrap_or(self.name)
     }
 
+    /// The address, if it has been found already.
+    #[inline]
+    pub(crate) fn bound(&self) -> Address {
+        NonNull::new(self.address.load(Ordering::Acquire))
+    }
+
     #[inline]
     pub(crate) fn find(&self) -> Address {
-        NonNull::new(self.address.load(Ordering::Acquire)).or_else(|| self.bind())
+        self.bound().or_else(|| self.bind())
     }
 
     /// Threads that race here find the same answer, so no lock is needed. The ABI tells the

@@ -1,6 +1,7 @@
 //! What can be the arguments of a call.
 
-use std::mem::MaybeUninit;
+use std::mem::{self, ManuallyDrop, MaybeUninit};
+use std::ptr;
 
 use super::name_cache::{self, Name};
 use crate::api::IntoPython;
@@ -12,19 +13,31 @@ use crate::object::{Object, Python};
 pub struct Stack<'a, 'py> {
     py: Python<'py>,
     slots: &'a mut [MaybeUninit<Object<'py>>],
+    /// How many of the first objects the stack has no reference to.
+    borrowed: usize,
     filled: usize,
-    pub(super) keyword_names: Option<Name<'py>>,
+    pub(super) keyword_names: ManuallyDrop<Option<Name<'py>>>,
 }
 
 impl<'a, 'py> Stack<'a, 'py> {
-    /// `slots` must have room for everything that is pushed, and one more.
-    #[inline]
-    pub(super) fn new(py: Python<'py>, slots: &'a mut [MaybeUninit<Object<'py>>]) -> Self {
+    /// `slots` must have room for `receiver`, everything that is pushed, and one more.
+    #[inline(always)]
+    pub(super) fn new(
+        py: Python<'py>,
+        slots: &'a mut [MaybeUninit<Object<'py>>],
+        receiver: Option<&'a Object<'py>>,
+    ) -> Self {
+        if let Some(receiver) = receiver {
+            // SAFETY: the copy is never dropped, and the original outlives the stack.
+            slots[1].write(unsafe { ptr::read(receiver) });
+        }
+        let borrowed = usize::from(receiver.is_some());
         Self {
             py,
             slots,
-            filled: 0,
-            keyword_names: None,
+            borrowed,
+            filled: borrowed,
+            keyword_names: ManuallyDrop::new(None),
         }
     }
 
@@ -38,7 +51,7 @@ impl<'a, 'py> Stack<'a, 'py> {
     #[inline]
     fn name_keywords(&mut self, names: &[&str]) -> Result<()> {
         if !names.is_empty() {
-            self.keyword_names = Some(name_cache::keywords(self.py, names)?);
+            *self.keyword_names = Some(name_cache::keywords(self.py, names)?);
         }
         Ok(())
     }
@@ -54,15 +67,40 @@ impl<'a, 'py> Stack<'a, 'py> {
         // SAFETY: `push` has written these slots.
         unsafe { std::slice::from_raw_parts(self.slots.as_ptr().add(1).cast(), self.filled) }
     }
+
+    /// The objects that the stack has a reference to.
+    #[inline(always)]
+    fn owned(&mut self) -> *mut [Object<'py>] {
+        let first = self.start().wrapping_add(self.borrowed);
+        ptr::slice_from_raw_parts_mut(first, self.filled - self.borrowed)
+    }
+
+    /// Dropping, in a form that is inlined: the number of objects is then known, and the loop goes.
+    #[inline(always)]
+    pub(super) fn finish(mut self) {
+        let (objects, names) = (self.owned(), self.keyword_names.take());
+        mem::forget(self);
+        for index in 0..objects.len() {
+            // SAFETY: `push` has written this slot, and nothing else drops it.
+            drop(unsafe { objects.cast::<Object<'_>>().add(index).read() });
+        }
+        if let Some(Name::Owned(names)) = names {
+            drop(names);
+        }
+    }
 }
 
 impl Drop for Stack<'_, '_> {
     #[inline(always)]
     fn drop(&mut self) {
-        for index in 0..self.filled {
-            // SAFETY: `push` has written this slot, and nothing else drops it.
-            unsafe { self.start().add(index).drop_in_place() }
+        // It takes values, so that the caller can keep the stack's fields in registers.
+        #[inline(never)]
+        unsafe fn drop_all(objects: *mut [Object<'_>], _names: Option<Name<'_>>) {
+            // SAFETY: the caller's promise.
+            unsafe { objects.drop_in_place() }
         }
+        // SAFETY: `push` has written these slots, and nothing else drops them.
+        unsafe { drop_all(self.owned(), self.keyword_names.take()) }
     }
 }
 

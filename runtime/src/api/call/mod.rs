@@ -7,14 +7,12 @@ use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
 pub use arguments::{Args, Keywords};
-#[cfg(feature = "patch")]
-pub(crate) use name_cache as names;
 
 use crate::api::convert::sequence::tuple_of;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::PY_VECTORCALL_ARGUMENTS_OFFSET;
-use crate::object::{Object, collector};
+use crate::object::{Object, collector, inline};
 use crate::symbol::guard::guarded;
 use arguments::Stack;
 use arguments::sealed::Positional;
@@ -67,28 +65,25 @@ impl<'py> Object<'py> {
         collector::poll(self.py())?;
         let positional = usize::from(method.is_some()) + args.count();
         let needed = 1 + positional + keywords.count();
-        let mut inline = [const { MaybeUninit::uninit() }; INLINE_SLOTS];
+        let mut on_stack = [const { MaybeUninit::uninit() }; INLINE_SLOTS];
         let mut spilled;
         let slots: &mut [_] = if needed <= INLINE_SLOTS {
-            &mut inline
+            &mut on_stack
         } else {
             spilled = Box::new_uninit_slice(needed);
             &mut spilled
         };
-        let mut stack = Stack::new(self.py(), slots);
-        if method.is_some() {
-            stack.push(self)?;
-        }
+        let mut stack = Stack::new(self.py(), slots, method.map(|_| self));
         args.push_onto(&mut stack)?;
         keywords.push_onto(&mut stack)?;
 
         let symbols = CApi::symbols();
         let vectorcall = if method.is_some() {
-            symbols.PyObject_VectorcallMethod()
+            symbols.PyObject_VectorcallMethod().find()
         } else {
-            symbols.PyObject_Vectorcall()
+            inline::function_vectorcall(self).or_else(|| symbols.PyObject_Vectorcall().find())
         };
-        let Some(vectorcall) = vectorcall.find() else {
+        let Some(vectorcall) = vectorcall else {
             return self.call_by_tuple(
                 method,
                 stack.objects().split_at(positional),
@@ -111,7 +106,9 @@ impl<'py> Object<'py> {
                     names,
                 )
             });
-            Self::from_owned_ptr(self.py(), result)
+            let result = Self::from_owned_ptr(self.py(), result);
+            stack.finish();
+            result
         }
     }
 

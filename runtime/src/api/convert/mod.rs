@@ -107,12 +107,11 @@ pub trait FromPython<'py>: Sized {
     /// Reads the value.
     fn from_python(object: &Object<'py>) -> Result<Self>;
 
-    /// Reads the value if that is possible without running Python code or detaching.
+    /// Pushes the values of the first `items`, as far as `values` has room and they can be read
+    /// without running Python code or detaching.
     #[doc(hidden)]
     #[inline]
-    fn peek(_object: &Object<'py>, _: Internal) -> Option<Self> {
-        None
-    }
+    fn read_in_place(_items: &[Object<'py>], _values: &mut Vec<Self>, _: Internal) {}
 
     /// A whole `Vec` from `bytes`, for `u8`.
     #[doc(hidden)]

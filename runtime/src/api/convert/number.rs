@@ -1,7 +1,8 @@
 //! Integers, floats and `bool`.
 
-use std::ffi::CString;
+use std::ffi::{CString, c_long};
 
+use super::sequence::push_while;
 use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -11,6 +12,12 @@ use crate::object::{Object, Python, inline};
 enum Wide {
     Negative(i128),
     Positive(u128),
+}
+
+#[inline]
+fn small_integer_reader<T: TryFrom<i64>>() -> Option<impl Fn(&Object<'_>) -> Option<T>> {
+    let read = inline::int_reader()?;
+    Some(move |object: &Object<'_>| T::try_from(read(object)?).ok())
 }
 
 /// Reads an `int`, or anything with `__index__`, as the integer type called `name`.
@@ -75,7 +82,9 @@ macro_rules! integers {
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
                 #[allow(irrefutable_let_patterns, clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
-                if let Ok(value) = i64::try_from(self) {
+                if let Ok(value) = c_long::try_from(self) {
+                    CApi::PyLong_FromLong(py, value)
+                } else if let Ok(value) = i64::try_from(self) {
                     CApi::PyLong_FromLongLong(py, value)
                 } else if let Ok(value) = u64::try_from(self) {
                     CApi::PyLong_FromUnsignedLongLong(py, value)
@@ -91,13 +100,13 @@ macro_rules! integers {
 
             #[inline]
             fn from_python(object: &Object<'py>) -> Result<Self> {
-                Self::peek(object, Internal).map_or_else(|| integer(object, stringify!($ty)), Ok)
+                let value = small_integer_reader().and_then(|read| read(object));
+                value.map_or_else(|| integer(object, stringify!($ty)), Ok)
             }
 
             #[inline]
-            #[allow(clippy::unnecessary_fallible_conversions, clippy::useless_conversion)]
-            fn peek(object: &Object<'py>, _: Internal) -> Option<Self> {
-                Self::try_from(inline::compact_int(object)?).ok()
+            fn read_in_place(items: &[Object<'py>], values: &mut Vec<Self>, _: Internal) {
+                push_while(items, values, small_integer_reader());
             }
             $($from)?
         }
@@ -187,12 +196,13 @@ impl<'py> FromPython<'py> for f64 {
 
     #[inline]
     fn from_python(object: &Object<'py>) -> Result<Self> {
-        inline::float(object).map_or_else(|| float(object), Ok)
+        let value = inline::float_reader().and_then(|read| read(object));
+        value.map_or_else(|| float(object), Ok)
     }
 
     #[inline]
-    fn peek(object: &Object<'py>, _: Internal) -> Option<Self> {
-        inline::float(object)
+    fn read_in_place(items: &[Object<'py>], values: &mut Vec<Self>, _: Internal) {
+        push_while(items, values, inline::float_reader());
     }
 }
 

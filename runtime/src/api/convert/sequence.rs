@@ -1,7 +1,10 @@
 //! Lists, `Vec`, slices and arrays.
 
+use std::mem::MaybeUninit;
+
 use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, sequence_like};
 use crate::capi::CApi;
+use crate::capi::wrapper::Lock;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
 use crate::object::{Object, Python, inline};
@@ -89,6 +92,43 @@ pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     Ok(vec)
 }
 
+/// Pushes the first items of an exact list or tuple that need no call. True if that was all of them.
+#[inline]
+fn read_in_place<'py, T: FromPython<'py>>(
+    object: &Object<'py>,
+    needs_lock: bool,
+    values: &mut Vec<T>,
+) -> Result<bool> {
+    let mut section = MaybeUninit::uninit();
+    // SAFETY: a list is under the GIL or this lock, nothing below runs Python code or begins
+    // another section, and the slice is not used after this function.
+    let (_lock, list_items) = unsafe {
+        let lock = Lock::new(&mut section, needs_lock.then_some(object));
+        (lock, inline::list_items(object))
+    };
+    let Some(items) = list_items.or_else(|| inline::tuple_items(object)) else {
+        return Ok(false);
+    };
+    *values = with_capacity(items.len())?;
+    T::read_in_place(items, values, Internal);
+    Ok(values.len() == items.len())
+}
+
+/// Pushes what `read` gives for each item, until it gives nothing or `values` has no more room.
+#[inline]
+pub(super) fn push_while<T>(
+    items: &[Object<'_>],
+    values: &mut Vec<T>,
+    read: Option<impl Fn(&Object<'_>) -> Option<T>>,
+) {
+    let Some(read) = read else { return };
+    let mut pairs = values.spare_capacity_mut().iter_mut().zip(items);
+    let room = pairs.len();
+    let unread = pairs.position(|(slot, item)| read(item).map(|it| slot.write(it)).is_none());
+    // SAFETY: the slots before the first unread item were just written.
+    unsafe { values.set_len(values.len() + unread.unwrap_or(room)) };
+}
+
 /// From any sequence but a `str`: an object whose iterator gives the items that its length and
 /// indices promise. If it changes meanwhile, no more items are read than it first had.
 impl<'py, T: FromPython<'py>> FromPython<'py> for Vec<T> {
@@ -99,34 +139,20 @@ impl<'py, T: FromPython<'py>> FromPython<'py> for Vec<T> {
         if let Some(bytes) = T::vec_from_bytes(object, Internal) {
             return Ok(bytes);
         }
+        let may_change =
+            py.library().is_free_threaded() && object.is_exactly(CApi::symbols().PyList_Type());
+        let mut values = Self::new();
+        if read_in_place(object, may_change, &mut values)? {
+            return Ok(values);
+        }
         // Without the GIL another thread may be changing a list, so a snapshot of it is read.
         let snapshot;
         let mut object = object;
-        if py.library().is_free_threaded() && object.is_exactly(CApi::symbols().PyList_Type()) {
+        if may_change {
+            values.clear();
             snapshot = CApi::PyList_AsTuple(py, object)?;
             object = &snapshot;
         }
-        let mut values = Self::new();
-        // SAFETY: a list here is under the GIL, `peek` runs no Python code, and the slice is not
-        // used after the loop.
-        let list_items = unsafe { inline::list_items(object) };
-        if let Some(items) = list_items.or_else(|| inline::tuple_items(object)) {
-            values = with_capacity(items.len())?;
-            let mut filled = 0;
-            for (slot, item) in values.spare_capacity_mut().iter_mut().zip(items) {
-                let Some(value) = T::peek(item, Internal) else {
-                    break;
-                };
-                slot.write(value);
-                filled += 1;
-            }
-            // SAFETY: that many slots were just written.
-            unsafe { values.set_len(filled) };
-            if filled == items.len() {
-                return Ok(values);
-            }
-        }
-
         let items = sequence_like::Items::new(object)?;
         if values.capacity() == 0 {
             values = with_capacity(items.length)?;

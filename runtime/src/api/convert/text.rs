@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 use super::{FromPython, IntoPython, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::object::{Object, Python};
+use crate::object::{Object, Python, inline};
 
 impl<'py> IntoPython<'py> for &str {
     const TYPE_HINT: TypeHint = TypeHint::STR;
 
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        CApi::PyUnicode_FromStringAndSize(py, self.as_bytes())
+        inline::ascii_string(py, self)
+            .unwrap_or_else(|| CApi::PyUnicode_FromStringAndSize(py, self.as_bytes()))
     }
 }
 

@@ -3,8 +3,8 @@
 use std::env;
 use std::path::PathBuf;
 
-use super::order::newest_first;
-use crate::library::files::{entries, folder_in, name_of};
+use super::order::sort_newest_first;
+use crate::library::files::{entries, folder_in};
 use crate::library::installation;
 
 /// The folders that hold `Frameworks`: for python.org, and for Homebrew on Arm and on Intel.
@@ -17,7 +17,7 @@ pub(super) fn registered() -> Vec<PathBuf> {
     // Tags are free text, and the value that holds the version is optional.
     files.sort_by_cached_key(|file| {
         let build = installation::read(file).map(|it| it.build.to_string());
-        newest_first(&build.unwrap_or_default())
+        super::order::newest_first(&build.unwrap_or_default())
     });
     files
 }
@@ -54,6 +54,6 @@ pub(super) fn managed() -> Vec<PathBuf> {
             && installation::executable_in(folder).is_ok()
             && !folder.join("pyvenv.cfg").exists()
     });
-    folders.sort_by_key(|folder| newest_first(name_of(folder)));
+    sort_newest_first(&mut folders);
     folders
 }

@@ -1,6 +1,13 @@
 //! The order in which installations are tried.
 
 use std::cmp::Reverse;
+use std::path::PathBuf;
+
+use crate::library::files::name_of;
+
+pub(super) fn sort_newest_first(paths: &mut [PathBuf]) {
+    paths.sort_by_key(|path| newest_first(name_of(path)));
+}
 
 /// A sort key for a name such as `python3.14t` or `cpython-3.12.1-linux-x86_64-gnu`: the newest
 /// version first, and a plain build before its other flavours and its pre-releases.

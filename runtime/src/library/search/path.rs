@@ -3,7 +3,7 @@
 use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 
-use super::order::newest_first;
+use super::order::sort_newest_first;
 use crate::library::files::{entries, name_of, path_folders};
 use crate::library::version::Build;
 
@@ -26,7 +26,7 @@ pub(super) fn plain() -> Vec<PathBuf> {
 pub(super) fn numbered() -> Vec<PathBuf> {
     let mut files = Vec::from_iter(path_folders().iter().flat_map(|folder| entries(folder)));
     files.retain(|file| Build::of_program(name_of(file)).is_some_and(|build| build.series.0 == 3));
-    files.sort_by_key(|file| newest_first(name_of(file)));
+    sort_newest_first(&mut files);
     files
 }
 

@@ -1,0 +1,30 @@
+"""The time of a round trip between Rust's futures and asyncio."""
+
+from __future__ import annotations
+
+from . import meters
+from .meters import Request
+from .programs import OURS, PYO3, Interpreter, build, progress
+from .tables import Targets, bracketed, number, table
+
+TRIPS = {
+    "python": "Rust awaits a coroutine",
+    "ready": "Python awaits a future that is ready",
+    "spawned": "Python awaits a future that runs on tokio",
+}
+TRIPS_A_BATCH = 300
+
+
+def measure(python: Interpreter, targets: Targets, rounds: int) -> None:
+    """Print the least times, from rounds in which the libraries take turns."""
+    progress(f"awaiting on {python.name}")
+    requests = [Request(name, TRIPS_A_BATCH) for name in TRIPS]
+    programs = [build(library, python, "awaiting") for library in (OURS, PYO3)]
+    turns = [[meters.nanoseconds(it, python, requests) for it in programs] for _ in range(rounds)]
+    rows = []
+    for index, title in enumerate(TRIPS.values()):
+        ours, theirs = (min(turn[side][index] for turn in turns) / 1000 for side in (0, 1))
+        rows.append([title, number(ours, 1), f"{number(theirs, 1)} {bracketed(ours / theirs)}"])
+        targets.at_most(f"{title}, against pyo3-async-runtimes", python.name, ours / theirs, 1.0)
+    header = ["Round trip", OURS, "pyo3-async-runtimes"]
+    table(f"Python {python.name}, `async`, microseconds", header, rows)

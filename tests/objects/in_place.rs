@@ -1,0 +1,146 @@
+//! What reads or writes objects in place gives what CPython's functions give.
+
+use std::sync::Barrier;
+use std::thread;
+
+use python_capi::{CApi, IntoPython, Object, Python, Result};
+
+use crate::{Scope, message, support, with};
+
+/// Runs `test` with those paths on, and then off.
+fn on_both_paths(setup: &str, test: for<'py> fn(&Scope<'py>) -> Result<()>) {
+    support::in_fresh_process(|| {
+        with(setup, test);
+        with(setup, |s| {
+            python_capi::__private::disable_inline_paths(s.py);
+            test(s)
+        });
+    });
+}
+
+#[test]
+fn a_copied_string_is_the_one_that_decoding_gives() {
+    let setup = "def facts(text): return text, hash(text), text.isascii(), text.__sizeof__(), text.encode()";
+    on_both_paths(setup, |s| {
+        let (facts, mut random) = (s.eval("facts")?, fastrand::Rng::with_seed(1));
+        for length in (0..150).chain([4096, 100_001]) {
+            let ascii = String::from_iter((0..length).map(|_| random.char('\0'..='\x7f')));
+            let mut mixed = ascii.clone();
+            mixed.insert(random.usize(..=length), '\u{80}');
+            for text in [ascii, mixed] {
+                let decoded = CApi::PyUnicode_FromStringAndSize(s.py, text.as_bytes())?;
+                assert!(
+                    facts.call((&text,))?.eq(facts.call((decoded,))?)?,
+                    "{text:?}"
+                );
+            }
+        }
+        assert!("a".into_python(s.py)?.is(&s.eval("chr(97)")?));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_list_is_read_whole_wherever_its_first_unusual_item_is() {
+    on_both_paths("class Int(int): pass", |s| {
+        for (unusual, value) in [("2**40", 1 << 40), ("True", 1), ("Int(-7)", -7)] {
+            for position in 0..=4 {
+                let mut expected = vec![-1000, 0, 5, (1 << 30) - 1];
+                s.run(&format!(
+                    "items = {expected:?}; items.insert({position}, {unusual})"
+                ))?;
+                expected.insert(position, value);
+                for source in ["items", "tuple(items)"] {
+                    assert_eq!(s.eval(source)?.extract::<Vec<i64>>()?, expected);
+                }
+            }
+        }
+        assert_eq!(
+            s.eval("[0.5, 2, -1.5]")?.extract::<Vec<f64>>()?,
+            [0.5, 2.0, -1.5]
+        );
+        assert!(message(s.eval("[1, 300]")?.extract::<Vec<u8>>()).ends_with("got 300 at [1]"));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_function_called_directly_behaves_as_in_python() {
+    let setup = "
+def echo(*args, **keywords): return args, keywords
+def generate(n): yield n
+def recurse(): recurse()
+def changes(): pass
+changes.__code__ = (lambda: 7).__code__";
+    on_both_paths(setup, |s| {
+        let echoed = s.eval("echo")?.call_with((1, "a"), [("b", 2)])?;
+        assert_eq!(format!("{echoed:?}"), "((1, 'a'), {'b': 2})");
+        assert!(
+            s.eval("generate")?
+                .call((3,))?
+                .call_method("__next__", ())?
+                .eq(3)?
+        );
+        assert!(s.eval("changes")?.call(())?.eq(7)?);
+        assert!(message(s.eval("generate")?.call(())).starts_with("TypeError: generate() missing"));
+        assert!(message(s.eval("recurse")?.call(())).starts_with("RecursionError"));
+        Ok(())
+    });
+}
+
+/// Without a GIL, the thread that made an object counts its references apart from the others.
+#[test]
+fn an_object_is_freed_once_by_whichever_thread_lets_go_last() {
+    let setup = "
+import gc, sys
+freed = []
+class Watched:
+    def __del__(self): freed.append(1)";
+    on_both_paths(setup, |s| {
+        let count = |object: &Object<'_>| {
+            object
+                .py()
+                .import("sys")?
+                .call_method("getrefcount", (object,))?
+                .extract::<i64>()
+        };
+        for (round, owner_is_last) in (0..20).zip([true, false].into_iter().cycle()) {
+            let object = s.eval("Watched()")?;
+            let (before, clones) = (count(&object)?, vec![object.clone(); 10]);
+            assert_eq!(count(&object)?, before + 10);
+
+            let (handles, barrier) = ([(); 3].map(|()| object.clone().unbind()), Barrier::new(4));
+            let mut own = Some(object);
+            thread::scope(|scope| {
+                let barrier = &barrier;
+                let workers = handles.map(|handle| {
+                    scope.spawn(move || {
+                        barrier.wait();
+                        Python::attach(|py| Ok(vec![handle.bind(py).clone(); 2000].len()))?;
+                        barrier.wait();
+                        Python::attach(|_| {
+                            drop(handle);
+                            Ok(())
+                        })
+                    })
+                });
+                s.py.detach(|| barrier.wait());
+                drop(vec![clones[0].clone(); 2000]);
+                drop(clones);
+                own.take_if(|_| !owner_is_last);
+                assert!(s.eval("len(freed)")?.eq(round)?);
+                s.py.detach(|| {
+                    barrier.wait();
+                    workers
+                        .into_iter()
+                        .try_for_each(|worker| worker.join().unwrap())
+                })
+            })?;
+            assert!(!owner_is_last || s.eval("len(freed)")?.eq(round)?);
+            drop(own);
+            s.run("gc.collect()")?;
+            assert!(s.eval("len(freed)")?.eq(round + 1)?);
+        }
+        Ok(())
+    });
+}
