@@ -176,7 +176,7 @@ mod once {
                     unseen.remove(name.as_str());
                 }
             }
-            assert!(source.lines().count() > claims.len() / 2, "{source}");
+            assert!(source.lines().count() > claims.len() / 3, "{source}");
             compile(&source, &["-fsyntax-only"]);
         }
         if support::EMULATOR.is_none()

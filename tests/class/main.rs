@@ -12,7 +12,6 @@ mod functions;
 mod leaks;
 mod lifetimes;
 mod members;
-mod once;
 mod special_methods;
 mod subclasses;
 

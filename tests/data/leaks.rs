@@ -34,7 +34,7 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("arrays", |s| {
         let view = s.py.lend_shaped(vec![1.0; 4], &[2, 2])?;
         assert!(
-            view.extract::<Array<u8>>().is_err() && s.py.lend_shaped_mut(vec![1], &[]).is_err()
+            view.extract::<Array<u8>>().is_err() && s.py.lend_shaped_mut(vec![1], &[2]).is_err()
         );
         view.extract::<Array<f64>>().map(drop)
     }),

@@ -159,7 +159,7 @@ fn stubs_say_async_def() {
     check(
         "
 import ast
-kinds = {it.name: it for it in ast.walk(ast.parse(stub)) if hasattr(it, 'returns')}
+kinds = {it.name: it for it in ast.walk(ast.parse(stub.replace(', /', ''))) if hasattr(it, 'returns')}
 plain = {name for name, it in kinds.items() if type(it) is ast.FunctionDef}
 assert plain == {'__new__', 'balance', '__aiter__'}, stub
 assert [kinds[name].returns.id for name in ('describe', '__anext__')] == ['str', 'int'], stub",

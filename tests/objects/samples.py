@@ -90,6 +90,10 @@ def same(sample, back, rounds):
         if isinstance(sample, (str, abc.Mapping)) or len(list(sample)) != len(back):
             return False
         return all(same(a, b, rounds) for a, b in zip(sample, back))
+    # serde has no other form for these than their text.
+    if isinstance(back, str) and isinstance(sample, (uuid.UUID, datetime.date)):
+        parse = uuid.UUID if isinstance(sample, uuid.UUID) else type(sample).fromisoformat
+        return (pd.Timestamp if pd and isinstance(sample, pd.Timestamp) else parse)(back) == sample
     if back is None or isinstance(back, str):
         return isinstance(sample, type(back)) and sample == back
     if not isinstance(sample, (numbers.Real, Decimal, np.bool_ if np else bool)):

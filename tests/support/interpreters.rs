@@ -33,7 +33,7 @@ impl Interpreter {
     pub fn has(&self, package: &str) -> bool {
         let known = [
             "numpy", "pandas", "numba", "scipy", "cffi", "pyarrow", "polars", "duckdb", "attrs",
-            "pydantic",
+            "pydantic", "uvloop",
         ];
         assert!(known.contains(&package), "no venv ever has {package}");
         self.packages.iter().any(|name| name == package)

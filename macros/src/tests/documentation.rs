@@ -12,8 +12,9 @@ fn documentation(file: &NamedTempFile, text: &str) -> String {
         .chars()
         .map(|c| format!("\\U{:08X}", u32::from(c)))
         .collect();
-    let manifest =
-        format!("[functions.f]\nsignature = 'fn()'\ndoc = \"{escaped}\"\nunsafe = \"{escaped}\"");
+    let manifest = format!(
+        "[functions.Py_F]\nsignature = 'fn()'\ndoc = \"{escaped}\"\nunsafe = \"{escaped}\""
+    );
     let items = syn::parse2::<syn::File>(expand(file, &manifest))
         .unwrap()
         .items;

@@ -348,7 +348,8 @@ fn damaged_manifests() {
     let mut random = Rng::with_seed(2);
     let texts = (0..6000).map(|round| {
         let sample = match round % 4 {
-            0 => CATALOG.to_owned(),
+            // Only the real catalog may have the private entry at its end.
+            0 => CATALOG.split("[fields.").next().unwrap().to_owned(),
             1 => plausible(&mut random),
             _ => samples[random.usize(..samples.len())].clone(),
         };

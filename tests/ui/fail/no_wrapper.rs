@@ -10,6 +10,6 @@ impl Api {
 
 fn main() {
     Api::by_hand();
-    _ = Python::attach(|py| Api::gcd(py, 12, 18));
+    _ = Python::attach(|py| Api::common_divisor(py, 12, 18));
     _ = Python::attach(|py| CApi::Py_BuildValue(py, c""));
 }

@@ -21,6 +21,11 @@ pub fn read(signature: &mut Signature, name: &str, role: Role, faults: &mut Faul
     };
     let mut inputs = Vec::new();
     for (index, input) in signature.inputs.iter_mut().enumerate() {
+        if is_lent_for_good(input) {
+            let message = "Python lends this only for the call, so it cannot be `'static`; \
+                keep a `String`, a `Vec` or a `Handle` instead";
+            faults.add(&input, message);
+        }
         let typed = match input {
             FnArg::Typed(typed) => typed,
             FnArg::Receiver(receiver) => {
@@ -110,5 +115,19 @@ fn parameter(
         ty: (*typed.ty).clone(),
         kind,
         default: options.default,
+    }
+}
+
+/// rustc refuses these too, but with an error about generated code.
+fn is_lent_for_good(input: &FnArg) -> bool {
+    match input {
+        FnArg::Receiver(receiver) => {
+            matches!(&receiver.kind, ReceiverKind::Reference(_, Some(lifetime), _) if lifetime.ident == "static")
+        }
+        FnArg::Typed(typed) => {
+            let is_lent = types::reference(types::optional(&typed.ty)).is_some()
+                || types::mentions(&typed.ty, &["Python", "Object", "Ref", "RefMut"]);
+            is_lent && types::mentions(&typed.ty, &["static"])
+        }
     }
 }

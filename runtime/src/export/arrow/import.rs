@@ -109,7 +109,7 @@ pub(super) fn to_field(schema: &FFI_ArrowSchema) -> ArrowResult<Field> {
 pub(super) unsafe fn to_array(array: Owned<CArray>, data_type: &DataType) -> ArrowResult<ArrayRef> {
     catching(|| {
         // SAFETY: the caller's promise.
-        let data = unsafe { from_ffi_and_data_type(array.into_ffi(), data_type.clone()) }?;
+        let data = unsafe { from_ffi_and_data_type(array.into_ffi(data_type), data_type.clone()) }?;
         Ok(make_array(offsets::pushed_down(data)))
     })
 }

@@ -10,6 +10,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering::AcqRel};
 
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
+use arrow_schema::DataType;
 
 use super::{ArrowResult, fault};
 use crate::error::Result;
@@ -126,9 +127,34 @@ impl<T: Releasable> Drop for Owned<T> {
     }
 }
 
+impl CArray {
+    /// Hides the one buffer that polars gives an array of nulls. It should have none, and arrow-rs refuses it.
+    ///
+    /// # Safety
+    /// The array is valid, and of that type.
+    unsafe fn hide_buffers_of_nulls(&mut self, data_type: &DataType) {
+        let child_types = match data_type {
+            DataType::Null => return self.n_buffers = 0,
+            DataType::Struct(fields) => Vec::from_iter(fields.iter().map(|it| it.data_type())),
+            DataType::List(item)
+            | DataType::LargeList(item)
+            | DataType::FixedSizeList(item, _)
+            | DataType::Map(item, _) => vec![item.data_type()],
+            _ => return,
+        };
+        for (index, child_type) in (0..self.n_children as usize).zip(child_types) {
+            // SAFETY: the caller's promise, and whoever owns an array owns its children.
+            unsafe { (**self.children.add(index)).hide_buffers_of_nulls(child_type) };
+        }
+    }
+}
+
 impl Owned<CArray> {
     /// The same array for arrow-rs, which will release it by dropping `self`.
-    pub fn into_ffi(self) -> FFI_ArrowArray {
+    ///
+    /// # Safety
+    /// The array is valid, and of that type.
+    pub unsafe fn into_ffi(self, data_type: &DataType) -> FFI_ArrowArray {
         unsafe extern "C-unwind" fn release(array: *mut CArray) {
             // SAFETY: arrow-rs calls this once, with the struct that is made below.
             unsafe {
@@ -137,6 +163,8 @@ impl Owned<CArray> {
             }
         }
         let mut array = self.0;
+        // SAFETY: the caller's promise.
+        unsafe { array.hide_buffers_of_nulls(data_type) };
         array.release = Some(release);
         array.private_data = Box::into_raw(Box::new(self)).cast();
         // SAFETY: both types are the struct of the specification.

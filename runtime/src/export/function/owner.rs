@@ -85,9 +85,10 @@ fn fields_of(function: &Object<'_>) -> Result<Option<*mut Fields>> {
     if !function.is_exactly(CApi::symbols().PyCFunction_Type()) {
         return Ok(None);
     }
-    let owner = function.getattr("__self__")?;
-    let is_ours = owner.get_type()?.is(class(function.py())?);
-    Ok(is_ours.then(|| contents(owner.as_ptr()).cast()))
+    let (py, class) = (function.py(), class(function.py())?);
+    let owner = CApi::PyCFunction_GetSelf(py, function)?;
+    let owner = owner.filter(|owner| owner.type_ptr() == class.as_ptr().cast());
+    Ok(owner.map(|owner| contents(owner.as_ptr()).cast()))
 }
 
 fn class(py: Python<'_>) -> Result<&Object<'_>> {

@@ -9,6 +9,12 @@ fn keeps_object(_object: Object<'static>) {}
 #[function]
 fn keeps_token(_py: Python<'static>) {}
 
+// The macro cannot see through this, and rustc must.
+type Kept = Object<'static>;
+
+#[function]
+fn keeps_by_alias(_object: Kept) {}
+
 struct Point;
 
 #[python_capi::class]
