@@ -25,6 +25,8 @@ WRAPPERS = ROOT / "tests/catalog/wrappers.txt"
 DECLARATION = re.compile(r'<pre class="rust item-decl">(.*?)</pre>', re.DOTALL)
 FUNCTION = re.compile(r"\bfn (\w+)")
 HEADER = re.compile(r'<h([34]) class="code-header">(.*?)</h\1>', re.DOTALL)
+NUMBER = re.compile(r"(pub const \w+: \w+ = )(?:_; // )?(-?(?:0x[\da-f]+|[\d_]+)).*")
+DEFAULTED = re.compile(r" const \w+: \w+ = [^;]*;")
 # Of the traits that users never name, they rely only on Send and Sync.
 INCIDENTAL = re.compile(r" !?(Drop|Freeze|(Unsafe)?Unpin|(Ref)?UnwindSafe|Structural\w+) for ")
 
@@ -51,6 +53,10 @@ def items(page: Path) -> Iterator[str]:
             # A line for each variant, since adding one breaks nobody.
             line, _, variants = line.partition(" { ")
             yield from (f"{path}: {variant}" for variant in variants.rstrip(" ,}").split(", "))
+        if kind == "trait":
+            # Nor does a constant with a default.
+            yield from (f"{path}:{constant}" for constant in DEFAULTED.findall(line))
+            line = DEFAULTED.sub("", line)
         yield f"{path}: {line}"
     owner = ""
     for level, markup in HEADER.findall(content) if kind != "type" else ():
@@ -63,14 +69,21 @@ def items(page: Path) -> Iterator[str]:
             yield f"{path}: {line}"
 
 
+def meaning(line: str) -> str:
+    """The line with a constant's value in decimal, however the source spelt it."""
+    return NUMBER.sub(lambda match: f"{match[1]}{int(match[2], 0)}", line)
+
+
 def compare(listing: Path, actual: set[str]) -> list[str]:
     """Return the differences from `listing`."""
-    listed = set(listing.read_text().splitlines())
+    listed = {meaning(line): line for line in listing.read_text().splitlines()}
+    found = {meaning(line): line for line in actual}
     if sys.argv[1:] == ["--add"]:
-        listed |= actual
-        listing.write_text("".join(f"{line}\n" for line in sorted(listed)))
-    gone = [f"changed or removed, which breaks users: {line}" for line in sorted(listed - actual)]
-    return gone + [f"new; list it with --add: {line}" for line in sorted(actual - listed)]
+        listed = {**found, **listed}
+        listing.write_text("".join(f"{line}\n" for line in sorted(listed.values())))
+    gone, new = sorted(listed.keys() - found.keys()), sorted(found.keys() - listed.keys())
+    differences = [f"changed or removed, which breaks users: {listed[key]}" for key in gone]
+    return differences + [f"new; list it with --add: {found[key]}" for key in new]
 
 
 def main() -> None:

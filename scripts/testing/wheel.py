@@ -14,6 +14,7 @@ from .install import Platform, tool
 from .shell import ROOT, Unavailable, locked, require
 
 PYTHONS = ("3.7", "3.12", "3.14t")
+PACKAGES = ("pip", "build", "hatchling", "editables", "patchelf", "auditwheel")
 EXAMPLE = ROOT / "examples/wheel"
 STUB = "tally/_native.pyi"
 # Kept between runs. Every build shares its `target`, so the dependencies are compiled once.
@@ -52,17 +53,8 @@ def copied_project() -> Iterator[Path]:
         with locked(CACHE, "tools"):
             if not (TOOLS / "auditwheel").exists():
                 require(sys.executable, "-m", "venv", "--clear", "--without-pip", TOOLS.parent)
-                install = ["pip", "install", "--compile-bytecode", "--python", TOOLS / "python"]
-                require(
-                    tool("uv"),
-                    *install,
-                    "pip",
-                    "build",
-                    "hatchling",
-                    "editables",
-                    "patchelf",
-                    "auditwheel",
-                )
+                install = ["pip", "install", "--compile-bytecode", "--python"]
+                require(tool("uv"), *install, TOOLS / "python", *PACKAGES)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             project = Path(scratch, "my project")
             built = shutil.ignore_patterns("target", "dist", "wheelhouse", "*.so", "*.pyd")

@@ -25,11 +25,12 @@ CRASHES = [
     ((13,), "exception", ".*", "repr(it), it.args, it.__cause__, it.__traceback__"),
     ((13, 14), "class", ".*", "repr(it), it.__name__"),
     ((13,), "bytearray", ".*", "it.__delitem__(0)"),
+    ((13,), "instance", ".*", "it.real, setattr(it, 'real', [1])"),
     ((13,), "cell", ".*", "repr(it), it.cell_contents"),
     ((13,), "traceback", ".*", "[it.tb_next.tb_frame for _ in range(9)]"),
     ((13, 14), "generator", ".*", "next(it)"),
     ((13, 14), "dict|set|list of .*", "PyMarshal_.*", "marshal.dumps(it)"),
-    ((13, 14), "list of int", "PyByte.*_FromObject|PyObject_Bytes", "bytes(it), bytearray(it)"),
+    ((13, 14), "list of (int|numbers)", "PyByte.*_FromObject|PyObject_Bytes", "bytes(it), bytearray(it)"),
     ((14,), "list of bytes", "PyBytes_Join", "b''.join(it)"),
 ]  # fmt: skip
 

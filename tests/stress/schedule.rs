@@ -8,6 +8,7 @@ use fastrand::Rng;
 use python_capi::{CApi, ErrorKind, Python, Result};
 
 use crate::steps::{self, World};
+use crate::support;
 
 /// The exit status of a process in which all went well.
 pub const STATUS: i32 = 7;
@@ -70,8 +71,14 @@ impl Plan {
         let mut rng = Rng::with_seed(self.seed);
         let world = Arc::new(World::new().unwrap());
         world.call::<()>("set_switch_interval", (self.switch_interval,));
-        if !may_fork {
+        // These two steps use a `threading.local` of the standard library's. Without the GIL, a fork
+        // while a thread waits for one hangs the child, in plain Python too.
+        let must_choose = support::python().free_threaded;
+        if !may_fork || (must_choose && rng.bool()) {
             world.leave_out("forks");
+        } else if must_choose {
+            world.leave_out("python_threads");
+            world.leave_out("event_loops");
         }
         if self.uses_asyncio {
             thread::scope(|scope| scope.spawn(|| world.start_asyncio()).join().unwrap());

@@ -11,10 +11,11 @@ import warnings
 # About forking with threads.
 warnings.simplefilter("ignore", DeprecationWarning)
 shared = list(range(50))
+IS_FREE_THREADED = sys.version_info >= (3, 13) and not sys._is_gil_enabled()
 local = _thread._local()
 
 # On 3.13t, a fork while another thread starts to collect hangs the child in plain Python too.
-if sys.version_info[:2] == (3, 13) and not sys._is_gil_enabled():
+if sys.version_info[:2] == (3, 13) and IS_FREE_THREADED:
     gc.disable()
     fork_or_collection = _thread.allocate_lock()
 else:
@@ -33,8 +34,10 @@ def fork():
 
 def work(n, callback, memory):
     shared[:] = range(n % 50)
-    local.value = memory
-    return [memory, callback(n), {str(n): 1.5 * n}]
+    # Without the GIL, a fork while threads wait for one of these hangs plain Python too.
+    own_local = _thread._local() if IS_FREE_THREADED else local
+    own_local.value = memory
+    return [memory, callback(n), {str(n): 1.5 * n}, own_local]
 
 
 def fail(memory):
@@ -73,11 +76,13 @@ def exchange(new_numbers, text):
     return numbers, other
 
 
-async def start_asyncio():
+def start_asyncio():
+    import asyncio
     import logging
 
     # Development mode warns of each callback that a busy machine has made slow.
     logging.getLogger("asyncio").setLevel(logging.ERROR)
+    return asyncio.sleep(0)
 
 
 async def await_holding(awaitable, memory):
@@ -99,6 +104,14 @@ def spin():
         pass
 
 
+def report_unless_interrupted(unraisable):
+    if unraisable.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(unraisable)
+
+
+sys.unraisablehook = report_unless_interrupted
+
+
 def is_on_main_thread():
     import threading
 
@@ -111,6 +124,8 @@ def start_child():
 
 
 def prepare_exit(rust_callback):
+    # A task that exit refuses never awaits its argument.
+    warnings.filterwarnings("ignore", "coroutine 'awaitable' was never awaited")
     atexit.register(rust_callback)
     atexit.register(print, "Python's callback")
     print("buffered")

@@ -2,7 +2,8 @@
 
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -293,7 +294,17 @@ fn on_a_python_thread(world: &World, _: &mut Rng) -> Result<()> {
 fn interrupt(world: &World, _: &mut Rng) -> Result<()> {
     let interrupt = Interrupt::new();
     let watchdog = interrupt.clone();
-    let trigger = thread::spawn(move || watchdog.trigger());
+    let (running, ended) = mpsc::channel::<()>();
+    let trigger = thread::spawn(move || {
+        // A destructor that the collector runs may swallow one.
+        let is_running =
+            || ended.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout);
+        watchdog.trigger()?;
+        while is_running() {
+            watchdog.trigger()?;
+        }
+        Ok(())
+    });
     Python::attach(|py| {
         let spin = world.function(py, "spin")?;
         let error = interrupt.watch(py, || spin.call(())).unwrap_err();
@@ -303,6 +314,7 @@ fn interrupt(world: &World, _: &mut Rng) -> Result<()> {
         );
         Ok(())
     })?;
+    drop(running);
     trigger.join().unwrap()
 }
 

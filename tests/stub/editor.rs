@@ -131,11 +131,8 @@ def run(document):
     let mut editor = Editor::start(folder.path(), "0.02");
     let mut pairs = 0;
     while pairs < 20 {
-        assert!(
-            editor
-                .ask("run spin")
-                .starts_with("spin: stopped after 20ms\n")
-        );
+        let reply = editor.ask("run spin");
+        assert!(reply.starts_with("spin: stopped after 20ms\n"), "{reply}");
         match editor.ask("show").as_str() {
             "" => assert_eq!(pairs, 0),
             "1 first\n2 second\n" => pairs += 1,

@@ -1,7 +1,6 @@
 """The asyncio side of `Task`, `AsyncIter` and `Python::awaitable`.
 
-Several threads use the two tables here, each with single operations that are atomic. There is no
-lock for a fork to inherit.
+Several threads use the two tables here, each with single operations that are atomic.
 """
 
 from __future__ import annotations
@@ -74,7 +73,7 @@ pending: dict[int, Job | Waiter] = {}
 # The loops that anything has been pending on, until they are seen closed.
 loops: set[weakref.ref[Loop]] = set()
 # What was pending in the parent of a fork. Freeing it would run its `finally` blocks here too.
-inherited: list[Job | Waiter] = []
+inherited: list[object] = []
 # The link of the job that the running code is part of.
 current_link: contextvars.ContextVar[object] = contextvars.ContextVar("python_capi.task")
 
@@ -126,9 +125,10 @@ def abandon_tasks() -> None:
 
 
 def forget_parent() -> None:
-    """Set aside what was pending before a fork."""
-    inherited.extend(pending.values())
-    pending.clear()
+    """Set the tables aside. Without a GIL, the child of a fork may have inherited them locked."""
+    global pending, loops
+    inherited.append((pending, loops))
+    pending, loops = {}, set()
 
 
 if hasattr(os, "register_at_fork"):

@@ -9,7 +9,7 @@ use arrow_schema::{DataType, UnionMode};
 
 /// The same data, in which no offset applies to a child. No buffer is copied.
 pub(super) fn pushed_down(data: ArrayData) -> ArrayData {
-    if data.child_data().is_empty() {
+    if data.child_data().is_empty() && !data.is_empty() {
         return data;
     }
     slice(&data, 0, data.len())
@@ -22,6 +22,14 @@ fn slice(data: &ArrayData, skipped: usize, length: usize) -> ArrayData {
         skipped + length <= data.len(),
         "a child array is shorter than its parent"
     );
+    // Older releases import an empty slice of these with an offset that points past its bytes.
+    let has_offsets = matches!(
+        data.data_type(),
+        DataType::Utf8 | DataType::LargeUtf8 | DataType::Binary | DataType::LargeBinary
+    );
+    if has_offsets && length == 0 {
+        return ArrayData::new_empty(data.data_type());
+    }
     let offset = data.offset() + skipped;
     let children = data.child_data().iter();
     let within = |width: usize| {
