@@ -39,6 +39,10 @@ pages! {
     values "docs/values.md"
 }
 
+// Its code needs PyO3, so `pyo3/tests/scenarios` runs it.
+#[cfg(not(doctest))]
+pages! { pyo3_programs "docs/pyo3-programs.md" }
+
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 mod readme {}

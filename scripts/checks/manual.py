@@ -13,7 +13,6 @@ from typing import Iterator
 
 ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^ *```(\S*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
-RUSTDOC = ("runtime/src/manual.rs", "pyo3/tests/scenarios/src/lib.rs")
 
 
 def anchors(page: Path) -> set[str]:
@@ -26,7 +25,7 @@ def faults(page: Path) -> Iterator[str]:
     """Say what is wrong with one page."""
     name, text = page.relative_to(ROOT).as_posix(), page.read_text()
     programs = [code for language, code in BLOCK.findall(text) if language.startswith("rust")]
-    if name.startswith("docs/") and not any(f'{name}"' in (ROOT / f).read_text() for f in RUSTDOC):
+    if name.startswith("docs/") and f'"{name}"' not in (ROOT / "runtime/src/manual.rs").read_text():
         yield "rustdoc lacks it, and its Rust code is not run: list it in runtime/src/manual.rs"
     for code in programs:
         if re.search(r"^\s*#( |$)", code, re.MULTILINE) or not re.search(

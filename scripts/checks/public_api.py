@@ -86,6 +86,18 @@ def compare(listing: Path, actual: set[str]) -> list[str]:
     return differences + [f"new; list it with --add: {found[key]}" for key in new]
 
 
+def broken_links() -> Iterator[str]:
+    """rustdoc does not check the links between the manual's pages, which are plain addresses."""
+    for page in PAGES.glob("manual/*/index.html"):
+        content = page.read_text(encoding="utf-8").partition('<section id="main-content"')[2]
+        for file, anchor in re.findall(r'<a href="([^":#]+)(?:#([^"]*))?"', content):
+            target = page.parent / file
+            if not target.exists() or (
+                anchor and f'id="{anchor}"' not in target.read_text("utf-8")
+            ):
+                yield f"in rustdoc, the link from {page.parent.name} to {file}#{anchor} is broken"
+
+
 def main() -> None:
     """Fail on any difference."""
     try:
@@ -102,7 +114,7 @@ def main() -> None:
     symbols = {line for line in actual if line.startswith("CApiSymbols: pub fn")}
     differences = compare(LISTINGS / "symbols.txt", symbols)
     differences += compare(LISTINGS / "items.txt", actual - symbols)
-    sys.exit("\n".join(differences) or None)
+    sys.exit("\n".join([*differences, *broken_links()]) or None)
 
 
 if __name__ == "__main__":

@@ -52,6 +52,17 @@ impl Drop for Editor {
     }
 }
 
+/// Repeats `attempt` with a longer time limit until it says that its plugins had the time to begin.
+fn with_growing_limits(folder: &Path, attempt: impl Fn(&mut Editor) -> bool) {
+    let has_sufficed = ["0.02", "0.1", "0.5", "2", "8"].into_iter().any(|seconds| {
+        let mut editor = Editor::start(folder, seconds);
+        let had_time = attempt(&mut editor);
+        editor.finish();
+        had_time
+    });
+    assert!(has_sufficed);
+}
+
 #[test]
 fn the_shipped_plugins_edit_and_a_failure_changes_nothing() {
     let mut editor = Editor::start(&shipped_plugins(), "600");
@@ -128,18 +139,21 @@ def run(document):
             document.append('second')
 ";
     fs::write(folder.path().join("spin.py"), source).unwrap();
-    let mut editor = Editor::start(folder.path(), "0.02");
-    let mut pairs = 0;
-    while pairs < 20 {
-        let reply = editor.ask("run spin");
-        assert!(reply.starts_with("spin: stopped after 20ms\n"), "{reply}");
-        match editor.ask("show").as_str() {
-            "" => assert_eq!(pairs, 0),
-            "1 first\n2 second\n" => pairs += 1,
-            half => panic!("{half}"),
+    with_growing_limits(folder.path(), |editor| {
+        let mut pairs = 0;
+        for round in 0..20 {
+            // An import that is interrupted may print a warning first.
+            let reply = editor.ask("run spin");
+            assert!(reply.contains("spin: stopped after "), "{reply}");
+            match editor.ask("show").as_str() {
+                "" if round >= 5 && pairs == 0 => return false,
+                "" => assert_eq!(pairs, 0),
+                "1 first\n2 second\n" => pairs += 1,
+                half => panic!("{half}"),
+            }
         }
-    }
-    editor.finish();
+        true
+    });
 }
 
 #[test]
@@ -167,19 +181,20 @@ fn an_async_plugin_that_waits_or_spins_is_stopped_and_rolled_back() {
     save("waits", "await asyncio.sleep(3600)");
     save("spins", "while True: pass");
     save("ends", "await asyncio.sleep(0)");
-    let mut editor = Editor::start(folder.path(), "0.25");
-    // On a busy machine the limit may strike before a plugin has begun.
-    for name in ["waits", "spins"] {
-        let stopped = format!("{name}: stopped after 250ms\n");
-        let mut reply = stopped.clone();
-        while reply == stopped {
-            reply = editor.ask(&format!("run {name}\nshow"));
-        }
-        assert_eq!(reply, format!("[{name}] begun\n{stopped}"));
-    }
-    while !editor.ask("run ends").contains("ends: done") {}
-    assert_eq!(editor.ask("show"), "1 ends\n");
-    editor.finish();
+    with_growing_limits(folder.path(), |editor| {
+        let is_stopped_inside = |name| {
+            let reply = editor.ask(&format!("run {name}"));
+            assert!(
+                reply.contains(&format!("{name}: stopped after ")),
+                "{reply}"
+            );
+            assert_eq!(editor.ask("show"), "");
+            reply.contains(&format!("[{name}] begun\n"))
+        };
+        // The first run also has to start the event loop.
+        let [_, waits, spins] = ["waits", "waits", "spins"].map(is_stopped_inside);
+        waits && spins && editor.ask("run ends\nshow") == "[ends] begun\nends: done\n1 ends\n"
+    });
 }
 
 #[test]

@@ -55,12 +55,14 @@ fn a_nested_attach_releases_a_dropped_buffer() {
 #[test]
 fn cycles_made_in_a_rust_loop_are_collected() {
     support::in_fresh_process(|| {
+        // 3.14t puts a collection off until the process has grown by a tenth.
+        let ballast = [1_u8; 4000];
         let by_call = most_alive(|py, object| {
-            let list = py.list([object])?;
+            let list = py.list([(object, &ballast)])?;
             list.call_method("append", (&list,)).map(drop)
         });
         let by_item = most_alive(|py, object| {
-            let dict = py.dict([("memory", object)])?;
+            let dict = py.dict([("memory", (object, &ballast))])?;
             dict.set_item("self", &dict)
         });
         assert!(by_call.max(by_item) < ROUNDS * 2 / 3, "{by_call} {by_item}");

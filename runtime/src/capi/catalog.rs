@@ -7,6 +7,19 @@ use python_capi_macros::python_capi;
 /// Each function here is a wrapper that counts references, checks arguments and takes a raised
 /// exception into [`Error`](crate::Error). [`CApi::symbols`] has the raw, typed symbols, those
 /// without a wrapper too. A symbol that the loaded Python lacks is an error when it is called.
+///
+/// ```
+/// use python_capi::{CApi, Python};
+///
+/// Python::attach(|py| {
+///     let list = py.list([3, 1, 2])?;
+///     CApi::PyList_Sort(py, &list)?;
+///     assert_eq!(CApi::PyLong_AsLong(py, &CApi::PyList_GetItem(py, &list, 0)?)?, 1);
+///     assert!(CApi::PyList_Sort(py, &py.none()?).is_err());
+///     Ok(())
+/// })?;
+/// # Ok::<(), python_capi::Error>(())
+/// ```
 #[python_capi(__catalog)]
 #[derive(Clone, Copy, Debug)]
 pub struct CApi;

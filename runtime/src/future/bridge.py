@@ -257,7 +257,7 @@ async def await_one(awaitable: Awaitable[Any]) -> Any:
 
 
 def close_unstarted(awaitable: object) -> None:
-    """Spare a coroutine that will never run the warning that it was never awaited."""
+    """Close a coroutine that will never run, so that it does not warn of never being awaited."""
     if isinstance(awaitable, (types.CoroutineType, RustCoroutine)):
         coroutine: Any = awaitable
         if coroutine.cr_await is None and not coroutine.cr_running:

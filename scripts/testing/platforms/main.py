@@ -22,7 +22,7 @@ ARM = Arm()
 PLATFORMS = (WINDOWS, ARM)
 TARGETS = "targets"
 PYO3 = "pyo3"
-PACKAGES = ("--package=python-capi", "--package=python-capi-cli", "--all-features")
+PACKAGES = ("--package=python-capi", "--package=python-capi-cli")
 NATIVE_ONLY = {
     "manifest": "it runs inside the compiler, on this machine",
     "macros": "it runs inside the compiler, on this machine",
@@ -63,7 +63,7 @@ def _parse_arguments() -> argparse.Namespace:
         "-t", "--test", action="append", default=[], help="a folder of tests/, runtime, cli or pyo3"
     )
     add("-k", "--filter", action="append", default=[], help="a part of a test's name")
-    add("--brief", action="store_true", help="one interpreter a platform, and fewer targets")
+    add("--brief", action="store_true", help="fewer interpreters, features and targets")
     add("--install", action="store_true", help="only install the tools and the interpreters")
     options = parser.parse_args()
     for name in set(options.what) - set(known):
@@ -96,7 +96,7 @@ def _run(options: argparse.Namespace, chosen: Choice, tally: Tally, *, compiles:
                 toolchain.add_target(platform.target)
             linkers.result()
             builds = chosen and not options.install and options.test != [PYO3]
-            built = _build(chosen, options.test) if builds else []
+            built = _build(chosen, options.test, brief=options.brief) if builds else []
             pythons = installing.result()
         finally:
             stop_all()
@@ -134,8 +134,12 @@ def _install(chosen: Choice, tally: Tally) -> dict[Emulated, list[Python]]:
     return pythons
 
 
-def _build(platforms: Choice, tests: Sequence[str]) -> list[Binary] | None:
-    options = [*PACKAGES, *(f"--target={platform.target}" for platform in platforms)]
+def _packages(*, brief: bool) -> list[str]:
+    return [*PACKAGES, binaries.light_features() if brief else "--all-features"]
+
+
+def _build(platforms: Choice, tests: Sequence[str], *, brief: bool) -> list[Binary] | None:
+    options = [*_packages(brief=brief), *(f"--target={it.target}" for it in platforms)]
     built = binaries.build(tests, options, toolchain.env())
     return built and [binary for binary in built if binary.label not in NATIVE_ONLY]
 
@@ -158,7 +162,8 @@ def _tests(
 
 
 def _compile_only(*, brief: bool) -> Iterator[Job]:
-    clippy = ["cargo", "clippy", *PACKAGES, "--all-targets", f"--target={WINDOWS.target}"]
+    target = f"--target={WINDOWS.target}"
+    clippy = ["cargo", "clippy", *_packages(brief=brief), "--all-targets", target]
     # These two misread this target's standard library, and still apply natively.
     lints = [
         "-Dwarnings",
