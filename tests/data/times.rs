@@ -128,3 +128,25 @@ fn pandas_values_keep_their_nanoseconds() {
         Ok(())
     });
 }
+
+#[test]
+fn a_zone_whose_answer_python_refuses_is_an_error() {
+    let setup = "
+def answering(answer):
+    zone = type('Zone', (tzinfo,), {'utcoffset': lambda self, when: answer})()
+    return datetime(2024, 2, 29, tzinfo=zone)";
+    with(setup, |s| {
+        for (answer, expected) in [
+            ("timedelta(days=1)", "day"),
+            ("timedelta(days=-1)", "day"),
+            ("3600", "timedelta"),
+            ("None", "naive"),
+        ] {
+            let time = read::<SystemTime>(s, &format!("answering({answer})"));
+            // A debug build asks through `datetime`, whose own message is about hours.
+            let text = time.unwrap_err().to_string().replace("hours=24", "day");
+            assert!(text.contains(expected), "{text}");
+        }
+        Ok(())
+    });
+}

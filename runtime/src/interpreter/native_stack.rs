@@ -9,10 +9,12 @@ use crate::error::{Error, Result};
 
 /// What is kept free for callbacks, for C code that Python calls, and for unwinding.
 const RESERVE: usize = 256 << 10;
+/// A reserve that holds every address, so that the one comparison also finds a new thread.
+const UNMEASURED: (usize, usize) = (0, usize::MAX);
 
 thread_local! {
     /// The lowest address and the size of this thread's reserve.
-    static KEPT: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
+    static KEPT: Cell<(usize, usize)> = const { Cell::new(UNMEASURED) };
 }
 
 /// A `RecursionError` if the stack is nearly full.
@@ -38,16 +40,20 @@ pub(crate) fn check() -> Result<()> {
 /// False on a stack that is not the thread's own, such as a fibre's, whose size cannot be known.
 #[inline]
 pub(crate) fn is_nearly_full() -> bool {
-    let (lowest, reserve) = KEPT.get().unwrap_or_else(measure);
-    let here = 0_u8;
-    (&raw const here).addr().wrapping_sub(lowest) < reserve
+    #[cold]
+    fn check_again() -> bool {
+        if KEPT.get() == UNMEASURED {
+            KEPT.set(extent().map_or((0, 0), |(lowest, size)| (lowest, RESERVE.min(size / 4))));
+        }
+        is_in_reserve()
+    }
+    is_in_reserve() && check_again()
 }
 
-#[cold]
-fn measure() -> (usize, usize) {
-    let kept = extent().map_or((0, 0), |(lowest, size)| (lowest, RESERVE.min(size / 4)));
-    KEPT.set(Some(kept));
-    kept
+#[inline]
+fn is_in_reserve() -> bool {
+    let ((lowest, reserve), here) = (KEPT.get(), 0_u8);
+    (&raw const here).addr().wrapping_sub(lowest) < reserve
 }
 
 /// The lowest address and the size of this thread's stack.

@@ -91,7 +91,7 @@ impl<'py> IntoPython<'py> for NaiveDateTime {
 
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        fields_of(self)?.into_datetime(&py.none()?)
+        fields_of(self)?.into_datetime(py, None)
     }
 }
 
@@ -116,7 +116,7 @@ impl<'py, Z: TimeZone> IntoPython<'py> for &DateTime<Z> {
             0 => utc,
             _ => utc.checked_add_offset(offset).unwrap_or(utc),
         };
-        fields_of(local)?.into_datetime(&offset.into_python(py)?)
+        fields_of(local)?.into_datetime(py, Some(&offset.into_python(py)?))
     }
 }
 

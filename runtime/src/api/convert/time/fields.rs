@@ -6,7 +6,7 @@ use super::duration;
 use crate::api::convert::numpy::is_instance_of;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::object::{Object, inline};
+use crate::object::{Object, Python, inline};
 use crate::symbol::guard::guarded;
 
 /// What a calendar and a clock show, in no particular time zone.
@@ -75,7 +75,11 @@ impl Fields {
             let offset = match zone {
                 None => None,
                 Some(zone) if zone == symbols.PyDateTime_TimeZone_UTC().get()? => Some(0),
-                Some(_) => utc_offset(object)?,
+                Some(zone) => {
+                    // SAFETY: the `datetime` keeps its zone alive.
+                    let zone = unsafe { Object::from_borrowed_ptr(object.py(), zone) }?;
+                    utc_offset(&zone.call_method("utcoffset", (object,))?)?
+                }
             };
             return Ok((fields, offset));
         }
@@ -104,16 +108,21 @@ impl Fields {
             check_year(object.getattr("year")?.extract()?)?;
             fields.nanosecond += u32::from(object.getattr("nanosecond")?.extract::<u16>()?);
         }
-        Ok((fields, utc_offset(object)?))
+        Ok((fields, utc_offset(&object.call_method("utcoffset", ())?)?))
     }
 
-    /// Makes a `datetime`, cut to microseconds. `zone` is a `tzinfo` or `None`.
+    /// Makes a `datetime`, cut to microseconds. `zone` is a `tzinfo`.
     #[inline]
-    pub fn into_datetime<'py>(self, zone: &Object<'py>) -> Result<Object<'py>> {
+    pub fn into_datetime<'py>(
+        self,
+        py: Python<'py>,
+        zone: Option<&Object<'py>>,
+    ) -> Result<Object<'py>> {
         check_year(self.year.into())?;
         let symbols = CApi::symbols();
         let make = symbols.PyDateTime_FromDateAndTime().get()?;
         let class = symbols.PyDateTime_DateTimeType().get()?;
+        let zone = zone.map_or_else(|| symbols._Py_NoneStruct().get(), |zone| Ok(zone.as_ptr()))?;
         let [month, day, hour, minute, second, microsecond] = [
             self.month,
             self.day,
@@ -135,24 +144,28 @@ impl Fields {
                     minute,
                     second,
                     microsecond,
-                    zone.as_ptr(),
+                    zone,
                     class,
                 )
             });
-            Object::from_owned_ptr(zone.py(), made)
+            Object::from_owned_ptr(py, made)
         }
     }
 }
 
-/// The time zone is asked about this very `datetime`, so that it sees its `fold`.
-#[inline(never)]
-fn utc_offset(datetime: &Object<'_>) -> Result<Option<i64>> {
-    let offset = datetime.call_method("utcoffset", ())?;
-    if offset.is_none() {
+/// The answer of a zone that was asked about the very `datetime`, so that it saw its `fold`.
+#[inline]
+fn utc_offset(answer: &Object<'_>) -> Result<Option<i64>> {
+    const DAY: u64 = 86_400_000_000_000;
+    if answer.is_none() {
         return Ok(None);
     }
-    let offset = duration::nanoseconds(&offset)?;
-    offset.try_into().map(Some).map_err(Error::other)
+    match i64::try_from(duration::nanoseconds(answer)?) {
+        Ok(offset) if offset.unsigned_abs() < DAY => Ok(Some(offset)),
+        _ => Err(Error::value_error(format!(
+            "expected an offset from UTC of less than a day, got {answer:?}"
+        ))),
+    }
 }
 
 #[inline]

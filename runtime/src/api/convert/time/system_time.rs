@@ -42,7 +42,7 @@ impl<'py> IntoPython<'py> for SystemTime {
         }
         // Cutting digits off a time makes it earlier, before 1970 too.
         let elapsed = duration::timedelta(py, nanoseconds - nanoseconds.rem_euclid(1000))?;
-        let epoch = EPOCH.into_datetime(&CApi::PyDateTime_TimeZone_UTC(py)?)?;
+        let epoch = EPOCH.into_datetime(py, Some(&CApi::PyDateTime_TimeZone_UTC(py)?))?;
         CApi::PyNumber_Add(py, &epoch, &elapsed)
     }
 }
