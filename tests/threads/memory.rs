@@ -31,11 +31,19 @@ fn handles_that_a_detached_thread_drops_are_released_meanwhile() {
     support::in_fresh_process(|| {
         let (sender, receiver) = mpsc::sync_channel(100);
         thread::spawn(move || receiver.into_iter().for_each(drop));
-        let most = most_alive(|_, object| {
-            sender.send(object.unbind()).unwrap();
+        // Plain lists, since a call from Python into Rust would release the handles too.
+        Python::attach(|py| {
+            let (item, count) = (
+                py.eval("object()")?,
+                py.import("sys")?.getattr("getrefcount")?,
+            );
+            for _ in 0..ROUNDS {
+                sender.send(py.list([&item])?.unbind()).unwrap();
+                assert!(count.call((&item,))?.lt(300)?);
+            }
             Ok(())
-        });
-        assert!(most < 300, "{most}");
+        })
+        .unwrap();
     });
 }
 
