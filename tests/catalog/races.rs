@@ -284,7 +284,11 @@ fn nothing_that_is_read_in_place_crashes_while_another_thread_changes_it() {
         load_module(py, "values")?;
         let module = load_module(py, "races")?;
         let racer = module.call_method("Racer", ())?;
+        let twins = load_module(py, "twins")?;
         for (label, read) in races {
+            if twins.call_method("is_cpythons", ("", label))?.is_truthy()? {
+                continue;
+            }
             let target = module.getattr("VALUES")?.get_item(label)?.call(())?;
             racer.call_method("follow", (label, &target))?;
             while racer.call_method("progress", ())?.lt(1000)? {

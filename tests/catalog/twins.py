@@ -18,14 +18,15 @@ import values
 # Where merely looking at an object crashes, any wrapper can, if only to word an error. Then all
 # are left out but those written for that type.
 CRASHES = [
-    ((13,), "OrderedDict", ".*", "repr(it)"),
-    ((13, 14), "context", "(?!PyContext_(Enter|Exit)).*", "list(it.copy()), list(it)"),
-    ((13,), "function", "(?!PyFunction_).*", "repr(it)"),
+    ((13, 14), "OrderedDict", ".*", "repr(it), list(it.items())"),
+    ((13, 14), "context", ".*", "list(it.copy()), list(it), it.run(int)"),
+    ((13,), "function", "(?!PyFunction_).*", "repr(it), it(text=1)"),
     ((13, 14), ".* error", r"(?!PyUnicode\w+Error_|PyCodec_\w+Errors).*", "str(it)"),
     ((13,), "exception", ".*", "repr(it), it.args, it.__cause__, it.__traceback__"),
     ((13, 14), "class", ".*", "repr(it), it.__name__"),
     ((13,), "bytearray", ".*", "it.__delitem__(0)"),
     ((13,), "instance", ".*", "it.real, setattr(it, 'real', [1])"),
+    ((13, 14), "file", ".*", "it.seek(0), list(it)"),
     ((13,), "cell", ".*", "repr(it), it.cell_contents"),
     ((13,), "traceback", ".*", "[it.tb_next.tb_frame for _ in range(9)]"),
     ((13, 14), "generator", ".*", "next(it)"),
