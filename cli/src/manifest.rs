@@ -22,9 +22,11 @@ pub fn file_in(path: &Path) -> PathBuf {
     }
 }
 
-/// An edited catalog, or another release's, is known by its opening comment.
+/// An edited catalog, or another release's, is known by its opening comment. The first release's,
+/// which has `[layouts]`, is read as a user's manifest.
 pub fn is_catalog(source: &Source) -> bool {
-    source.text().lines().next() == CATALOG.lines().next()
+    let text = source.text();
+    text.lines().next() == CATALOG.lines().next() && !text.contains("\n[layouts.")
 }
 
 /// Reads a manifest, given its path or its folder.

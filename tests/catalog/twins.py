@@ -20,7 +20,7 @@ import values
 CRASHES = [
     ((13, 14), "OrderedDict", ".*", "repr(it), list(it.items())"),
     ((13, 14), "context", ".*", "list(it.copy()), list(it), it.run(int)"),
-    ((13,), "function", "(?!PyFunction_).*", "repr(it), it(text=1)"),
+    ((13,), "function", "(?!PyFunction_).*", "repr(it), it.__call__(text=1)"),
     ((13, 14), ".* error", r"(?!PyUnicode\w+Error_|PyCodec_\w+Errors).*", "str(it)"),
     ((13,), "exception", ".*", "repr(it), it.args, it.__cause__, it.__traceback__"),
     ((13, 14), "class", ".*", "repr(it), it.__name__"),

@@ -6,7 +6,7 @@ mod signature;
 mod table;
 mod tables;
 
-use toml::de::DeTable;
+use toml::de::{DeTable, DeValue};
 
 pub(crate) use draft::{ArgumentKeys, Declared, Draft, FixedKey, Kind, OutKey};
 pub(crate) use table::At;
@@ -43,12 +43,15 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
     }
 
     let mut reader = Reader { text, report };
+    let copied = catalog.filter(|_| is_first_catalog(root.get_ref()));
+    let no_keys = DeValue::Table(DeTable::new());
     for section in Key::all(root.get_ref()) {
         let kind = match section.name {
             "functions" => Kind::Function,
             "data" => Kind::Data,
             "fields" => Kind::Field,
             "constants" => Kind::Constant,
+            "layouts" if copied.is_some() => continue,
             "tables" => {
                 let origin = catalog.map_or(Origin::Catalog, |_| Origin::User);
                 for key in reader.table(&section) {
@@ -66,7 +69,10 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
                 continue;
             }
         };
-        for key in reader.table(&section) {
+        for mut key in reader.table(&section) {
+            if copied.is_some_and(|catalog| catalog.section(key.name).is_some()) {
+                key.value = &no_keys;
+            }
             document
                 .drafts
                 .push(draft::parse(&mut reader, kind, &key, catalog));
@@ -74,4 +80,13 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
     }
     document.drafts.sort_by_key(|draft| draft.name.span.start);
     document
+}
+
+/// Whether this is a copy of the first release's catalog, the only manifest that could have `[layouts]`.
+/// It stood for the catalog then, and needed no `unsafe(vouch)`, so its entries still do.
+fn is_first_catalog(root: &DeTable<'_>) -> bool {
+    let layouts = root
+        .get("layouts")
+        .and_then(|it| it.get_ref().get("ob_type"));
+    layouts.is_some_and(|layout| layout.get_ref().get("values").is_some())
 }
