@@ -31,7 +31,8 @@ CRASHES = [
     ((13,), "traceback", ".*", "[it.tb_next.tb_frame for _ in range(9)]"),
     ((13, 14), "generator", ".*", "next(it)"),
     ((13, 14), "dict|set|list of .*", "PyMarshal_.*", "marshal.dumps(it)"),
-    ((13, 14), "list of (int|numbers)", "PyByte.*_FromObject|PyObject_Bytes", "bytes(it), bytearray(it)"),
+    ((13, 14), "list of (int|numbers)", "PyByte.*_FromObject|PyObject_Bytes",
+     "bytes(it), bytearray(it)"),
     ((14,), "list of bytes", "PyBytes_Join", "b''.join(it)"),
 ]  # fmt: skip
 
