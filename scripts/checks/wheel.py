@@ -11,9 +11,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from testing import wheel
+from testing.distribution import expect
 from testing.install import HOME, NATIVE, tool
 from testing.shell import require
-from testing.wheel import CARGO, TOOLS, expect
+from testing.wheel import CARGO, TOOLS
 
 
 def check_one_wheel(project: Path) -> None:

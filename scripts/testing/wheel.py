@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 from typing import Iterator, Mapping
 
+from .distribution import expect
 from .install import Platform, tool
 from .shell import ROOT, Unavailable, locked, require
 
@@ -38,12 +39,6 @@ counts.add("To be, or not to be")
 assert (len(counts), counts["be"], tally.words("A b")) == (4, 2, ["a", "b"])
 assert not (sysconfig.get_config_var("Py_GIL_DISABLED") and sys._is_gil_enabled())
 """
-
-
-def expect(condition: bool, complaint: str) -> None:
-    """Fail the check unless `condition` holds."""
-    if not condition:
-        sys.exit(complaint)
 
 
 @contextlib.contextmanager
