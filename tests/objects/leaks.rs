@@ -156,8 +156,8 @@ const OPERATIONS: &[(&str, Operation)] = &[
 
 #[test]
 fn no_operation_leaks_a_reference() {
-    if !Python::attach(|py| Ok(py.library().is_debug())).unwrap() {
-        return;
+    if !support::python().debug {
+        return support::skip("it needs a debug build");
     }
     support::in_fresh_process(|| {
         with(SETUP, |s| {

@@ -34,6 +34,8 @@ fn patching_works_or_changes_nothing() {
 fn a_hook_works_or_is_refused() {
     with_scope("def add(n): return n + 1", |py, scope| {
         if py.library().version().minor() < 9 {
+            let refusal = Hook::install(py, |_, _| Ok(())).map(drop).unwrap_err();
+            assert_eq!(refusal.kind(), ErrorKind::Unsupported);
             return Ok(());
         }
         let code = scope.eval("add.__code__")?.unbind();
