@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
-use python_capi::{FromPython, IntoPython, Object, Result};
+use python_capi::{Complex, FromPython, IntoPython, Object, Result};
 
 use crate::{Scope, message, support, with};
 
@@ -50,7 +50,7 @@ fn only_a_sequence_of_its_items_is_a_vec() {
 #[test]
 fn a_data_frame_is_not_its_column_labels() {
     if !support::python().has("pandas") {
-        return;
+        return support::skip("it needs pandas");
     }
     with("import pandas as pd", |s| {
         for rows in ["[[1.5, 2.5, 3.5], [4.5, 5.5, 6.5]]", "[[1.5]]", "[]"] {
@@ -95,9 +95,56 @@ fn only_a_real_number_is_a_float() {
 }
 
 #[test]
+fn only_a_number_is_complex() {
+    with(DUCKS, |s| {
+        s.run("class Imaginary:\n    def __complex__(self): return 2j")?;
+        let complex = |source: &str| s.eval(source)?.extract::<Complex>();
+        let mut accepted = vec![
+            ("2+3j", 2.0, 3.0),
+            ("7", 7.0, 0.0),
+            ("Decimal('0.5')", 0.5, 0.0),
+            ("Imaginary()", 0.0, 2.0),
+            ("complex('inf+1j')", f64::INFINITY, 1.0),
+        ];
+        let mut too_large = vec!["Decimal('1e400')", "10**400"];
+        let mut refused = vec!["None", "'1j'", "collections.UserString('1.5')"];
+        if support::python().has("numpy") {
+            s.run("import numpy as np")?;
+            accepted.extend([
+                ("np.complex64(2+3j)", 2.0, 3.0),
+                ("np.array(2+3j)", 2.0, 3.0),
+                ("np.array(2+3j, object)", 2.0, 3.0),
+                ("np.float32(0.5)", 0.5, 0.0),
+            ]);
+            if s.eval("np.finfo(np.longdouble).maxexp > 1024")?.extract()? {
+                too_large.push("np.longdouble('1e400') * 1j");
+            }
+            refused.extend([
+                "np.datetime64('2024-01-01', 'ns')",
+                "np.timedelta64(5, 'ns')",
+                "np.str_('1.5')",
+                "np.array([1.5])",
+                "np.ma.masked",
+            ]);
+        }
+        for (source, re, im) in accepted {
+            assert_eq!(complex(source)?, Complex { re, im }, "{source}");
+        }
+        for source in too_large {
+            assert!(message(complex(source)).starts_with("OverflowError"));
+        }
+        for source in refused {
+            let refusal = message(complex(source));
+            assert!(refusal.starts_with("TypeError: expected a complex number, got "));
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn an_array_of_no_dimensions_is_its_scalar() {
     if !support::python().has("numpy") {
-        return;
+        return support::skip("it needs numpy");
     }
     with("import numpy as np", |s| {
         let arrays = s.eval("[*map(np.array, [True, 2**70, 0.5, 'ab', 'c', None, None])]")?;
@@ -165,7 +212,7 @@ fn whatever_converts_comes_back_equal() {
             )*};
         }
             check!(false: bool, u8, i128, String, Option<i64>);
-            check!(true: f64);
+            check!(true: f64, Complex);
             check::<BTreeSet<i64>>(s, false)?;
             #[cfg(feature = "serde")]
             check::<python_capi::Serde<crate::serde::Any>>(s, false)?;

@@ -96,6 +96,10 @@ def same(sample, back, rounds):
         return (pd.Timestamp if pd and isinstance(sample, pd.Timestamp) else parse)(back) == sample
     if back is None or isinstance(back, str):
         return isinstance(sample, type(back)) and sample == back
+    if isinstance(back, complex):
+        if isinstance(sample, numbers.Complex) and not isinstance(sample, numbers.Real):
+            return same(sample.real, back.real, rounds) and same(sample.imag, back.imag, rounds)
+        return back.imag == 0 and same(sample, back.real, rounds)
     if not isinstance(sample, (numbers.Real, Decimal, np.bool_ if np else bool)):
         return False
     if rounds and math.isfinite(back):

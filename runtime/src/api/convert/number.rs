@@ -163,26 +163,33 @@ fn float(object: &Object<'_>) -> Result<f64> {
     if !is_builtin && !may_be_real(object)? {
         return Err(Error::expected("a float", object));
     }
-    let too_large = || {
-        let got = object.type_name();
-        Error::overflow_error(format!(
-            "expected a number that fits in f64, got a larger {got}"
-        ))
-    };
     match CApi::PyFloat_AsDouble(py, object) {
-        // A `Decimal` or a `longdouble` that is too large becomes infinite, and raises nothing.
-        // An object that cannot be ordered is no such number, and is taken at its word.
-        Ok(value) if value.is_infinite() && object.ne(value)? && object.lt(0).is_ok() => {
-            Err(too_large())
-        }
-        Ok(value) => Ok(value),
-        Err(error) if error.is(py, CApi::PyExc_OverflowError) => Err(too_large()),
+        Ok(value) => unless_overflowed(value, object),
+        Err(error) if error.is(py, CApi::PyExc_OverflowError) => Err(too_large(object)),
         Err(error) => Err(or_expected(error, "a float", object)),
     }
 }
 
+/// Gives `value`, which was read from `object`, unless it is infinite and `object` is not.
+///
+/// A `Decimal` or a `longdouble` that is too large becomes infinite, and raises nothing. An object
+/// that cannot be ordered is no such number, and is taken at its word.
+pub(super) fn unless_overflowed(value: f64, object: &Object<'_>) -> Result<f64> {
+    if value.is_infinite() && object.ne(value)? && object.lt(0).is_ok() {
+        return Err(too_large(object));
+    }
+    Ok(value)
+}
+
+fn too_large(object: &Object<'_>) -> Error {
+    let got = object.type_name();
+    Error::overflow_error(format!(
+        "expected a number that fits in f64, got a larger {got}"
+    ))
+}
+
 /// Complex numbers, dates, text and collections of one item can have a `__float__` too.
-fn may_be_real(object: &Object<'_>) -> Result<bool> {
+pub(super) fn may_be_real(object: &Object<'_>) -> Result<bool> {
     if let Some(kind) = numpy::scalar_kind(object)? {
         return Ok(matches!(kind, 'b' | 'i' | 'u' | 'f'));
     }
