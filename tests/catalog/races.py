@@ -43,6 +43,13 @@ def refill(make_item):
     return change
 
 
+def append_one_by_one(items):
+    """Unlike `refill`, this spends most of its time inside the list's own code."""
+    fresh = [text() for _ in range(300)]
+    items.clear()
+    list(map(items.append, fresh))
+
+
 def refill_dict(items):
     refill(lambda: (text(), [1]))(items)
     for name in ("real", "__name__", "__package__", "__module__"):
@@ -81,6 +88,7 @@ SHARED = {
     "dict": (lambda: {"real": [1]}, refill_dict),
     "OrderedDict": (plain.VALUES["OrderedDict"], refill_dict),
     "list of str": (lambda: ["real"], refill(text)),
+    "list of appended str": (lambda: ["real"], append_one_by_one),
     "list of bytes": (lambda: [b"real"], refill(data)),
     "list of int": (lambda: [1], refill(size)),
     "list of numbers": (lambda: [1], refill(COUNTER.__next__)),
