@@ -33,6 +33,8 @@ pub struct Plan {
     ending: Ending,
     threads: usize,
     threads_at_the_end: usize,
+    /// Whether, at an exit, those run a Python loop and give up the GIL only when they are made to.
+    spins: bool,
     switch_interval: f64,
     time_to_the_end: Duration,
     callback_time: Duration,
@@ -56,6 +58,7 @@ impl Plan {
             ending: endings[(seed % 5) as usize],
             threads: rng.usize(2..=6),
             threads_at_the_end: rng.choice([0, 2, 4, 8, 32]).unwrap(),
+            spins: seed % 7 == 5,
             switch_interval: rng.choice([1e-5, 1e-4, 1e-3, 5e-3]).unwrap(),
             time_to_the_end: Duration::from_micros(rng.u64(..30_000)),
             callback_time: Duration::from_millis(if seed % 97 == 96 { 1500 } else { 0 }),
@@ -129,6 +132,7 @@ impl Plan {
             world.leave_out("python_threads");
         }
         let idles = self.ending == Ending::Finalize;
+        let spins = self.spins && !idles && self.ending != Ending::HostFinalizes;
         let ready = Arc::new(Barrier::new(self.threads_at_the_end + 1));
         for _ in 0..self.threads_at_the_end {
             let (world, ready, mut rng) = (Arc::clone(world), Arc::clone(&ready), rng.fork());
@@ -140,7 +144,10 @@ impl Plan {
                     return thread::sleep(Duration::from_micros(rng.u64(..60_000)));
                 }
                 ready.wait();
-                let mut outcomes = std::iter::repeat_with(|| steps::take_one(&world, &mut rng));
+                let mut outcomes = std::iter::repeat_with(|| match spins {
+                    true => Python::attach(|py| world.function(py, "spin")?.call(()).map(drop)),
+                    false => steps::take_one(&world, &mut rng),
+                });
                 let error = outcomes.find_map(Result::err).unwrap();
                 // From 3.12, Python refuses to start threads as it shuts down. Our own refusal loses
                 // its kind if it passes through Python.
