@@ -20,6 +20,8 @@ static LIMIT: Limit = Limit(UnsafeCell::new(0));
 static OWNERS_COUNT: AtomicBool = AtomicBool::new(false);
 /// A [`Code`] that frees an object whose plain count has reached zero.
 static DEALLOCATE: AtomicPtr<()> = AtomicPtr::new(deallocate as *mut ());
+/// A [`Code`] for an object whose owner's count has reached zero. Other threads may still have it.
+static GIVE_UP_OWNERSHIP: AtomicPtr<()> = AtomicPtr::new(give_up_ownership as *mut ());
 
 /// A function of one object that never unwinds, so that no drop needs a landing pad.
 type Code = unsafe extern "C" fn(NonNull<PyObject>);
@@ -33,15 +35,18 @@ unsafe impl Sync for Limit {}
 /// Turns counting in place on or off.
 pub(super) fn set_in_place(py: Python<'_>, on: bool) {
     let (library, symbols) = (py.library(), CApi::symbols());
-    if library.is_free_threaded() {
-        let is_known = owner::is_known() && symbols._Py_MergeZeroLocalRefcount().is_available();
-        return OWNERS_COUNT.store(on && is_known, Relaxed);
-    }
-    // SAFETY: this thread holds the GIL.
-    unsafe { LIMIT.0.get().write(if on { 1 << 31 } else { 0 }) };
+    let (code, function) = if library.is_free_threaded() {
+        let function = symbols._Py_MergeZeroLocalRefcount().find();
+        OWNERS_COUNT.store(on && owner::is_known() && function.is_some(), Relaxed);
+        (&GIVE_UP_OWNERSHIP, function)
+    } else {
+        // SAFETY: this thread holds the GIL.
+        unsafe { LIMIT.0.get().write(if on { 1 << 31 } else { 0 }) };
+        (&DEALLOCATE, symbols._Py_Dealloc().find())
+    };
     // From 3.14 finalisation never unwinds a thread, so CPython's own function needs no guard.
-    if let (14.., Some(function)) = (library.version().minor(), symbols._Py_Dealloc().find()) {
-        DEALLOCATE.store(function as *mut (), Relaxed);
+    if let (14.., Some(function)) = (library.version().minor(), function) {
+        code.store(function as *mut (), Relaxed);
     }
 }
 
@@ -110,7 +115,7 @@ unsafe extern "C" fn decrement(object: NonNull<PyObject>) {
             } else if owner::is_this_thread(object) {
                 count.store(before - 1, Relaxed);
                 if before == 1 {
-                    give_up_ownership(object);
+                    transmute::<*mut (), Code>(GIVE_UP_OWNERSHIP.load(Relaxed))(object);
                 }
                 return;
             }

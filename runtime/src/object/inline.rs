@@ -120,13 +120,21 @@ pub(super) fn type_of(object: &Object<'_>) -> *mut PyTypeObject {
 #[inline]
 pub(crate) fn int_reader() -> Option<impl Fn(&Object<'_>) -> Option<i64>> {
     // The tag holds the sign (0 positive, 1 zero, 2 negative) and, above that, the count of digits.
-    const TWO_DIGITS: usize = 2 << layouts::LONG_NON_SIZE_BITS;
+    // So the tags of the integers with fewer than two digits index this table.
+    const SIGNS: [i64; 2 << layouts::LONG_NON_SIZE_BITS] = {
+        let (mut signs, mut tag) = ([0; 2 << layouts::LONG_NON_SIZE_BITS], 0);
+        while tag < signs.len() {
+            signs[tag] = 1 - (tag & layouts::LONG_SIGN_MASK) as i64;
+            tag += 1;
+        }
+        signs
+    };
     let tag_of = LONG_TAG.in_exactly::<usize>(CApi::symbols().PyLong_Type())?;
     Some(move |object: &Object<'_>| {
         let tag = tag_of(object)?;
         // SAFETY: an `int` is immutable, and has room for a digit after its tag even when it is zero.
         let (tag, digit) = unsafe { (tag.read(), tag.add(1).cast::<u32>().read()) };
-        (tag < TWO_DIGITS).then(|| (1 - (tag & layouts::LONG_SIGN_MASK) as i64) * i64::from(digit))
+        Some(SIGNS.get(tag)? * i64::from(digit))
     })
 }
 

@@ -84,11 +84,10 @@ impl<'py> Object<'py> {
             inline::function_vectorcall(self).or_else(|| symbols.PyObject_Vectorcall().find())
         };
         let Some(vectorcall) = vectorcall else {
-            return self.call_by_tuple(
-                method,
-                stack.objects().split_at(positional),
-                stack.keyword_names.as_deref(),
-            );
+            // Lending a field to a function would keep the whole stack out of registers.
+            let names = stack.keyword_names.take();
+            let objects = stack.objects().split_at(positional);
+            return self.call_by_tuple(method, objects, names.as_deref());
         };
         let (target, start) = (method.unwrap_or(self).as_ptr(), stack.start().cast());
         let names = stack

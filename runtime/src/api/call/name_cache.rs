@@ -64,21 +64,23 @@ pub(super) fn keywords<'py>(py: Python<'py>, names: &[&str]) -> Result<Name<'py>
     if let Some(tuple) = KEYWORDS.in_first_slot(py, names) {
         return Ok(Cow::Borrowed(tuple));
     }
-    KEYWORDS.search(py, names, |py, names, keep| {
-        // Callees take it on trust that the names differ.
-        let (seen, mut strings) = (CApi::PySet_New(py, None)?, Vec::new());
-        for name in names {
-            let string = string(py, name, keep)?;
-            if CApi::PySet_Contains(py, &seen, &string)? {
-                return Err(Error::type_error(format!(
-                    "the keyword argument '{name}' is given twice"
-                )));
-            }
-            CApi::PySet_Add(py, &seen, &string)?;
-            strings.push(string);
+    KEYWORDS.search(py, names, distinct_strings)
+}
+
+/// Callees take it on trust that the names differ.
+fn distinct_strings<'py>(py: Python<'py>, names: &[&str], intern: bool) -> Result<Object<'py>> {
+    let (seen, mut strings) = (CApi::PySet_New(py, None)?, Vec::new());
+    for name in names {
+        let string = string(py, name, intern)?;
+        if CApi::PySet_Contains(py, &seen, &string)? {
+            return Err(Error::type_error(format!(
+                "the keyword argument '{name}' is given twice"
+            )));
         }
-        tuple_of(py, strings.into_iter())
-    })
+        CApi::PySet_Add(py, &seen, &string)?;
+        strings.push(string);
+    }
+    tuple_of(py, strings.into_iter())
 }
 
 /// Some versions never free an interned string, so only a name that is kept anyway is interned.
