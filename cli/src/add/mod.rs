@@ -293,6 +293,9 @@ fn not_found(
     )
 }
 
+const INLINE_SECTION: &str = "TOML lets nothing be added to a section that is written inline, as in \
+    `functions = { … }`; write each entry under a header of its own, such as `[functions.NAME]`";
+
 /// Holds the drafted entries to `check --strict`, so that a misread header is never written.
 fn prove(source: &Source, before: &Manifest, pythons: &Pythons) -> Result<(), Failure> {
     let refuse = |faults| {
@@ -300,7 +303,13 @@ fn prove(source: &Source, before: &Manifest, pythons: &Pythons) -> Result<(), Fa
             "the new entries would not pass `check`\nerror: {faults}"
         ))
     };
-    let mut manifest = manifest::parse(source).map_err(refuse)?;
+    let mut manifest = manifest::parse(source).map_err(|faults| {
+        // The parser would point at a line that is not in the user's file.
+        if faults.contains("cannot extend value of type inline table") {
+            return Failure::Refused(INLINE_SECTION.to_owned());
+        }
+        refuse(faults)
+    })?;
     manifest.entries.drain(..before.entries.len());
     // The catalog's entries are proven with the catalog.
     manifest

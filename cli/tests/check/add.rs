@@ -153,7 +153,12 @@ mod once {
                 "/no/such/python",
             ),
             ("[functions\n", "PyList_New", 1, "invalid TOML"),
-            ("functions = {}\n", "PyList_New", 1, "would not pass"),
+            (
+                "functions = {}\n",
+                "PyList_New",
+                1,
+                "write each entry under",
+            ),
         ] {
             let project = Project::new(before);
             expect(
