@@ -123,7 +123,7 @@ impl<'py> Object<'py> {
     /// Whether the real type is exactly the built-in `class`.
     #[inline(always)]
     pub(crate) fn is_exactly(&self, class: &Symbol<*mut PyTypeObject>) -> bool {
-        class.find() == Some(self.type_ptr())
+        class.find().is_some_and(|class| class == self.type_ptr())
     }
 
     /// Whether the real type is the built-in `class` or derives from it.
