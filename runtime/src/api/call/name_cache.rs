@@ -52,10 +52,11 @@ pub(crate) fn with_name<'py, T>(
     ) -> Result<T> {
         f(&*NAMES.search(py, &[text], |py, names, keep| string(py, names[0], keep))?)
     }
-    match NAMES.in_first_slot(py, &[text]) {
-        Some(name) => f(name),
-        None => search(py, text, f),
-    }
+    // Each arm's own `?` spares the caller a second test of the result.
+    Ok(match NAMES.in_first_slot(py, &[text]) {
+        Some(name) => f(name)?,
+        None => search(py, text, f)?,
+    })
 }
 
 /// The tuple of keyword names that a vector call takes.
