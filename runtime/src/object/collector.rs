@@ -25,7 +25,9 @@ pub(crate) fn poll(py: Python<'_>) -> Result<()> {
             _ => Ok(()),
         }
     }
-    let polls = POLLS.get().wrapping_add(1);
-    POLLS.set(polls);
+    let polls = POLLS.with(|polls| {
+        polls.set(polls.get().wrapping_add(1));
+        polls.get()
+    });
     if polls == 0 { ask(py) } else { Ok(()) }
 }

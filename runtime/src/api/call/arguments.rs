@@ -10,6 +10,8 @@ use crate::error::Result;
 use crate::object::{Object, Python};
 
 /// The objects of one call, in the order of a vector call, after one free slot that the callee may use.
+///
+/// For a fixed number of arguments all that touches it is inlined, which keeps its fields in registers.
 pub struct Stack<'a, 'py> {
     py: Python<'py>,
     slots: &'a mut [MaybeUninit<Object<'py>>],
@@ -41,14 +43,14 @@ impl<'a, 'py> Stack<'a, 'py> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, value: impl IntoPython<'py>) -> Result<()> {
         self.slots[self.filled + 1].write(value.into_python(self.py)?);
         self.filled += 1;
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn name_keywords(&mut self, names: &[&str]) -> Result<()> {
         if !names.is_empty() {
             *self.keyword_names = Some(name_cache::keywords(self.py, names)?);
@@ -220,7 +222,7 @@ impl<'py, V: IntoPython<'py>, const N: usize> Positional<'py> for Pairs<[(&str, 
         N
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_onto(self, stack: &mut Stack<'_, 'py>) -> Result<()> {
         stack.name_keywords(&self.0.each_ref().map(|(name, _)| *name))?;
         self.0
@@ -260,7 +262,7 @@ macro_rules! tuples {
                 [$($index),*].len()
             }
 
-            #[inline]
+            #[inline(always)]
             fn push_onto(self, stack: &mut Stack<'_, 'py>) -> Result<()> {
                 $(stack.push(self.$index)?;)*
                 Ok(())
@@ -273,7 +275,7 @@ macro_rules! tuples {
                 [$($index),*].len()
             }
 
-            #[inline]
+            #[inline(always)]
             fn push_onto(self, stack: &mut Stack<'_, 'py>) -> Result<()> {
                 stack.name_keywords(&[$(self.0.$index.0),*])?;
                 $(stack.push(self.0.$index.1)?;)*

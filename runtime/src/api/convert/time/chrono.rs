@@ -262,6 +262,7 @@ fn nanosecond(time: NaiveTime) -> Result<u32> {
     }
 }
 
+#[inline]
 fn fixed_offset(nanoseconds: i64, object: &Object<'_>) -> Result<FixedOffset> {
     let seconds = (nanoseconds % 1_000_000_000 == 0).then_some(nanoseconds / 1_000_000_000);
     seconds

@@ -1,6 +1,7 @@
 //! Reading and making a `datetime.datetime`.
 
 use std::ffi::c_int;
+use std::mem::ManuallyDrop;
 
 use super::duration;
 use crate::api::convert::numpy::is_instance_of;
@@ -76,8 +77,9 @@ impl Fields {
                 None => None,
                 Some(zone) if zone == symbols.PyDateTime_TimeZone_UTC().get()? => Some(0),
                 Some(zone) => {
-                    // SAFETY: the `datetime` keeps its zone alive.
-                    let zone = unsafe { Object::from_borrowed_ptr(object.py(), zone) }?;
+                    // SAFETY: the `datetime` keeps its zone alive, and this copy is never dropped.
+                    let zone =
+                        ManuallyDrop::new(unsafe { Object::from_owned_ptr(object.py(), zone) }?);
                     utc_offset(&zone.call_method("utcoffset", (object,))?)?
                 }
             };
