@@ -69,6 +69,12 @@ impl Python<'_> {
     }
 }
 
+/// Whether this thread is inside [`Python::attach`], even if it has detached there.
+#[cfg(windows)]
+pub(super) fn is_inside() -> bool {
+    !CURRENT.get().is_null()
+}
+
 struct Attachment {
     outer: *mut PyThreadState,
     /// Whether the thread was detached before.
@@ -136,6 +142,8 @@ pub(super) fn prepare(py: Python<'_>) {
     crate::error::set_attach(|work| Python::attach(work));
     inline::enable(py);
     os::on_fork_in_child(in_forked_child);
+    #[cfg(windows)]
+    super::parking::install(py);
     for step in [gate::close_at_exit, fork::watch, main_thread::note] {
         if let Err(error) = step(py) {
             log::warn!("cannot prepare for Python's exit and forks: {error}");

@@ -14,6 +14,8 @@ mod interrupt;
 mod main_thread;
 pub(crate) mod native_stack;
 mod os;
+#[cfg(windows)]
+mod parking;
 #[cfg(any(feature = "frame", feature = "patch"))]
 pub(crate) mod pause;
 pub(crate) mod start;

@@ -50,6 +50,12 @@ pub(crate) fn is_nearly_full() -> bool {
     is_in_reserve() && check_again()
 }
 
+/// True of each thread on which Python has called Rust code.
+#[cfg(windows)]
+pub(super) fn was_checked() -> bool {
+    KEPT.get() != UNMEASURED
+}
+
 #[inline]
 fn is_in_reserve() -> bool {
     let ((lowest, reserve), here) = (KEPT.get(), 0_u8);

@@ -5,7 +5,7 @@
 
 mod gil_holder;
 #[cfg_attr(unix, path = "os/unix.rs")]
-#[cfg_attr(windows, path = "os/windows/mod.rs")]
+#[cfg_attr(windows, path = "os/windows.rs")]
 mod platform;
 
 use std::process;

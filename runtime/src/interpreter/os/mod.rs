@@ -8,6 +8,8 @@
 //! - `on_fork_in_child(hook)`.
 //! - `write_to_standard_error(text)`: without Rust's lock on Unix, which a fork may have left held.
 
+#[cfg(windows)]
+pub(super) mod imports;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;

@@ -12,7 +12,7 @@ use std::ptr::NonNull;
 use super::exports::{Address, Exports};
 
 #[cfg(windows)]
-pub(crate) use platform::this_module;
+pub(crate) use platform::pinned_module_holding;
 pub(crate) use platform::{SystemLock, keep_loaded, loaded_files};
 pub(super) use platform::{UNLOADS_CLEANLY, file_holding, path_from};
 

@@ -51,9 +51,9 @@ pub fn keep_loaded(code: *const c_void) {
     module_holding(code, PIN);
 }
 
-/// Where the program or DLL that holds this crate is mapped, from now on for good.
-pub fn this_module() -> Option<NonNull<c_void>> {
-    module_holding(this_module as *const _, PIN)
+/// Where the program or DLL that holds `code` is mapped, from now on for good.
+pub fn pinned_module_holding(code: *const c_void) -> Option<NonNull<c_void>> {
+    module_holding(code, PIN)
 }
 
 fn module_holding(address: *const c_void, flags: u32) -> Option<NonNull<c_void>> {

@@ -1,12 +1,11 @@
-//! The import table of the program or DLL that holds this crate. No other module is touched.
+//! The import table of a Windows program or DLL.
 
 use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use windows_sys::Win32::System::Memory::{PAGE_READWRITE, VirtualProtect, VirtualQuery};
-
-use crate::library::os::this_module;
 
 /// `IMAGE_IMPORT_DESCRIPTOR`: what is imported from one DLL. The fields are offsets in the module.
 #[repr(C)]
@@ -16,16 +15,20 @@ struct Descriptor {
     addresses: u32,
 }
 
-/// Sends this module's calls of the function `name` to `replacement`, after storing the function
-/// in `original`. Does nothing if it is not imported, or if the table cannot be written.
+/// Sends the calls of the function `name` that the module at `base` makes to `replacement`, after
+/// storing the function in `original`. Does nothing if it is not imported, or if the table cannot be written.
 ///
 /// # Safety
-/// `replacement` has the signature of `name`, and stays loaded. Call it once for a name.
-pub unsafe fn redirect(name: &CStr, replacement: *const c_void, original: &AtomicUsize) {
+/// `replacement` has the signature of `name`, and it and the module stay loaded. Call it once for a name.
+pub unsafe fn redirect(
+    base: NonNull<c_void>,
+    name: &CStr,
+    replacement: *const c_void,
+    original: &AtomicUsize,
+) {
     const BY_ORDINAL: usize = 1 << (usize::BITS - 1);
     /// From the `PE` signature to the second data directory, which is that of imports.
     const DIRECTORY: usize = 24 + if usize::BITS == 64 { 112 } else { 96 } + 8;
-    let Some(base) = this_module() else { return };
     // SAFETY: the loader has mapped the headers and walked these tables, which end in zeroes.
     unsafe {
         let at = |offset: usize| base.as_ptr().byte_add(offset);

@@ -1,15 +1,13 @@
 //! `std::process::exit` is `ExitProcess` here. That runs no C exit handler, and ends every other
 //! thread, the GIL's holder too, before it tells any DLL. So the call itself has to be caught.
 
-mod imports;
-
 use std::ffi::{c_int, c_void};
 use std::mem::transmute;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use crate::interpreter::os::process_is_ending;
-use crate::library::os::in_pythons_c_library;
+use crate::interpreter::os::{imports, process_is_ending};
+use crate::library::os::{in_pythons_c_library, pinned_module_holding};
 
 type AtExit = unsafe extern "C" fn(extern "C" fn()) -> c_int;
 /// `exit` or `ExitProcess`. Their conventions differ only in how a call would return.
@@ -33,8 +31,10 @@ pub fn at_exit(handler: extern "C" fn()) {
     HANDLER.get_or_init(|| handler);
     // SAFETY: each type is that of its function, and this code stays loaded.
     unsafe {
-        imports::redirect(c"ExitProcess", caught::<0> as *const c_void, &ENDS[0]);
-        imports::redirect(c"exit", caught::<1> as *const c_void, &ENDS[1]);
+        if let Some(own) = pinned_module_holding(at_exit as *const c_void) {
+            imports::redirect(own, c"ExitProcess", caught::<0> as *const c_void, &ENDS[0]);
+            imports::redirect(own, c"exit", caught::<1> as *const c_void, &ENDS[1]);
+        }
         // For a program whose C library is linked statically.
         atexit(run_handler);
         // In a DLL, `atexit` waits for the unloading. This list is run by the host's `exit`.
