@@ -76,11 +76,16 @@ impl Plan {
         world.call::<()>("set_switch_interval", (self.switch_interval,));
         // These two steps use a `threading.local` of the standard library's. Without the GIL, a fork
         // while a thread waits for one hangs the child, in plain Python too.
-        let must_choose = support::python().free_threaded;
-        if !may_fork || (must_choose && rng.bool()) {
+        let free_threaded = support::python().free_threaded;
+        if !may_fork || (free_threaded && rng.bool()) {
             world.leave_out("forks");
-        } else if must_choose {
+        } else if free_threaded {
             world.leave_out("python_threads");
+            world.leave_out("event_loops");
+        }
+        // On an early 3.14t, `asyncio.run` fails beside tasks that other threads free, in plain Python too.
+        let version = Python::attach(|py| Ok(py.library().version())).unwrap();
+        if free_threaded && version.minor() == 14 && version.micro() < 7 {
             world.leave_out("event_loops");
         }
         if self.uses_asyncio {
