@@ -1,4 +1,4 @@
-//! Keeps `os.fork()` apart from work that takes a lock of CPython's or of the C library's.
+//! Keeps `os.fork()` apart from work that its child must not inherit half done.
 //!
 //! A fork waits for attached threads by itself: it holds the GIL, or stops the world. A detached
 //! thread runs on, and a lock that it holds at that moment stays held in the child for good.
@@ -13,45 +13,103 @@ use super::hook;
 use crate::error::Result;
 use crate::object::{Handle, Python};
 
-/// A fork goes on to take locks, such as the import lock, whose holder may be waiting for this
-/// thread. After so long the thread goes ahead, as a C thread always does.
+/// How long a thread waits for a fork, or a fork for threads that are ending. Either may be waiting
+/// for a lock that the other holds, such as the import lock. Then it goes ahead, as in plain Python.
 const PATIENCE: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_micros(100);
 
-static FORKS_UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
-static DELAYS: AtomicUsize = AtomicUsize::new(0);
+/// For work that takes a lock and runs no Python code.
+static LOCKING: Exclusion = Exclusion::new();
+/// For threads that are freeing their own state, which runs destructors.
+static ENDING: Exclusion = Exclusion::new();
 static GENERATION: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     /// Empty outside a fork, so it needs no destructor, which could be gone when it is next used.
     static THREAD_LIST_LOCK: Cell<Option<ManuallyDrop<Handle>>> = const { Cell::new(None) };
+    /// Whether this thread counts in [`ENDING`]. Its destructors may fork.
+    static IS_ENDING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Keeps forks and one kind of work apart: each side counts itself in, and then looks at the other.
+struct Exclusion {
+    forks: AtomicUsize,
+    delays: AtomicUsize,
+}
+
+impl Exclusion {
+    const fn new() -> Self {
+        Self {
+            forks: AtomicUsize::new(0),
+            delays: AtomicUsize::new(0),
+        }
+    }
+
+    fn try_delay(&'static self) -> Option<Delay> {
+        self.delays.fetch_add(1, SeqCst);
+        let delay = Delay(self);
+        (self.forks.load(SeqCst) == 0).then_some(delay)
+    }
+
+    fn delay(&'static self) -> Option<Delay> {
+        let start = Instant::now();
+        loop {
+            match self.try_delay() {
+                None if start.elapsed() < PATIENCE => thread::sleep(POLL),
+                delay => return delay,
+            }
+        }
+    }
+
+    /// Refuses new delays, and waits up to `limit` until only this thread's `own` are left.
+    fn begin_fork(&self, py: Python<'_>, own: usize, limit: Duration) {
+        self.forks.fetch_add(1, SeqCst);
+        let start = Instant::now();
+        while self.delays.load(SeqCst) > own && start.elapsed() < limit {
+            // Detached, since the work can need the GIL, or stop the world.
+            py.detach(|| thread::sleep(POLL));
+        }
+    }
+
+    fn end_fork_in_parent(&self) {
+        // A fork that was under way as the hooks were registered was never counted.
+        _ = (self.forks).fetch_update(SeqCst, SeqCst, |count| count.checked_sub(1));
+    }
+
+    fn end_fork_in_child(&self, own: usize) {
+        self.forks.store(0, SeqCst);
+        self.delays.store(own, SeqCst);
+    }
 }
 
 /// While this lives, no fork through Python begins. Its holder must not wait for the GIL.
-pub(super) struct Delay(());
+pub(super) struct Delay(&'static Exclusion);
+
+impl Drop for Delay {
+    fn drop(&mut self) {
+        self.0.delays.fetch_sub(1, SeqCst);
+    }
+}
 
 /// `None` if a fork is under way.
 pub(super) fn try_delay() -> Option<Delay> {
-    DELAYS.fetch_add(1, SeqCst);
-    let delay = Delay(());
-    (FORKS_UNDER_WAY.load(SeqCst) == 0).then_some(delay)
+    LOCKING.try_delay()
 }
 
 /// Waits for the forks under way. Call it detached.
 pub(super) fn delay() -> Option<Delay> {
-    let start = Instant::now();
-    loop {
-        match try_delay() {
-            None if start.elapsed() < PATIENCE => thread::sleep(POLL),
-            delay => return delay,
-        }
-    }
+    LOCKING.delay()
 }
 
-impl Drop for Delay {
-    fn drop(&mut self) {
-        DELAYS.fetch_sub(1, SeqCst);
-    }
+/// Runs `free_own_state` between forks. Call it detached.
+///
+/// Without the GIL, `PyThreadState_Clear` can detach to wait for a lock after it has unlinked the
+/// state from a table. The child of a fork would clear that state again, and crash.
+pub(super) fn delay_while_ending(free_own_state: impl FnOnce()) {
+    let delay = ENDING.delay();
+    IS_ENDING.set(delay.is_some());
+    free_own_state();
+    IS_ENDING.set(false);
 }
 
 /// How many forks lie behind this process. A thread that was noted in another generation is gone.
@@ -61,18 +119,16 @@ pub(crate) fn generation() -> usize {
 
 pub(super) fn watch(py: Python<'_>) -> Result<()> {
     hook::at_fork(py, "after_in_parent", |py| {
-        // A fork that was under way as these hooks were registered was never counted.
-        _ = FORKS_UNDER_WAY.fetch_update(SeqCst, SeqCst, |count| count.checked_sub(1));
+        LOCKING.end_fork_in_parent();
+        ENDING.end_fork_in_parent();
         unlock_thread_list(py)
     })?;
     hook::at_fork(py, "after_in_child", unlock_thread_list)?;
     hook::at_fork(py, "before", |py| {
+        // First, since a thread that ends takes the lock of the thread list.
+        ENDING.begin_fork(py, IS_ENDING.get().into(), PATIENCE);
         let locked = lock_thread_list(py);
-        FORKS_UNDER_WAY.fetch_add(1, SeqCst);
-        while DELAYS.load(SeqCst) > 0 {
-            // Detached, since making a thread state can need the GIL, under tracemalloc.
-            py.detach(|| thread::sleep(POLL));
-        }
+        LOCKING.begin_fork(py, 0, Duration::MAX);
         locked
     })
 }
@@ -100,7 +156,7 @@ fn unlock_thread_list(py: Python<'_>) -> Result<()> {
 }
 
 pub(super) fn forget_other_threads() {
-    FORKS_UNDER_WAY.store(0, SeqCst);
-    DELAYS.store(0, SeqCst);
+    LOCKING.end_fork_in_child(0);
+    ENDING.end_fork_in_child(IS_ENDING.get().into());
     GENERATION.fetch_add(1, SeqCst);
 }

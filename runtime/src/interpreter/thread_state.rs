@@ -119,16 +119,19 @@ unsafe fn delete(orphans: &[NonNull<PyThreadState>]) {
 }
 
 fn thread_ended(state: *mut PyThreadState) {
-    if !Library::current().is_some_and(Library::is_free_threaded) {
+    if Library::current().is_some_and(Library::is_free_threaded) {
+        fork::delay_while_ending(|| {
+            // If the gate is closed, nothing touches the state until finalisation frees it.
+            let Ok(entry) = gate::enter() else { return };
+            // SAFETY: the thread is detached, and nothing uses its own state after this.
+            unsafe {
+                entry.attach(state);
+                raw!(PyThreadState_Clear(state));
+                raw!(PyThreadState_DeleteCurrent());
+            }
+        });
+    } else {
         NonNull::new(state).inspect(|&state| ORPHANS.push(state));
-    } else if let Ok(entry) = gate::enter() {
-        // If the gate is closed, nothing touches the state until finalisation frees it.
-        // SAFETY: the thread is detached, and nothing uses its own state after this.
-        unsafe {
-            entry.attach(state);
-            raw!(PyThreadState_Clear(state));
-            raw!(PyThreadState_DeleteCurrent());
-        }
     }
     ENDED.set(true);
     KEPT.set(null_mut());
