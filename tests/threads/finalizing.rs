@@ -2,7 +2,7 @@ use std::sync::{Arc, Barrier, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use python_capi::{CApi, ErrorKind, Python, Result};
+use python_capi::{CApi, ErrorKind, Handle, Python, Result};
 
 use crate::{run, support};
 
@@ -73,16 +73,19 @@ fn python_finalises_while_rust_threads_are_inside_it() {
     );
 }
 
+struct ReportsItsEnd;
+
+impl Drop for ReportsItsEnd {
+    fn drop(&mut self) {
+        eprintln!("a thread was ended");
+    }
+}
+
+thread_local!(static WITNESS: ReportsItsEnd = const { ReportsItsEnd });
+
 /// Such a thread's stack may be borrowed by scoped threads, and joining it would panic.
 #[test]
 fn finalisation_ends_no_thread_that_has_rust_frames() {
-    struct ReportsItsEnd;
-    impl Drop for ReportsItsEnd {
-        fn drop(&mut self) {
-            eprintln!("a thread was ended");
-        }
-    }
-    thread_local!(static WITNESS: ReportsItsEnd = const { ReportsItsEnd });
     static READY: Barrier = Barrier::new(3);
     fn stay(py: Python<'_>) -> Result<()> {
         WITNESS.with(|_| py.detach(|| READY.wait()));
@@ -98,6 +101,43 @@ fn finalisation_ends_no_thread_that_has_rust_frames() {
         thread::spawn(|| thread::spawn(|| Python::attach(stay)).join());
         READY.wait();
         thread::sleep(Duration::from_millis(20));
+        finalize_as_a_host();
+        thread::sleep(Duration::from_millis(300));
+    });
+    let Some(child) = child else { return };
+    assert_eq!(child.success().stderr, "");
+}
+
+#[test]
+fn finalisation_ends_no_thread_whose_only_rust_frames_are_a_destructors() {
+    struct Owner {
+        _stays_when_freed: Handle,
+    }
+    impl AsRef<[u8]> for Owner {
+        fn as_ref(&self) -> &[u8] {
+            &[]
+        }
+    }
+    impl Drop for Owner {
+        fn drop(&mut self) {
+            WITNESS.with(|_| ());
+        }
+    }
+    let child = support::fresh().run(|| {
+        run("
+import _thread, threading, time
+inside, views = threading.Event(), []
+class Stays:
+    def __del__(self):
+        inside.set()
+        while True: time.sleep(0.001)");
+        Python::attach(|py| {
+            let _stays_when_freed = py.eval("Stays()")?.unbind();
+            let view = py.lend(Owner { _stays_when_freed })?;
+            py.eval("views")?.call_method("append", (view,)).map(drop)
+        })
+        .unwrap();
+        run("_thread.start_new_thread(views.clear, ())\ninside.wait()");
         finalize_as_a_host();
         thread::sleep(Duration::from_millis(300));
     });

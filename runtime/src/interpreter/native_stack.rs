@@ -50,6 +50,12 @@ pub(crate) fn is_nearly_full() -> bool {
     is_in_reserve() && check_again()
 }
 
+/// Makes [`was_checked`] true, for a callback that must run however full the stack is.
+#[cfg(windows)]
+pub(super) fn mark_checked() {
+    _ = is_nearly_full();
+}
+
 /// True of each thread on which Python has called Rust code.
 #[cfg(windows)]
 pub(super) fn was_checked() -> bool {

@@ -45,6 +45,8 @@ fn catching<'py, T>(py: Python<'py>, failed: T, body: impl FnOnce(Python<'py>) -
 /// As for [`trampoline`].
 pub(crate) unsafe fn unraisable<'py>(body: impl FnOnce(Python<'py>) -> Result<()>) {
     use std::ptr::null_mut;
+    #[cfg(windows)]
+    native_stack::mark_checked();
     let (mut class, mut value, mut traceback) = (null_mut(), null_mut(), null_mut());
     // SAFETY: the thread is attached, and what is fetched is restored untouched.
     unsafe {
