@@ -123,6 +123,9 @@ fn finalisation_ends_no_thread_whose_only_rust_frames_are_a_destructors() {
             WITNESS.with(|_| ());
         }
     }
+    if support::python().free_threaded {
+        return support::skip("without the GIL, the thread that made the owner would free it");
+    }
     let child = support::fresh().run(|| {
         run("
 import _thread, threading, time

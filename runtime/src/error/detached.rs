@@ -13,24 +13,42 @@ const ATTACH_LIMIT: Duration = Duration::from_secs(1);
 /// Reading may import modules and open files, and may lose the GIL again meanwhile.
 const READ_LIMIT: Duration = Duration::from_secs(5);
 
-type Attach = fn(&mut dyn FnMut(Python<'_>) -> Result<()>) -> Result<()>;
-static ATTACH: OnceLock<Attach> = OnceLock::new();
+/// What this layer needs from the interpreter layer, which it cannot import.
+pub(crate) struct Attaching {
+    pub attach: fn(&mut Work<'_>) -> Result<()>,
+    /// Whether this thread should attach itself, since no other can be keeping the GIL.
+    pub needs_no_helper: fn() -> bool,
+}
 
-/// Receives `Python::attach` from the interpreter layer, which this layer cannot import.
-pub(crate) fn set_attach(attach: Attach) {
-    _ = ATTACH.set(attach);
+type Work<'a> = dyn FnMut(Python<'_>) -> Result<()> + 'a;
+
+static ATTACHING: OnceLock<Attaching> = OnceLock::new();
+
+pub(crate) fn set_attaching(attaching: Attaching) {
+    _ = ATTACHING.set(attaching);
 }
 
 impl Error {
-    /// Runs `read` on this thread if it is attached, and otherwise on a new one that attaches.
+    /// Runs `read` on this thread if it is attached or need not wait, and otherwise on a new one that attaches.
     pub(super) fn read(&self, read: fn(&Self, Python<'_>) -> String) -> Result<String> {
         if is_attached() {
             // SAFETY: the thread was just seen to be attached.
             return Ok(read(self, unsafe { Python::assume_attached() }));
         }
-        let attach = *ATTACH
+        let Attaching {
+            attach,
+            needs_no_helper,
+        } = ATTACHING
             .get()
             .ok_or_else(|| Self::other("no thread has attached yet"))?;
+        if needs_no_helper() {
+            let mut text = String::new();
+            attach(&mut |py| {
+                text = read(self, py);
+                Ok(())
+            })?;
+            return Ok(text);
+        }
         let (error, (sender, receiver)) = (Self(self.0.clone()), mpsc::channel());
         // The thread sends `None` once it is attached, and then the outcome.
         thread::Builder::new().spawn(move || {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use crate::capi::CApi;
 use crate::object::{Object, Python};
-pub(crate) use detached::set_attach;
+pub(crate) use detached::{Attaching, set_attaching};
 use raised::Raised;
 
 /// The result of anything here that can fail.

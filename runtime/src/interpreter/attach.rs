@@ -139,7 +139,10 @@ pub(super) fn prepare(py: Python<'_>) {
     if PREPARED.swap(true, Ordering::AcqRel) {
         return;
     }
-    crate::error::set_attach(|work| Python::attach(work));
+    crate::error::set_attaching(crate::error::Attaching {
+        attach: |work| Python::attach(work),
+        needs_no_helper: thread_state::is_alone_after_a_fork,
+    });
     inline::enable(py);
     os::on_fork_in_child(in_forked_child);
     #[cfg(windows)]

@@ -8,6 +8,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use super::thread_state;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::PyObject;
@@ -22,18 +23,8 @@ static PAUSE: OnceLock<Duration> = OnceLock::new();
 
 /// Arranges a pause just before the state is freed. Call it as finalisation is about to begin.
 pub(super) fn outlast(py: Python<'_>) -> Result<()> {
-    if py.library().version().minor() != 10 {
-        return Ok(());
-    }
-    // SAFETY: the thread is attached to the main interpreter, and only its own state is read.
-    let (interpreter, alone) = unsafe {
-        let interpreter = raw!(PyInterpreterState_Main()).unwrap_or(null_mut());
-        let own = running_state();
-        let alone = raw!(PyInterpreterState_ThreadHead(interpreter)) == Some(own)
-            && raw!(PyThreadState_Next(own)) == Some(null_mut());
-        (interpreter, alone)
-    };
-    if alone {
+    // SAFETY: the thread is attached, so Python is running.
+    if py.library().version().minor() != 10 || unsafe { thread_state::is_only(running_state()) } {
         return Ok(());
     }
     let interval = py.import("sys")?.call_method("getswitchinterval", ())?;
@@ -44,6 +35,7 @@ pub(super) fn outlast(py: Python<'_>) -> Result<()> {
     unsafe {
         let pointer = std::ptr::from_ref(pause).cast_mut().cast();
         let capsule = CApi::PyCapsule_New(py, pointer, None, Some(on_free))?;
+        let interpreter = raw!(PyInterpreterState_Main()).unwrap_or(null_mut());
         // This dictionary is among the last things that finalisation clears.
         match CApi::PyInterpreterState_GetDict(py, interpreter)? {
             Some(dict) => CApi::PyDict_SetItemString(py, &dict, c"python_capi.waiters", &capsule),

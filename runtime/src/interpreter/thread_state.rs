@@ -13,6 +13,7 @@ use super::{fork, gate, os};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
 use crate::library::Library;
+use crate::object::attached::own_state;
 use crate::object::queue::PointerQueue;
 
 static ORPHANS: PointerQueue<PyThreadState> = PointerQueue::new();
@@ -24,6 +25,28 @@ thread_local! {
 
 pub(super) fn is_kept(state: *mut PyThreadState) -> bool {
     KEPT.get() == state
+}
+
+/// Whether `own`, this thread's state, is the only one.
+///
+/// # Safety
+/// Python stays running during the call.
+pub(super) unsafe fn is_only(own: *mut PyThreadState) -> bool {
+    // SAFETY: the caller's promise. No state is read but this thread's, and none need be attached.
+    unsafe {
+        let first = raw!(PyInterpreterState_Main())
+            .and_then(|main| raw!(PyInterpreterState_ThreadHead(main)));
+        !own.is_null() && first == Some(own) && raw!(PyThreadState_Next(own)) == Some(null_mut())
+    }
+}
+
+/// Whether this is the child of a fork, in which no other thread uses Python.
+///
+/// Then no helper thread is needed to wait for the GIL, and none should be started: glibc frees
+/// memory twice if the child is given the stack of a thread that the parent was just starting.
+pub(super) fn is_alone_after_a_fork() -> bool {
+    // SAFETY: the entry keeps Python running.
+    fork::generation() > 0 && gate::enter().is_ok_and(|_entry| unsafe { is_only(own_state()) })
 }
 
 /// Attaches this detached thread with its state `own`, or with a new one if that is null.

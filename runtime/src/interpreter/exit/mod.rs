@@ -12,7 +12,7 @@ use std::process;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use super::trampoline::unraisable;
-use super::{gate, hook, os};
+use super::{gate, hook, os, thread_state};
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::attached::is_attached;
@@ -41,7 +41,7 @@ extern "C" fn leave() {
         return;
     }
     gate::expect_no_teardown();
-    if !is_attached() && gil_holder::keeps_it() {
+    if !is_attached() && !thread_state::is_alone_after_a_fork() && gil_holder::keeps_it() {
         return report(
             "exiting without running Python's atexit callbacks or flushing its output, \
              since another thread stays attached; end that thread or detach it first",
