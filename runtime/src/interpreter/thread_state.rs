@@ -58,16 +58,17 @@ pub(super) fn attach(own: *mut PyThreadState) -> Result<*mut PyThreadState> {
         ));
     }
     let has_orphans = !ORPHANS.is_empty();
-    if has_orphans && deleting_unbinds_the_caller() {
+    let needs_a_temporary = has_orphans && deleting_unbinds_the_caller() && !checks_who_deletes();
+    if needs_a_temporary {
         free_orphans_under_a_temporary_state()?;
     }
     let entry = gate::enter()?;
     let state = if own.is_null() { keep(&entry)? } else { own };
     // SAFETY: the thread is detached, and the state is its own.
     unsafe { entry.attach(state) };
-    if has_orphans && !deleting_unbinds_the_caller() {
-        // SAFETY: the thread is attached.
-        unsafe { delete(&clear_orphans()) };
+    if has_orphans && !needs_a_temporary {
+        // SAFETY: the thread is attached with this state.
+        unsafe { free_orphans(state) };
     }
     Ok(state)
 }
@@ -97,48 +98,55 @@ fn deleting_unbinds_the_caller() -> bool {
     Library::current().is_some_and(|library| library.version().minor() >= 12)
 }
 
+/// From 3.12, a debug build aborts unless the calling thread is bound to the state that it deletes.
+/// An emptied state cannot stay either: it aborts when a fork or finalisation clears that again.
+fn checks_who_deletes() -> bool {
+    deleting_unbinds_the_caller() && Library::current().is_some_and(Library::is_debug)
+}
+
+/// Drops what the orphans hold, which runs Python code, and deletes them.
+///
+/// # Safety
+/// The thread is attached with `own`.
+#[cold]
+unsafe fn free_orphans(own: *mut PyThreadState) {
+    let bind = |state: *mut PyThreadState| {
+        if checks_who_deletes() {
+            os::bind_state(state.cast());
+        }
+    };
+    for orphan in Vec::from_iter(ORPHANS.take()) {
+        // SAFETY: the caller's promise, and taking the state made it ours. No Python code runs
+        // while the thread is bound to it.
+        unsafe {
+            raw!(PyThreadState_Clear(orphan.as_ptr()));
+            bind(orphan.as_ptr());
+            raw!(PyThreadState_Delete(orphan.as_ptr()));
+            bind(own);
+        }
+    }
+}
+
 /// Leaves the thread detached, so that its own state is bound afresh when it attaches.
 #[cold]
 fn free_orphans_under_a_temporary_state() -> Result<()> {
     let entry = gate::enter()?;
     let temporary = new_state(&entry, &fork::delay())?;
-    // SAFETY: the thread is detached, and the state is new. No Python code runs between the first
-    // deletion and the last.
+    // SAFETY: the thread is detached, and the state is new. Taking the orphans made them ours. No
+    // Python code runs between the first deletion and the last.
     unsafe {
         entry.attach(temporary);
-        let orphans = clear_orphans();
+        let orphans = Vec::from_iter(ORPHANS.take());
+        for orphan in &orphans {
+            raw!(PyThreadState_Clear(orphan.as_ptr()));
+        }
         raw!(PyThreadState_Clear(temporary));
-        // A debug build asserts that a state is deleted by its own thread, so there the emptied
-        // structs stay.
-        if !Library::current().is_some_and(Library::is_debug) {
-            delete(&orphans);
+        for orphan in &orphans {
+            raw!(PyThreadState_Delete(orphan.as_ptr()));
         }
         raw!(PyThreadState_DeleteCurrent());
     }
     Ok(())
-}
-
-/// Takes the orphans and drops what they hold, which runs Python code.
-///
-/// # Safety
-/// The thread is attached.
-#[cold]
-unsafe fn clear_orphans() -> Vec<NonNull<PyThreadState>> {
-    let orphans = Vec::from_iter(ORPHANS.take());
-    for orphan in &orphans {
-        // SAFETY: the caller's promise, and taking the state made it ours.
-        unsafe { raw!(PyThreadState_Clear(orphan.as_ptr())) };
-    }
-    orphans
-}
-
-/// # Safety
-/// The thread is attached, and the states are cleared and ours.
-unsafe fn delete(orphans: &[NonNull<PyThreadState>]) {
-    for orphan in orphans {
-        // SAFETY: the caller's promise.
-        unsafe { raw!(PyThreadState_Delete(orphan.as_ptr())) };
-    }
 }
 
 fn thread_ended(state: *mut PyThreadState) {
@@ -153,7 +161,8 @@ fn thread_ended(state: *mut PyThreadState) {
                 raw!(PyThreadState_DeleteCurrent());
             }
         });
-    } else {
+    } else if !checks_who_deletes() || os::can_bind_states() {
+        // Otherwise the state stays whole until finalisation.
         NonNull::new(state).inspect(|&state| ORPHANS.push(state));
     }
     ENDED.set(true);

@@ -5,6 +5,7 @@
 //!   after Rust's thread-local destructors, which may still attach. On Windows it comes before
 //!   them: they hold the loader's lock, and must not wait for the GIL. It is not called for the
 //!   thread that exits the process, whose state the exit hook still uses.
+//! - `bind_state(state)`: makes Python take `state` for this thread's own, if `can_bind_states()`.
 //! - `on_fork_in_child(hook)`.
 //! - `write_to_standard_error(text)`: without Rust's lock on Unix, which a fork may have left held.
 
@@ -18,4 +19,6 @@ mod platform;
 pub(super) use platform::is_main_thread;
 #[cfg(windows)]
 pub(super) use platform::process_is_ending;
-pub(super) use platform::{on_fork_in_child, on_thread_exit, write_to_standard_error};
+pub(super) use platform::{
+    bind_state, can_bind_states, on_fork_in_child, on_thread_exit, write_to_standard_error,
+};

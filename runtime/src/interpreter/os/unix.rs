@@ -37,14 +37,24 @@ extern "C" fn destructor(state: *mut c_void) {
     let Some(Some(exit)) = THREAD_EXIT.get() else {
         return;
     };
-    let set_pythons_key = |value: *mut c_void| {
-        // SAFETY: the key held this thread's state, and Python deletes it only as it finalises.
-        exit.pythons_key
-            .map(|key| unsafe { libc::pthread_setspecific(key, value) })
-    };
-    set_pythons_key(state);
+    bind_state(state);
     (exit.callback)(state);
-    set_pythons_key(std::ptr::null_mut());
+    bind_state(std::ptr::null_mut());
+}
+
+fn pythons_key() -> Option<pthread_key_t> {
+    THREAD_EXIT.get()?.as_ref()?.pythons_key
+}
+
+pub fn can_bind_states() -> bool {
+    pythons_key().is_some()
+}
+
+pub fn bind_state(state: *mut c_void) {
+    if let Some(key) = pythons_key() {
+        // SAFETY: the key held a thread's state, and Python deletes it only as it finalises.
+        unsafe { libc::pthread_setspecific(key, state) };
+    }
 }
 
 pub fn on_fork_in_child(hook: extern "C" fn()) {
