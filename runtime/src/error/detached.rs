@@ -16,11 +16,12 @@ const READ_LIMIT: Duration = Duration::from_secs(5);
 /// What this layer needs from the interpreter layer, which it cannot import.
 pub(crate) struct Attaching {
     pub attach: fn(&mut Work<'_>) -> Result<()>,
-    /// Whether this thread should attach itself, since no other can be keeping the GIL.
-    pub needs_no_helper: fn() -> bool,
+    /// `None`, with nothing run, if another thread might be keeping the GIL.
+    pub attach_if_alone: fn(&Read<'_>) -> Option<Result<String>>,
 }
 
 type Work<'a> = dyn FnMut(Python<'_>) -> Result<()> + 'a;
+type Read<'a> = dyn Fn(Python<'_>) -> String + 'a;
 
 static ATTACHING: OnceLock<Attaching> = OnceLock::new();
 
@@ -35,25 +36,17 @@ impl Error {
             // SAFETY: the thread was just seen to be attached.
             return Ok(read(self, unsafe { Python::assume_attached() }));
         }
-        let Attaching {
-            attach,
-            needs_no_helper,
-        } = ATTACHING
+        let attaching = ATTACHING
             .get()
             .ok_or_else(|| Self::other("no thread has attached yet"))?;
-        if needs_no_helper() {
-            let mut text = String::new();
-            attach(&mut |py| {
-                text = read(self, py);
-                Ok(())
-            })?;
-            return Ok(text);
+        if let Some(outcome) = (attaching.attach_if_alone)(&|py| read(self, py)) {
+            return outcome;
         }
         let (error, (sender, receiver)) = (Self(self.0.clone()), mpsc::channel());
         // The thread sends `None` once it is attached, and then the outcome.
         thread::Builder::new().spawn(move || {
             let mut text = String::new();
-            let attached = attach(&mut |py| {
+            let attached = (attaching.attach)(&mut |py| {
                 _ = sender.send(None);
                 text = read(&error, py);
                 Ok(())

@@ -141,7 +141,10 @@ pub(super) fn prepare(py: Python<'_>) {
     }
     crate::error::set_attaching(crate::error::Attaching {
         attach: |work| Python::attach(work),
-        needs_no_helper: thread_state::is_alone_after_a_fork,
+        // Not `Python::attach`, which would run destructors while the caller may hold a lock.
+        attach_if_alone: |read| {
+            thread_state::is_alone_after_a_fork().then(|| Ok(read(Attachment::new()?.py())))
+        },
     });
     inline::enable(py);
     os::on_fork_in_child(in_forked_child);

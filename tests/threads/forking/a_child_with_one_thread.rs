@@ -79,3 +79,18 @@ fn starts_no_other_to_show_an_error() {
         run(&format!("os._exit({})", i32::from(!is_shown)));
     });
 }
+
+/// The caller may hold a lock that some unrelated destructor needs.
+#[test]
+fn frees_no_dropped_handle_while_it_shows_an_error() {
+    in_a_child(|| {
+        run("class Fails:\n    def __del__(self): os._exit(1)");
+        let (handle, error) =
+            Python::attach(|py| Ok((py.eval("Fails()")?.unbind(), py.run("1 / 0").unwrap_err())))
+                .unwrap();
+        drop(handle);
+        let is_shown = format!("{error:?}").contains("Traceback");
+        // SAFETY: it only ends the process.
+        unsafe { libc::_exit(i32::from(!is_shown)) }
+    });
+}

@@ -45,13 +45,13 @@ pub fn on_thread_exit(state: *mut c_void, callback: Callback) {
     }
 }
 
-/// Windows has no `fork`.
 pub fn can_bind_states() -> bool {
     false
 }
 
 pub fn bind_state(_state: *mut c_void) {}
 
+/// Windows has no `fork`.
 pub fn on_fork_in_child(_hook: extern "C" fn()) {}
 
 /// Whether the other threads have been ended, with whatever locks they held, and none can start.
