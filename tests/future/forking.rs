@@ -10,10 +10,7 @@ use crate::{Script, finish};
 
 #[test]
 fn a_child_gets_a_new_loop_and_leaves_its_parents_alone() {
-    if support::EMULATOR.is_some() {
-        return support::skip("qemu 7.2 aborts in the child of a program with threads");
-    }
-    support::in_fresh_process(|| {
+    support::in_process_that_forks(|| {
         // On 3.13t, a fork beside a collection hangs the child in plain Python too.
         let script = Script::new("warnings.simplefilter('ignore'); gc.disable()");
         script.define("through_rust", || async {
@@ -51,9 +48,6 @@ fn a_child_gets_a_new_loop_and_leaves_its_parents_alone() {
 
 #[test]
 fn a_fork_during_the_first_import_is_an_error_in_the_child_and_no_hang() {
-    if support::EMULATOR.is_some() {
-        return support::skip("qemu 7.2 aborts in the child of a program with threads");
-    }
     const SETUP: &str = "
 import os, sys, threading, warnings
 warnings.simplefilter('ignore')
@@ -67,7 +61,7 @@ class Slow:
         forked.wait()
         raise ImportError('on purpose')
 sys.meta_path.insert(0, Slow())";
-    support::in_fresh_process(|| {
+    support::in_process_that_forks(|| {
         let script =
             Script(Python::attach(|py| Ok(Scope::new(py, SETUP)?.globals.unbind())).unwrap());
         let first_use = || {

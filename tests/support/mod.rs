@@ -51,7 +51,7 @@ pub use interpreters::{Interpreter, python, python_named, pythons, tool, unusabl
 pub use platform::{EMULATOR, build_library, built_path, cc, install_extension, skip};
 pub use process::{Fresh, Output, fresh, in_fresh_process, run, run_within};
 #[cfg(unix)]
-pub use process::{exit_from_fork, wait_for_fork};
+pub use process::{exit_from_fork, in_process_that_forks, wait_for_fork};
 pub use scope::Scope;
 
 /// The top folder of the checkout.

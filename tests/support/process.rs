@@ -153,6 +153,16 @@ pub fn in_fresh_process(body: impl FnOnce()) {
     }
 }
 
+/// As [`in_fresh_process`], for a `body` that forks while other threads run.
+#[cfg(unix)]
+#[track_caller]
+pub fn in_process_that_forks(body: impl FnOnce()) {
+    if EMULATOR.is_some() {
+        return super::skip("qemu 7.2 aborts in the child of a program with threads");
+    }
+    in_fresh_process(body);
+}
+
 /// Prepares to run the calling test again in a new process. Call it on the test's own thread.
 pub fn fresh() -> Fresh {
     let test = thread::current()

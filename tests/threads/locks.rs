@@ -57,11 +57,8 @@ fn a_cell_stays_empty_after_an_error_a_panic_or_its_own_use() {
 #[test]
 #[cfg(unix)]
 fn the_child_of_a_fork_fills_a_cell_that_its_parent_was_filling() {
-    if support::EMULATOR.is_some() {
-        return support::skip("qemu 7.2 aborts in the child of a program with threads");
-    }
     static CELL: OnceCell<&str> = OnceCell::new();
-    support::in_fresh_process(|| {
+    support::in_process_that_forks(|| {
         crate::run("import os, warnings\nwarnings.simplefilter('ignore')");
         let (begun, has_begun) = std::sync::mpsc::channel();
         thread::spawn(move || {

@@ -28,10 +28,8 @@ def empty(lists):
 fn without_the_gil(body: impl FnOnce()) {
     if !support::python().free_threaded {
         return support::skip("it needs a free-threaded build");
-    } else if support::EMULATOR.is_some() {
-        return support::skip("qemu 7.2 aborts in the child of a program with threads");
     }
-    support::in_fresh_process(|| {
+    support::in_process_that_forks(|| {
         run(SETUP);
         body();
     });

@@ -38,10 +38,7 @@ fn a_forked_child_forgets_the_states_of_ended_threads() {
 
 #[test]
 fn a_child_works_and_exits_while_threads_come_and_go() {
-    if support::EMULATOR.is_some() {
-        return support::skip("qemu 7.2 aborts in the child of a program with threads");
-    }
-    support::in_fresh_process(|| {
+    support::in_process_that_forks(|| {
         run("import os, warnings\nwarnings.simplefilter('ignore')");
         let (done, interrupt) = (AtomicBool::new(false), Interrupt::new());
         let watched = || Python::attach(|py| interrupt.watch(py, || py.run("[1]"))).unwrap();
@@ -75,10 +72,7 @@ fn a_child_works_and_exits_while_threads_come_and_go() {
 
 #[test]
 fn a_child_works_though_a_worker_was_changing_the_list_of_threads() {
-    if support::EMULATOR.is_some() {
-        return support::skip("qemu 7.2 aborts in the child of a program with threads");
-    }
-    support::in_fresh_process(|| {
+    support::in_process_that_forks(|| {
         run("import os, threading, time, warnings\nwarnings.simplefilter('ignore')");
         run("inside, forked = threading.Event(), threading.Event()");
         let worker = thread::spawn(|| {
