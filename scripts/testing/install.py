@@ -24,7 +24,7 @@ HOME = (ROOT / "target/pythons").resolve()
 TOOLS = ("uv", "virtualenv", "ruff==0.17.8", "mypy==2.5.0")
 COMPILERS = ("numpy", "numba", "scipy", "cffi")
 TABLES = ("numpy", "pandas", "pyarrow")
-LIBRARIES = ("polars", "duckdb", "attrs", "pydantic", "uvloop")
+LIBRARIES = ("polars", "duckdb", "attrs", "pydantic", "uvloop", "freezegun")
 
 Source = Callable[[str, Path], Path]
 
