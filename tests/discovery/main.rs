@@ -11,6 +11,7 @@ mod locks;
 mod nix;
 mod order;
 mod rejections;
+mod saving;
 mod setup;
 mod starting;
 #[path = "../support/mod.rs"]

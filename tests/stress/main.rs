@@ -23,6 +23,8 @@ const SEED: &str = "PYTHON_CAPI_STRESS_SEED";
 const SOAK_SECONDS: &str = "PYTHON_CAPI_STRESS_SECONDS";
 /// What a process does in place of the plan's own choice, when it must be the only one.
 const NO_FORKS: &str = "PYTHON_CAPI_STRESS_NO_FORKS";
+/// The file that a process leaves open.
+const LOG: &str = "PYTHON_CAPI_STRESS_LOG";
 /// Enough for each way to end, with and without development mode.
 const FIXED_SEEDS: u64 = 10;
 
@@ -41,7 +43,8 @@ fn run_seed(process: Fresh, seed: u64) -> Option<Result<Counts, String>> {
         false => process.env_remove("PYTHONDEVMODE"),
     };
     let process = process.env(SEED, seed.to_string());
-    let process = process.env_remove("PYTHONUNBUFFERED");
+    let log = env::temp_dir().join(format!("python-capi-stress-{}-{seed}", std::process::id()));
+    let process = process.env_remove("PYTHONUNBUFFERED").env(LOG, &log);
     let may_fork = cfg!(unix) && support::EMULATOR.is_none() && env::var_os(NO_FORKS).is_none();
     let fault = |what| format!("{SEED}={seed} failed: {plan:?}\n{what}");
     let output = match process.try_run(|| plan.run(may_fork))? {
@@ -57,7 +60,9 @@ fn run_seed(process: Fresh, seed: u64) -> Option<Result<Counts, String>> {
     });
     let is_right = output.status.code() == Some(STATUS)
         && lines.eq(["buffered", "Python's callback", "Rust's callback"])
-        && output.stderr.is_empty();
+        && output.stderr.is_empty()
+        && std::fs::read(&log).is_ok_and(|text| text == b"written, freed");
+    _ = std::fs::remove_file(&log);
     Some(match is_right {
         true => Ok(counts.collect()),
         false => Err(fault(output.to_string())),

@@ -123,12 +123,27 @@ def start_child():
     gc.collect()
 
 
+class Farewell:
+    def __init__(self, log):
+        self.log = log
+        log.write("written, ")
+
+    def __del__(self):
+        self.log.write("freed")
+        # A real finalisation would warn of it in development mode.
+        if sys.is_finalizing():
+            self.log.close()
+
+
 def prepare_exit(rust_callback):
     # A task that exit refuses never awaits its argument.
     warnings.filterwarnings("ignore", "coroutine 'awaitable' was never awaited")
     atexit.register(rust_callback)
     atexit.register(print, "Python's callback")
     print("buffered")
+    # Written by its destructor, to a file that nothing flushes.
+    main = sys.modules["__main__"]
+    main.farewell = Farewell(open(os.environ["PYTHON_CAPI_STRESS_LOG"], "w"))  # noqa: SIM115
 
 
 set_switch_interval = sys.setswitchinterval

@@ -308,11 +308,10 @@ fn interrupt(world: &World, _: &mut Rng) -> Result<()> {
     Python::attach(|py| {
         let spin = world.function(py, "spin")?;
         let error = interrupt.watch(py, || spin.call(())).unwrap_err();
-        assert!(
-            error.to_string().starts_with("KeyboardInterrupt"),
-            "{error}"
-        );
-        Ok(())
+        match error.to_string().starts_with("KeyboardInterrupt") {
+            true => Ok(()),
+            false => Err(error),
+        }
     })?;
     drop(running);
     trigger.join().unwrap()

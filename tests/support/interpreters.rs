@@ -32,8 +32,18 @@ impl Interpreter {
     /// Whether `package` is meant to be in this venv.
     pub fn has(&self, package: &str) -> bool {
         let known = [
-            "numpy", "pandas", "numba", "scipy", "cffi", "pyarrow", "polars", "duckdb", "attrs",
-            "pydantic", "uvloop",
+            "numpy",
+            "pandas",
+            "numba",
+            "scipy",
+            "cffi",
+            "pyarrow",
+            "polars",
+            "duckdb",
+            "attrs",
+            "pydantic",
+            "uvloop",
+            "freezegun",
         ];
         assert!(known.contains(&package), "no venv ever has {package}");
         self.packages.iter().any(|name| name == package)

@@ -1,6 +1,6 @@
 use std::thread;
 
-use python_capi::{ErrorKind, Handle, Python};
+use python_capi::{CApi, ErrorKind, Handle, Python, ffi};
 
 use crate::{eval, run, support};
 
@@ -111,5 +111,70 @@ fn a_thread_of_a_sub_interpreter_gets_an_error() {
             callback()
         });
         assert!(refused.join().unwrap());
+    });
+}
+
+/// Python calls C code with an exception pending in destructors and in watchers of dictionaries.
+#[test]
+fn attaching_keeps_a_pending_exception() {
+    fn attach_and_fail() {
+        let caught = Python::attach(|py| {
+            assert!(py.eval("1 + 1")?.eq(2)?);
+            Ok(py.eval("1 / 0").unwrap_err().to_string())
+        });
+        assert_eq!(caught.unwrap(), "ZeroDivisionError: division by zero");
+    }
+    let symbols = CApi::symbols();
+    Python::attach(|py| {
+        for is_detached in [false, true] {
+            let class = CApi::PyExc_KeyError(py)?;
+            // SAFETY: the thread is attached for each call, and the exception is cleared again.
+            let pending = unsafe {
+                symbols.PyErr_SetNone().get()?(class.as_ptr());
+                let state = is_detached.then(|| symbols.PyEval_SaveThread().get().unwrap()());
+                attach_and_fail();
+                state.inspect(|&state| symbols.PyEval_RestoreThread().get().unwrap()(state));
+                let pending = symbols.PyErr_Occurred().get()?();
+                symbols.PyErr_Clear().get()?();
+                pending
+            };
+            assert_eq!(pending, class.as_ptr());
+        }
+        Ok(())
+    })
+    .unwrap();
+}
+
+#[test]
+fn a_dict_watcher_may_attach_while_an_exception_propagates() {
+    unsafe extern "C" fn watcher(
+        _: std::ffi::c_int,
+        _: *mut ffi::PyObject,
+        _: *mut ffi::PyObject,
+        _: *mut ffi::PyObject,
+    ) -> std::ffi::c_int {
+        run("events.append(1)");
+        0
+    }
+    if support::python().minor < 12 {
+        return support::skip("watchers came with 3.12");
+    }
+    support::in_fresh_process(|| {
+        Python::attach(|py| {
+            // SAFETY: the callback ignores its arguments.
+            let id = unsafe { CApi::PyDict_AddWatcher(py, Some(watcher)) }?;
+            let main = py.import("__main__")?;
+            py.function("watched").add_to(&main, move |py, ()| {
+                let dict = CApi::PyDict_New(py)?;
+                // SAFETY: the watcher is the one added above.
+                unsafe { CApi::PyDict_Watch(py, id, &dict) }.map(|()| dict)
+            })?;
+            // The dictionary is freed as the frame's stack is unwound.
+            let error = py.run("events = []\n[watched(), 1 / 0]").unwrap_err();
+            assert_eq!(error.to_string(), "ZeroDivisionError: division by zero");
+            assert!(py.eval("events")?.is_truthy()?);
+            Ok(())
+        })
+        .unwrap();
     });
 }

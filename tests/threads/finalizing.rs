@@ -86,26 +86,28 @@ thread_local!(static WITNESS: ReportsItsEnd = const { ReportsItsEnd });
 /// Such a thread's stack may be borrowed by scoped threads, and joining it would panic.
 #[test]
 fn finalisation_ends_no_thread_that_has_rust_frames() {
+    if let Some(child) = support::fresh().run(finalize_beside_threads_that_have_rust_frames) {
+        assert_eq!(child.success().stderr, "");
+    }
+}
+
+pub fn finalize_beside_threads_that_have_rust_frames() {
     static READY: Barrier = Barrier::new(3);
     fn stay(py: Python<'_>) -> Result<()> {
         WITNESS.with(|_| py.detach(|| READY.wait()));
         py.run("import time\nwhile True: time.sleep(0.001)")
     }
-    let child = support::fresh().run(|| {
-        Python::attach(|py| {
-            let stay = py.function("stay").build(|py, ()| stay(py))?;
-            let start = py.import("_thread")?.getattr("start_new_thread")?;
-            start.call((stay, py.eval("()")?)).map(drop)
-        })
-        .unwrap();
-        thread::spawn(|| thread::spawn(|| Python::attach(stay)).join());
-        READY.wait();
-        thread::sleep(Duration::from_millis(20));
-        finalize_as_a_host();
-        thread::sleep(Duration::from_millis(300));
-    });
-    let Some(child) = child else { return };
-    assert_eq!(child.success().stderr, "");
+    Python::attach(|py| {
+        let stay = py.function("stay").build(|py, ()| stay(py))?;
+        let start = py.import("_thread")?.getattr("start_new_thread")?;
+        start.call((stay, py.eval("()")?)).map(drop)
+    })
+    .unwrap();
+    thread::spawn(|| thread::spawn(|| Python::attach(stay)).join());
+    READY.wait();
+    thread::sleep(Duration::from_millis(20));
+    finalize_as_a_host();
+    thread::sleep(Duration::from_millis(300));
 }
 
 #[test]

@@ -13,6 +13,8 @@ mod lifetimes;
 mod locks;
 mod main_thread;
 mod memory;
+#[cfg(target_os = "linux")]
+mod no_unwinding;
 mod stack;
 
 use python_capi::{FromPython, Python};

@@ -53,6 +53,44 @@ fn a_long_chain_of_closures_is_freed() {
     drop_a_chain(|py, link| py.function("f").build(move |_, ()| Ok(link.as_ref().len())));
 }
 
+#[test]
+fn a_panic_leaves_the_large_stack_ready_for_the_next_attach() {
+    const DEEP: &str = "def deep(_): return sorted([0], key=deep)\ndeep(0)";
+    support::in_fresh_process(|| {
+        run("pass");
+        let worker = thread::Builder::new().stack_size(512 << 10).spawn(|| {
+            for _ in 0..2 {
+                let error = Python::attach(|py| py.run(DEEP)).unwrap_err();
+                assert!(error.to_string().starts_with("RecursionError"), "{error}");
+                let unwind = |_: Python<'_>| std::panic::resume_unwind(Box::new(7));
+                let payload = std::panic::catch_unwind(|| Python::attach::<()>(unwind));
+                assert_eq!(payload.unwrap_err().downcast_ref(), Some(&7));
+            }
+        });
+        worker.unwrap().join().unwrap();
+    });
+}
+
+#[test]
+fn callbacks_and_destructors_may_recurse_as_a_thread_or_the_process_ends() {
+    let child = support::fresh().run(|| {
+        run("
+import atexit, threading
+def deep(_): return sorted([0], key=deep)
+def recurse(*_):
+    try: deep(0)
+    except RecursionError: print('caught')
+local, Recurses = threading.local(), type('Recurses', (), {'__del__': recurse})
+atexit.register(recurse)");
+        for code in ["local.value = Recurses()", "pass"] {
+            thread::spawn(|| run(code)).join().unwrap();
+        }
+        thread::spawn(|| std::process::exit(0)).join().unwrap()
+    });
+    let Some(child) = child else { return };
+    assert_eq!(child.success().stdout, "caught\ncaught\n");
+}
+
 fn recurse(start: &'static str) {
     on_a_small_stack(move |py| {
         let main = py.import("__main__")?;

@@ -3,6 +3,7 @@
 pub(crate) mod call;
 mod code;
 pub(crate) mod convert;
+pub(crate) mod embedded;
 mod protocol;
 
 pub use call::{Args, Keywords};

@@ -16,6 +16,7 @@ use crate::capi::catalog::layouts::FRAME_OWNED_BY_GENERATOR;
 use crate::error::{Error, Result};
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
 use crate::interpreter::native_stack;
+use crate::interpreter::thread_record::RustFrames;
 use crate::interpreter::trampoline::{trampoline, unraisable};
 use crate::object::Python;
 
@@ -87,7 +88,7 @@ unsafe fn show_to_callbacks(frame: *mut c_void, is_thrown_into: bool) -> bool {
     unsafe {
         let py = Python::assume_attached();
         // Under a hook every Python call takes native stack, which CPython does not expect.
-        if let Err(error) = native_stack::check() {
+        if let Err(error) = native_stack::check(RustFrames::enter().thread()) {
             return is_thrown_into || trampoline(false, |_| Err(error));
         }
         let is_skipped = IN_CALLBACK.get() || CApi::Py_IsFinalizing().unwrap_or(false);

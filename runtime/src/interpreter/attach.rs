@@ -4,7 +4,10 @@ use std::cell::Cell;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{exit, fork, gate, main_thread, native_stack, os, start, thread_state};
+use super::pending_exception::PendingException;
+use super::thread_record::RustFrames;
+use super::{exit, fork, gate, large_stack, native_stack, orphans, os, start};
+use super::{thread_state, threading};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
 use crate::object::attached::{own_state, running_state};
@@ -23,7 +26,8 @@ impl Python<'_> {
     ///
     /// The first call finds, opens and starts Python, or joins the one that hosts the process.
     /// Calls may nest, and may come from any thread. A thread keeps its Python state from one call
-    /// to the next, so `threading.local` values last until it ends.
+    /// to the next, so `threading.local` values last until it ends. An exception that is pending,
+    /// as it can be in a C callback, is set aside for the call.
     ///
     /// # Errors
     /// Besides `f`'s own: no Python can be found or started, it is finalised or being finalised,
@@ -38,10 +42,16 @@ impl Python<'_> {
         };
         let current = CURRENT.get();
         if !current.is_null() && running_state() == current {
+            // SAFETY: the thread was just seen to be attached, and is so again when `run` ends.
+            let _pending = unsafe { PendingException::set_aside() };
             return run();
         }
         let attachment = Attachment::new()?;
-        run().inspect_err(|error| error.prepare_to_leave(attachment.py()))
+        let run = || run().inspect_err(|error| error.prepare_to_leave(attachment.py()));
+        match attachment.needs_a_large_stack() {
+            true => large_stack::run(run),
+            false => run(),
+        }
     }
 
     /// Runs `f` with this thread detached, so that other threads can run Python meanwhile.
@@ -69,13 +79,15 @@ impl Python<'_> {
     }
 }
 
-/// Whether this thread is inside [`Python::attach`], even if it has detached there.
-#[cfg(windows)]
-pub(super) fn is_inside() -> bool {
-    !CURRENT.get().is_null()
+struct Attachment {
+    // Fields are dropped in this order.
+    _pending: PendingException,
+    current: Current,
+    frames: RustFrames,
 }
 
-struct Attachment {
+/// Sets [`CURRENT`] while it lives.
+struct Current {
     outer: *mut PyThreadState,
     /// Whether the thread was detached before.
     acquired: bool,
@@ -87,20 +99,27 @@ impl Attachment {
         if !prepared {
             start::ensure_started()?;
         }
+        let frames = RustFrames::enter();
         if !CURRENT.get().is_null() {
-            native_stack::check()?;
+            native_stack::check(frames.thread())?;
         }
         let own = own_state();
-        refuse_subinterpreter(own)?;
+        let is_kept = !own.is_null() && frames.thread().state.get() == own;
+        if !own.is_null() && !is_kept {
+            refuse_subinterpreter(own)?;
+        }
         let acquired = own.is_null() || running_state() != own;
         let state = if acquired {
-            thread_state::attach(own)?
+            thread_state::attach(frames.thread(), own)?
         } else {
             own
         };
+        let outer = CURRENT.replace(state);
         let attachment = Self {
-            outer: CURRENT.replace(state),
-            acquired,
+            // SAFETY: the thread is attached until `current` drops, which it does later.
+            _pending: unsafe { PendingException::set_aside() },
+            current: Current { outer, acquired },
+            frames,
         };
         if !prepared {
             prepare(attachment.py());
@@ -111,6 +130,16 @@ impl Attachment {
         Ok(attachment)
     }
 
+    /// A thread that is already running Python stays where it is, since greenlet needs one stack.
+    #[inline]
+    fn needs_a_large_stack(&self) -> bool {
+        let Current { outer, acquired } = self.current;
+        self.frames.thread().has_small_stack.get()
+            && outer.is_null()
+            && acquired
+            && thread_state::is_rust_thread()
+    }
+
     #[inline]
     fn py(&self) -> Python<'_> {
         // SAFETY: the thread is attached until this drops.
@@ -118,11 +147,11 @@ impl Attachment {
     }
 }
 
-impl Drop for Attachment {
+impl Drop for Current {
     fn drop(&mut self) {
         CURRENT.set(self.outer);
         if self.acquired {
-            // SAFETY: `new` attached the thread, and no token is left.
+            // SAFETY: `Attachment::new` attached the thread, and no token is left.
             unsafe { raw!(PyEval_SaveThread()) };
         }
     }
@@ -134,7 +163,7 @@ pub(super) fn prepare(py: Python<'_>) {
     extern "C" fn in_forked_child() {
         fork::forget_other_threads();
         gate::forget_other_threads();
-        thread_state::forget_other_threads();
+        orphans::forget_other_threads();
     }
     if PREPARED.swap(true, Ordering::AcqRel) {
         return;
@@ -150,7 +179,12 @@ pub(super) fn prepare(py: Python<'_>) {
     os::on_fork_in_child(in_forked_child);
     #[cfg(windows)]
     super::parking::install(py);
-    for step in [gate::close_at_exit, fork::watch, main_thread::note] {
+    for step in [
+        gate::close_at_exit,
+        fork::watch,
+        orphans::watch_forks,
+        threading::prepare,
+    ] {
         if let Err(error) = step(py) {
             log::warn!("cannot prepare for Python's exit and forks: {error}");
         }
@@ -161,15 +195,12 @@ pub(super) fn prepare(py: Python<'_>) {
 #[cold]
 fn prepare_thread(py: Python<'_>) {
     exit::run_first_from_this_thread();
-    if let Err(error) = main_thread::import_threading(py) {
-        log::warn!("cannot tell `threading` its main thread: {error}");
+    if let Err(error) = thread_state::list(py).and_then(|()| threading::import(py)) {
+        log::warn!("cannot prepare `threading` for Rust's threads: {error}");
     }
 }
 
 fn refuse_subinterpreter(state: *mut PyThreadState) -> Result<()> {
-    if state.is_null() || thread_state::is_kept(state) {
-        return Ok(());
-    }
     // Finalisation frees the states of other threads, so this one is read only while that cannot begin.
     let _entry = if running_state() == state {
         None
@@ -215,8 +246,11 @@ impl<'py> Detachment<'py> {
 impl Drop for Detachment<'_> {
     fn drop(&mut self) {
         let entry = gate::enter();
-        if entry.is_err() && gate::is_finalizing() && !self.finalizing_thread {
-            park_for_good();
+        if entry.is_err() {
+            if gate::is_finalizing() && !self.finalizing_thread {
+                park_for_good();
+            }
+            exit::wait_while_threads_are_stopped();
         }
         // SAFETY: the state is the one that `new` saved, and finalisation has not freed it.
         unsafe { raw!(PyEval_RestoreThread(self.state)) };

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::time::Duration;
 
 use super::start::{self, Settings};
 use crate::error::Result;
@@ -79,6 +80,13 @@ impl PythonBuilder {
     /// Off by default.
     pub fn signal_handlers(mut self, signal_handlers: bool) -> Self {
         self.settings.signal_handlers = signal_handlers;
+        self
+    }
+
+    /// Limits how long exit waits for Python's threads that are no daemons, and for its executors.
+    /// Those that are left are named on standard error. By default it waits as `python` does.
+    pub fn exit_wait_limit(mut self, limit: Duration) -> Self {
+        self.settings.exit_wait_limit = Some(limit);
         self
     }
 

@@ -7,10 +7,10 @@ use crate::object::Python;
 use crate::object::attached::is_attached;
 
 impl Python<'_> {
-    /// Shuts Python down as its executable does at its end: waits for its threads, runs `atexit`
-    /// callbacks, and destroys its modules, which closes their files.
+    /// Shuts Python down now, and frees it.
     ///
-    /// Most programs need not call this, since callbacks run and output is flushed at exit anyway.
+    /// Most programs need not call this: exit waits for Python's threads, runs its callbacks and
+    /// destructors, and closes its files anyway.
     /// It is one-way: every later [`attach`](Self::attach) is an error.
     ///
     /// # Safety

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::hook;
+use super::{hook, threading};
 use crate::error::Result;
 use crate::object::{Handle, Python};
 
@@ -125,11 +125,13 @@ pub(super) fn watch(py: Python<'_>) -> Result<()> {
     })?;
     hook::at_fork(py, "after_in_child", unlock_thread_list)?;
     hook::at_fork(py, "before", |py| {
-        // First, since a thread that ends takes the lock of the thread list.
+        // The child must not inherit that import half done, with the module's lock held.
+        let imported = threading::import(py);
+        // Before the others, since a thread that ends takes the lock of the thread list.
         ENDING.begin_fork(py, IS_ENDING.get().into(), PATIENCE);
         let locked = lock_thread_list(py);
         LOCKING.begin_fork(py, 0, Duration::MAX);
-        locked
+        imported.and(locked)
     })
 }
 

@@ -3,12 +3,13 @@
 use std::ptr::{null, null_mut};
 
 use super::trampoline::trampoline;
+use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::{METH_NOARGS, PyMethodDef, PyObject};
 use crate::object::{Object, Python};
 
-pub(crate) type Hook = for<'py> fn(Python<'py>) -> Result<()>;
+pub(crate) type Hook<T = ()> = for<'py> fn(Python<'py>) -> Result<T>;
 
 pub(super) fn at_exit(py: Python<'_>, hook: Hook) -> Result<()> {
     let atexit = py.import("atexit")?;
@@ -27,22 +28,27 @@ pub(crate) fn at_fork(py: Python<'_>, when: &str, hook: Hook) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn callable(py: Python<'_>, hook: Hook) -> Result<Object<'_>> {
-    unsafe extern "C" fn run(address: *mut PyObject, _: *mut PyObject) -> *mut PyObject {
+pub(super) fn callable<T: for<'py> IntoPython<'py>>(
+    py: Python<'_>,
+    hook: Hook<T>,
+) -> Result<Object<'_>> {
+    unsafe extern "C" fn run<T: for<'py> IntoPython<'py>>(
+        address: *mut PyObject,
+        _: *mut PyObject,
+    ) -> *mut PyObject {
         // SAFETY: Python calls this attached, with the integer made below from a `Hook`.
         unsafe {
             trampoline(null_mut(), |py| {
                 let address = CApi::PyLong_AsSize_t(py, &Object::from_borrowed_ptr(py, address)?)?;
-                std::mem::transmute::<*const (), Hook>(std::ptr::with_exposed_provenance(address))(
-                    py,
-                )?;
-                Ok(py.none()?.into_ptr())
+                let hook = std::ptr::with_exposed_provenance(address);
+                let value = std::mem::transmute::<*const (), Hook<T>>(hook)(py)?;
+                Ok(value.into_python(py)?.into_ptr())
             })
         }
     }
     let definition = PyMethodDef {
         ml_name: c"python_capi_hook".as_ptr(),
-        ml_meth: Some(run),
+        ml_meth: Some(run::<T>),
         ml_flags: METH_NOARGS,
         ml_doc: null(),
     };

@@ -11,16 +11,19 @@ pub(crate) mod gate;
 mod gil_waiters;
 pub(crate) mod hook;
 mod interrupt;
-mod main_thread;
+mod large_stack;
 pub(crate) mod native_stack;
+mod orphans;
 mod os;
 #[cfg(windows)]
 mod parking;
-#[cfg(any(feature = "frame", feature = "patch"))]
 pub(crate) mod pause;
+mod pending_exception;
 pub(crate) mod start;
 mod sync;
+pub(crate) mod thread_record;
 mod thread_state;
+mod threading;
 pub(crate) mod trampoline;
 
 pub use builder::PythonBuilder;

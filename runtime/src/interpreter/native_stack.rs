@@ -2,24 +2,31 @@
 //!
 //! Before 3.14 CPython counts calls and not bytes, and its limits assume 8 MiB of C frames.
 
-use std::cell::Cell;
-
+use super::thread_record::ThreadRecord;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 
 /// What is kept free for callbacks, for C code that Python calls, and for unwinding.
 const RESERVE: usize = 256 << 10;
-/// A reserve that holds every address, so that the one comparison also finds a new thread.
-const UNMEASURED: (usize, usize) = (0, usize::MAX);
 
-thread_local! {
-    /// The lowest address and the size of this thread's reserve.
-    static KEPT: Cell<(usize, usize)> = const { Cell::new(UNMEASURED) };
+/// The far end of a stack. The default holds no address.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reserve {
+    lowest: usize,
+    size: usize,
 }
 
-/// A `RecursionError` if the stack is nearly full.
+impl Reserve {
+    pub fn of_stack((lowest, size): (usize, usize)) -> Self {
+        let size = RESERVE.min(size / 4);
+        Self { lowest, size }
+    }
+}
+
+/// A `RecursionError` if the stack is nearly full. There is none on a stack that is neither the
+/// thread's own nor ours, such as a fibre's, whose size cannot be known.
 #[inline]
-pub(crate) fn check() -> Result<()> {
+pub(crate) fn check(thread: &ThreadRecord) -> Result<()> {
     #[cold]
     fn overflow() -> Error {
         let message =
@@ -30,47 +37,16 @@ pub(crate) fn check() -> Result<()> {
             message.to_owned(),
         )
     }
-    if is_nearly_full() {
-        Err(overflow())
-    } else {
-        Ok(())
+    let (reserve, here) = (thread.reserve.get(), 0_u8);
+    match (&raw const here).addr().wrapping_sub(reserve.lowest) < reserve.size {
+        true => Err(overflow()),
+        false => Ok(()),
     }
-}
-
-/// False on a stack that is not the thread's own, such as a fibre's, whose size cannot be known.
-#[inline]
-pub(crate) fn is_nearly_full() -> bool {
-    #[cold]
-    fn check_again() -> bool {
-        if KEPT.get() == UNMEASURED {
-            KEPT.set(extent().map_or((0, 0), |(lowest, size)| (lowest, RESERVE.min(size / 4))));
-        }
-        is_in_reserve()
-    }
-    is_in_reserve() && check_again()
-}
-
-/// Makes [`was_checked`] true, for a callback that must run however full the stack is.
-#[cfg(windows)]
-pub(super) fn mark_checked() {
-    _ = is_nearly_full();
-}
-
-/// True of each thread on which Python has called Rust code.
-#[cfg(windows)]
-pub(super) fn was_checked() -> bool {
-    KEPT.get() != UNMEASURED
-}
-
-#[inline]
-fn is_in_reserve() -> bool {
-    let ((lowest, reserve), here) = (KEPT.get(), 0_u8);
-    (&raw const here).addr().wrapping_sub(lowest) < reserve
 }
 
 /// The lowest address and the size of this thread's stack.
 #[cfg(target_os = "linux")]
-fn extent() -> Option<(usize, usize)> {
+pub(super) fn extent() -> Option<(usize, usize)> {
     // Of the main thread's stack, musl tells only the part that has been used.
     if !cfg!(target_env = "gnu") && super::os::is_main_thread() {
         return None;
@@ -90,7 +66,7 @@ fn extent() -> Option<(usize, usize)> {
 }
 
 #[cfg(target_os = "macos")]
-fn extent() -> Option<(usize, usize)> {
+pub(super) fn extent() -> Option<(usize, usize)> {
     // SAFETY: both calls only describe the calling thread.
     let (highest, size) = unsafe {
         let thread = libc::pthread_self();
@@ -103,7 +79,7 @@ fn extent() -> Option<(usize, usize)> {
 }
 
 #[cfg(windows)]
-fn extent() -> Option<(usize, usize)> {
+pub(super) fn extent() -> Option<(usize, usize)> {
     use windows_sys::Win32::System::Threading::GetCurrentThreadStackLimits;
     let (mut lowest, mut highest) = (0, 0);
     // SAFETY: it only writes the two integers.
@@ -112,6 +88,6 @@ fn extent() -> Option<(usize, usize)> {
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
-fn extent() -> Option<(usize, usize)> {
+pub(super) fn extent() -> Option<(usize, usize)> {
     None
 }

@@ -9,11 +9,10 @@ use std::mem::transmute;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use super::os::imports;
-use super::{attach, gate, native_stack};
+use super::thread_record;
 use crate::capi::CApi;
 use crate::library::os::pinned_module_holding;
 use crate::object::Python;
-use crate::symbol::guard::park_for_good;
 
 type EndThread = unsafe extern "C" fn(c_uint);
 
@@ -34,11 +33,8 @@ pub(super) fn install(py: Python<'_>) {
     }
 }
 
-/// A thread that has never run our code ends as usual, since its owner may be waiting for that.
 extern "C" fn park_or_end(status: c_uint) {
-    if gate::is_finalizing() && (attach::is_inside() || native_stack::was_checked()) {
-        park_for_good();
-    }
+    thread_record::park_if_ended_by_finalization();
     // SAFETY: `redirect` stored the function before it let any call come here, and this is the
     // call that Python made.
     unsafe { transmute::<usize, EndThread>(END_THREAD.load(SeqCst))(status) }

@@ -4,6 +4,8 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::native_stack;
+use super::pending_exception::PendingException;
+use super::thread_record::RustFrames;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Python, release};
@@ -20,8 +22,9 @@ pub(crate) unsafe fn trampoline<'py, T>(
 ) -> T {
     // SAFETY: the caller's promise.
     let py = unsafe { Python::assume_attached() };
+    let frames = RustFrames::enter();
     catching(py, failed, |py| {
-        native_stack::check()?;
+        native_stack::check(frames.thread())?;
         body(py)
     })
 }
@@ -44,24 +47,16 @@ fn catching<'py, T>(py: Python<'py>, failed: T, body: impl FnOnce(Python<'py>) -
 /// # Safety
 /// As for [`trampoline`].
 pub(crate) unsafe fn unraisable<'py>(body: impl FnOnce(Python<'py>) -> Result<()>) {
-    use std::ptr::null_mut;
-    #[cfg(windows)]
-    native_stack::mark_checked();
-    let (mut class, mut value, mut traceback) = (null_mut(), null_mut(), null_mut());
-    // SAFETY: the thread is attached, and what is fetched is restored untouched.
+    let _frames = RustFrames::enter();
+    // SAFETY: the thread is attached throughout.
     unsafe {
-        raw!(PyErr_Fetch(
-            &raw mut class,
-            &raw mut value,
-            &raw mut traceback
-        ));
+        let _pending = PendingException::set_aside();
         let py = Python::assume_attached();
         release::as_destructor(py, || {
             if !catching(py, false, |py| body(py).map(|()| true)) {
-                raw!(PyErr_WriteUnraisable(null_mut()));
+                raw!(PyErr_WriteUnraisable(std::ptr::null_mut()));
             }
         });
-        raw!(PyErr_Restore(class, value, traceback));
     }
 }
 

@@ -45,6 +45,11 @@ impl Interposer {
     }
 }
 
+/// Whether this is such an executable, whose threads reach Python without this crate.
+pub(crate) fn is_installed() -> bool {
+    INSTALLED.get().is_some()
+}
+
 /// Adds the executable's limits to a finder's, so that a search and its messages heed both.
 pub(super) fn narrow(mut limits: Limits) -> Limits {
     if let Some(interposer) = INSTALLED.get() {

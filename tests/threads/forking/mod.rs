@@ -92,3 +92,71 @@ forked.wait()")
         worker.join().unwrap();
     });
 }
+
+#[test]
+fn a_child_works_though_a_worker_was_importing_threading() {
+    support::in_process_that_forks(|| {
+        run("
+import _thread, os, sys, time, warnings
+warnings.simplefilter('ignore')
+importing = _thread.allocate_lock()
+importing.acquire()
+class Slow:
+    # A finder runs under the import lock, which a fork waits for. A module's body does not.
+    def find_spec(self, name, *_):
+        if name != '_weakrefset': return
+        spec = sys.modules['_frozen_importlib_external'].PathFinder.find_spec(name)
+        execute = spec.loader.exec_module
+        spec.loader.exec_module = lambda it: (importing.release(), time.sleep(0.3), execute(it))
+        return spec
+for name in 'threading', '_weakrefset': sys.modules.pop(name, None)
+sys.meta_path.insert(0, Slow())");
+        let worker = thread::spawn(|| run("pass"));
+        run("importing.acquire()");
+        match eval("os.fork()") {
+            0 => {
+                run("import threading; assert threading.main_thread().is_alive()");
+                support::exit_from_fork(0)
+            }
+            child => support::wait_for_fork(child).unwrap(),
+        }
+        worker.join().unwrap();
+    });
+}
+
+#[test]
+fn the_child_of_an_ended_threads_destructor_returns_from_it() {
+    if support::EMULATOR.is_some() {
+        return support::skip("qemu 7.2 aborts in the child of a program with threads");
+    }
+    // Freed memory is then spoilt, so that a late use of it crashes.
+    let child = support::fresh().env("PYTHONMALLOC", "debug").run(|| {
+        run("
+import contextvars, os, threading, warnings
+warnings.simplefilter('ignore')
+local, variable, children = threading.local(), contextvars.ContextVar('variable'), []
+class Forks:
+    def __del__(self): children.append(os.fork())");
+        let parent = std::process::id();
+        for store in ["local.value = Forks()", "variable.set(Forks())"] {
+            let all_have_states = &std::sync::Barrier::new(3);
+            thread::scope(|scope| {
+                let workers = ["pass", store, "pass"].map(|code| {
+                    scope.spawn(move || {
+                        run(code);
+                        all_have_states.wait();
+                    })
+                });
+                workers.map(|worker| worker.join().unwrap())
+            });
+            // With a GIL the destructor runs here. Without one, the child ends with its only thread.
+            run("pass");
+            if std::process::id() != parent {
+                run("import gc; gc.collect()");
+                support::exit_from_fork(0);
+            }
+            support::wait_for_fork(eval("children.pop()")).unwrap();
+        }
+    });
+    child.map(support::Output::success);
+}

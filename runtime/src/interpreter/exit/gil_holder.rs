@@ -1,4 +1,4 @@
-//! Finds out whether another thread keeps the GIL, so that exit need not wait for it for ever.
+//! Finds out whether another thread stays attached, so that exit need not wait for it for ever.
 //!
 //! CPython cannot wait for the GIL with a time limit, so helper threads do the waiting. The GIL is
 //! not fair, and one waiter among many may get no turn for seconds: more join while none has had one.
@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
 
-use crate::interpreter::gate;
+use crate::interpreter::{gate, pause};
+use crate::object::Python;
 
 const POLL: Duration = Duration::from_millis(1);
 /// With [`POLL`], two seconds or more. Counted and not timed, so that a pause of the whole process
@@ -45,4 +46,23 @@ fn wait() {
             raw!(PyGILState_Release(state));
         }
     }
+}
+
+/// Without the GIL: whether a helper tried all that time to stop the world, as the collector does,
+/// and could not. Call it detached. If so, the attempt goes on, and no thread can attach again.
+pub(super) fn blocks_the_collector() -> bool {
+    static HAS_STOPPED: AtomicBool = AtomicBool::new(false);
+    // SAFETY: Python is running and is not finalised at exit, and the work only sets a flag.
+    let stop = || unsafe {
+        if let Some(state) = raw!(PyGILState_Ensure()) {
+            let py = Python::assume_attached();
+            _ = pause::with_other_threads_paused(py, || HAS_STOPPED.store(true, SeqCst));
+            raw!(PyGILState_Release(state));
+        }
+    };
+    let has_stopped = |_| {
+        thread::sleep(POLL);
+        HAS_STOPPED.swap(false, SeqCst)
+    };
+    thread::Builder::new().spawn(stop).is_ok() && !(0..POLLS).any(has_stopped)
 }

@@ -1,38 +1,69 @@
 //! Leaving a Python that this crate started, when the process exits.
 //!
-//! Python is not finalised, since other threads may still be inside it. Its `atexit` callbacks run
-//! and its output is flushed, on the exiting thread: callbacks may use objects that belong to it.
+//! Python is not finalised, since other threads may still be inside it or be using its memory. The
+//! exiting thread takes those of its steps that leave something behind, in the same order:
+//!
+//! 1. [`threads`] waits for the threads that are no daemons.
+//! 2. The `atexit` callbacks run. They may use objects that belong to this thread.
+//! 3. [`threads`] stops the threads that are left.
+//! 4. [`objects`] finalises and drops the modules' globals, and closes the files that are left.
 
 mod gil_holder;
+mod objects;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
 mod platform;
+mod threads;
 
 use std::process;
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+use std::time::Duration;
 
+use once_cell::race::OnceBox;
+
+use super::attach::Detachment;
+use super::pending_exception::PendingException;
 use super::trampoline::unraisable;
-use super::{gate, hook, os, thread_state};
+use super::{gate, hook, large_stack, os, thread_state};
 use crate::capi::CApi;
 use crate::error::Result;
-use crate::object::attached::is_attached;
-use crate::object::{Object, Python};
+use crate::object::attached::{is_attached, running_state};
+use crate::object::{Handle, Python, release};
 pub(super) use platform::run_first_from_this_thread;
+pub(super) use threads::wait_while_threads_are_stopped;
 
 const STREAMS: [&str; 4] = ["stdout", "stderr", "__stdout__", "__stderr__"];
+/// How long exit waits for threads before it says so.
+const SILENT_WAIT: Duration = Duration::from_secs(2);
 
-/// The process whose exit runs the callbacks, or 0. The child of a raw `fork` must not run them.
+/// The process whose exit runs these steps, or 0. The child of a raw `fork` must not run them.
 static OWNER: AtomicU32 = AtomicU32::new(0);
+static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
+static WAIT_LIMIT: OnceBox<Option<Duration>> = OnceBox::new();
 
-pub(super) fn install(py: Python<'_>) -> Result<()> {
+pub(super) fn install(py: Python<'_>, wait_limit: Option<Duration>) -> Result<()> {
     fn own(_: Python<'_>) -> Result<()> {
         OWNER.store(process::id(), SeqCst);
         Ok(())
     }
     own(py)?;
+    if py.library().is_free_threaded() {
+        // Exit needs it, and importing a module written in C waits for every attached thread.
+        py.import("gc")?;
+    }
+    WAIT_LIMIT.get_or_init(|| Box::new(wait_limit));
     platform::at_exit(leave);
     run_first_from_this_thread();
     hook::at_fork(py, "after_in_child", own)
+}
+
+/// Whether this crate started Python, and so has to leave it.
+pub(super) fn is_installed() -> bool {
+    WAIT_LIMIT.get().is_some()
+}
+
+pub(super) fn has_begun() -> bool {
+    HAS_BEGUN.load(SeqCst)
 }
 
 extern "C" fn leave() {
@@ -40,76 +71,139 @@ extern "C" fn leave() {
     if OWNER.swap(0, SeqCst) != process::id() || !running() {
         return;
     }
+    HAS_BEGUN.store(true, SeqCst);
     gate::expect_no_teardown();
     if !is_attached() && !thread_state::is_alone_after_a_fork() && gil_holder::keeps_it() {
-        return report(
-            "exiting without running Python's atexit callbacks or flushing its output, \
-             since another thread stays attached; end that thread or detach it first",
-        );
+        return Blocked::report("running Python's atexit callbacks or flushing its output");
     }
-    // SAFETY: Python is running, and the token is not used after the thread is released.
-    unsafe {
-        if let Some(state) = raw!(PyGILState_Ensure()) {
-            run_callbacks_and_flush(Python::assume_attached());
-            raw!(PyGILState_Release(state));
-        }
-    }
-}
-
-fn run_callbacks_and_flush(py: Python<'_>) {
-    if py.library().is_free_threaded() {
-        // The collector would wait for ever on a thread that stays attached.
-        _ = CApi::PyGC_Disable(py);
-    }
-    let mut failed = Vec::new();
-    // Before the callbacks too, in case one of them never returns.
-    flush(py, &mut failed);
-    // SAFETY: `py` proves attachment.
-    unsafe {
-        unraisable(stop_thread_pools);
-        unraisable(|py| {
-            py.import("atexit")?
-                .call_method("_run_exitfuncs", ())
-                .map(drop)
-        });
-    }
-    flush(py, &mut failed);
-}
-
-/// From 3.9, executors stop through this list. `multiprocessing`'s callback would wait for ever
-/// on their workers otherwise.
-fn stop_thread_pools(py: Python<'_>) -> Result<()> {
-    let threading = py
-        .import("sys")?
-        .getattr("modules")?
-        .call_method("get", ("threading",))?;
-    let Some(callbacks) = threading.optional_attribute("_threading_atexits")? else {
-        return Ok(());
-    };
-    while callbacks.is_truthy()? {
-        let callback = callbacks.call_method("pop", ())?;
-        // SAFETY: `py` proves attachment.
-        unsafe { unraisable(|_| callback.call(()).map(drop)) };
-    }
-    Ok(())
-}
-
-/// Flushes the standard streams. One that fails is reported and added to `failed`, and so is
-/// reported only once.
-fn flush<'py>(py: Python<'py>, failed: &mut Vec<Object<'py>>) {
-    for name in STREAMS {
-        let Ok(stream) = py.import("sys").and_then(|sys| sys.getattr(name)) else {
-            continue;
+    // SAFETY: Python is running. The token is not used after the thread is released, or has been
+    // left detached by `Blocked`.
+    large_stack::run(|| unsafe {
+        let Some(state) = raw!(PyGILState_Ensure()) else {
+            return;
         };
-        let is_closed = || stream.getattr("closed")?.is_truthy();
-        if stream.is_none() || is_closed().unwrap_or(false) {
-            continue;
+        let pending = PendingException::set_aside();
+        let mut exit = Exit {
+            py: Python::assume_attached(),
+            failed_streams: Vec::new(),
+        };
+        match exit.take_steps() {
+            Ok(()) => {
+                drop((exit, pending));
+                raw!(PyGILState_Release(state));
+            }
+            Err(Blocked) => std::mem::forget(pending),
         }
-        if let Err(error) = stream.call_method("flush", ())
-            && !failed.iter().any(|earlier| earlier.is(&stream))
+    });
+}
+
+/// Another thread stays attached, so this one has been left detached for good.
+struct Blocked;
+
+impl Blocked {
+    fn report(skipped: &str) {
+        report(&format!(
+            "exiting without {skipped}, since another thread stays attached; \
+             end that thread or detach it first"
+        ));
+    }
+}
+
+/// It holds no `Object` between its steps, any of which may be the last attached one.
+struct Exit<'py> {
+    py: Python<'py>,
+    /// Those that have been reported.
+    failed_streams: Vec<Handle>,
+}
+
+impl<'py> Exit<'py> {
+    fn take_steps(&mut self) -> Result<(), Blocked> {
+        if self.py.library().is_free_threaded() {
+            // The collector would wait for ever on a thread that stays attached.
+            _ = CApi::PyGC_Disable(self.py);
+        }
+        // Also before the rest, in case one of the steps never returns.
+        self.flush_streams();
+        self.wait_for_threads()?;
+        self.step(|py| {
+            py.import("atexit")?.call_method("_run_exitfuncs", ())?;
+            Ok(())
+        });
+        self.flush_streams();
+        self.check_collector("running Python's destructors or closing its files")?;
+        self.step(threads::stop_others);
+        self.step(objects::tear_down);
+        self.flush_streams();
+        Ok(())
+    }
+
+    /// Runs `work`, and shows its error as Python shows one that it cannot raise.
+    fn step<T>(&self, work: impl FnOnce(Python<'py>) -> Result<T>) -> Option<T> {
+        release::drain(self.py);
+        let mut value = None;
+        // SAFETY: the token proves attachment.
+        unsafe { unraisable(|py| work(py).map(|result| value = Some(result))) };
+        value
+    }
+
+    fn wait_for_threads(&mut self) -> Result<(), Blocked> {
+        let limit = WAIT_LIMIT.get().copied().flatten();
+        let Some(Some(waiting)) = self.step(|py| threads::Waiting::begin(py, limit.is_some()))
+        else {
+            return Ok(());
+        };
+        let silent = limit.map_or(SILENT_WAIT, |limit| limit.min(SILENT_WAIT));
+        let mut left = self.step(|py| waiting.wait(py, Some(silent))).flatten();
+        if let Some(names) = left.as_ref().filter(|_| limit != Some(silent)) {
+            // So that a Ctrl-C loses nothing more.
+            self.flush_streams();
+            self.check_collector("waiting for Python's threads or running its atexit callbacks")?;
+            self.step(objects::flush_files);
+            report(&format!("waiting for Python's threads to end: {names}"));
+            let rest = limit.map(|limit| limit - silent);
+            left = self.step(|py| waiting.wait(py, rest)).flatten();
+        }
+        if let Some(names) = left {
+            report(&format!("exiting before Python's threads end: {names}"));
+        }
+        Ok(())
+    }
+
+    /// Without the GIL, listing objects stops the world, and so waits for every attached thread.
+    fn check_collector(&self, skipped: &str) -> Result<(), Blocked> {
+        // SAFETY: the token proves that Python is running.
+        if !self.py.library().is_free_threaded()
+            || unsafe { thread_state::is_only(running_state()) }
         {
-            report(&format!("cannot flush sys.{name} at exit: {error}"));
-            failed.push(stream);
+            return Ok(());
+        }
+        self.step(objects::flush_global_files);
+        let detachment = Detachment::new(self.py);
+        if !gil_holder::blocks_the_collector() {
+            return Ok(());
+        }
+        std::mem::forget(detachment);
+        Blocked::report(skipped);
+        Err(Blocked)
+    }
+
+    /// Flushes the standard streams. One that fails is reported, once.
+    fn flush_streams(&mut self) {
+        let py = self.py;
+        for name in STREAMS {
+            let Ok(stream) = py.import("sys").and_then(|sys| sys.getattr(name)) else {
+                continue;
+            };
+            let is_closed = || stream.getattr("closed")?.is_truthy();
+            if stream.is_none() || is_closed().unwrap_or(false) {
+                continue;
+            }
+            if let Err(error) = stream.call_method("flush", ())
+                && !self.failed_streams.iter().any(|it| it.bind(py).is(&stream))
+            {
+                report(&format!("cannot flush sys.{name} at exit: {error}"));
+                self.failed_streams.push(stream.unbind());
+            }
         }
     }
 }

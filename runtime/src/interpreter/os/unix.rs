@@ -3,47 +3,30 @@ use std::sync::OnceLock;
 
 use libc::pthread_key_t;
 
-struct ThreadExit {
-    key: pthread_key_t,
-    /// The key under which Python keeps a thread's state, if it comes before ours.
-    pythons_key: Option<pthread_key_t>,
-    callback: fn(*mut c_void),
-}
+static OWN_KEY: OnceLock<Option<pthread_key_t>> = OnceLock::new();
+/// The key under which Python keeps a thread's state, if it comes before ours.
+static PYTHONS_KEY: OnceLock<Option<pthread_key_t>> = OnceLock::new();
 
-static THREAD_EXIT: OnceLock<Option<ThreadExit>> = OnceLock::new();
-
-pub fn on_thread_exit(state: *mut c_void, callback: fn(*mut c_void)) {
-    let exit = THREAD_EXIT.get_or_init(|| {
+pub fn on_thread_exit(value: *mut c_void, callback: unsafe extern "C" fn(*mut c_void)) {
+    let key = OWN_KEY.get_or_init(|| {
         let mut key = 0;
-        // SAFETY: `key` is writable, and the destructor stays loaded. Keys are handed out from the
-        // lowest up, and reading one that is not in use gives null.
-        unsafe {
-            (libc::pthread_key_create(&raw mut key, Some(destructor)) == 0).then(|| ThreadExit {
-                key,
-                pythons_key: (0..key).find(|&other| libc::pthread_getspecific(other) == state),
-                callback,
-            })
-        }
+        // SAFETY: `key` is writable, and the destructor stays loaded.
+        (unsafe { libc::pthread_key_create(&raw mut key, Some(callback)) } == 0).then_some(key)
     });
-    if let Some(exit) = exit {
-        // SAFETY: the key was created above. If this fails, the state is only leaked.
-        unsafe { libc::pthread_setspecific(exit.key, state) };
+    if let Some(key) = *key {
+        // SAFETY: the key was created above. If this fails, the value is only leaked.
+        unsafe { libc::pthread_setspecific(key, value) };
     }
 }
 
-/// The C library empties a thread's keys in order, so Python has just lost track of its state.
-/// It gets it back for the length of the callback.
-extern "C" fn destructor(state: *mut c_void) {
-    let Some(Some(exit)) = THREAD_EXIT.get() else {
-        return;
-    };
-    bind_state(state);
-    (exit.callback)(state);
-    bind_state(std::ptr::null_mut());
+pub fn find_pythons_key(state: *mut c_void) {
+    // SAFETY: keys are handed out from the lowest up, and one that is not in use gives null.
+    let holds_it = |&key: &pthread_key_t| unsafe { libc::pthread_getspecific(key) } == state;
+    PYTHONS_KEY.get_or_init(|| (0..(*OWN_KEY.get()?)?).find(holds_it));
 }
 
 fn pythons_key() -> Option<pthread_key_t> {
-    THREAD_EXIT.get()?.as_ref()?.pythons_key
+    *PYTHONS_KEY.get()?
 }
 
 pub fn can_bind_states() -> bool {
@@ -72,6 +55,9 @@ pub fn is_main_thread() -> bool {
     #[cfg(target_os = "linux")]
     // SAFETY: neither call takes an argument or can fail.
     return unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() };
-    #[cfg(not(target_os = "linux"))]
+    #[cfg(target_os = "macos")]
+    // SAFETY: it only describes the calling thread.
+    return unsafe { libc::pthread_main_np() == 1 };
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
     false
 }

@@ -1,11 +1,17 @@
 use std::cell::Cell;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::io::Write;
+use std::mem::transmute;
+use std::ptr::NonNull;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
+use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleA, GetProcAddress};
 use windows_sys::Win32::System::Threading::{
     FLS_OUT_OF_INDEXES, FlsAlloc, FlsSetValue, IsThreadAFiber,
 };
+
+use super::imports;
 
 // `windows-sys` lacks this one.
 #[cfg_attr(not(target_arch = "x86"), link(name = "ntdll", kind = "raw-dylib"))]
@@ -17,33 +23,68 @@ unsafe extern "system" {
     safe fn RtlDllShutdownInProgress() -> u8;
 }
 
-type Callback = fn(*mut c_void);
+type Callback = unsafe extern "C" fn(*mut c_void);
 
 thread_local! {
     static OWN: Cell<Option<(*mut c_void, Callback)>> = const { Cell::new(None) };
 }
 
-pub fn on_thread_exit(state: *mut c_void, callback: Callback) {
-    extern "system" fn destructor(state: *const c_void) {
-        let state = state.cast_mut();
-        // This is also called when a fiber is deleted, while the state's thread lives on.
+pub fn on_thread_exit(value: *mut c_void, callback: Callback) {
+    extern "system" fn destructor(value: *const c_void) {
+        // This is also called when a fiber is deleted, while its thread lives on.
         if !process_is_ending()
             // SAFETY: it only describes the calling thread.
             && unsafe { IsThreadAFiber() } == 0
-            && let Some((_, callback)) = OWN.get().filter(|&(own, _)| own == state)
+            && OWN.get().is_some_and(|(own, _)| own == value.cast_mut())
         {
-            callback(state);
+            call_back();
         }
     }
-    OWN.set(Some((state, callback)));
+    OWN.set(Some((value, callback)));
     static INDEX: OnceLock<u32> = OnceLock::new();
-    // SAFETY: the destructor stays loaded.
-    let index = *INDEX.get_or_init(|| unsafe { FlsAlloc(Some(destructor)) });
+    let index = *INDEX.get_or_init(|| {
+        call_back_earlier_under_wine();
+        // SAFETY: the destructor stays loaded.
+        unsafe { FlsAlloc(Some(destructor)) }
+    });
     if index != FLS_OUT_OF_INDEXES {
-        // SAFETY: the index was allocated above. If this fails, the state is only leaked.
-        unsafe { FlsSetValue(index, state) };
+        // SAFETY: the index was allocated above. If this fails, the value is only leaked.
+        unsafe { FlsSetValue(index, value) };
     }
 }
+
+/// Call it only as the thread ends.
+fn call_back() {
+    if let Some((value, callback)) = OWN.take() {
+        // SAFETY: the thread is ending, and this is the value that came with the callback.
+        unsafe { callback(value) };
+    }
+}
+
+/// Wine runs those destructors under one lock, for which a new thread waits with the loader's lock
+/// held. One that waits for Python would so wait for good on an attached thread that needs the
+/// loader. So there the call that ends a thread, after its function returns, is caught.
+fn call_back_earlier_under_wine() {
+    type ExitThread = unsafe extern "system" fn(u32) -> !;
+    static EXIT_THREAD: AtomicUsize = AtomicUsize::new(0);
+    extern "system" fn caught(status: u32) -> ! {
+        call_back();
+        // SAFETY: `redirect` stored the function before it let any call come here.
+        unsafe { transmute::<usize, ExitThread>(EXIT_THREAD.load(SeqCst))(status) }
+    }
+    // SAFETY: both modules are always loaded, as is this code, and the type is the function's.
+    unsafe {
+        let module = |name: &CStr| GetModuleHandleA(name.as_ptr().cast());
+        if GetProcAddress(module(c"ntdll"), c"wine_get_version".as_ptr().cast()).is_some()
+            && let Some(kernel) = NonNull::new(module(c"kernel32"))
+        {
+            let replacement = caught as ExitThread as *const c_void;
+            imports::redirect(kernel, c"RtlExitUserThread", replacement, &EXIT_THREAD);
+        }
+    }
+}
+
+pub fn find_pythons_key(_state: *mut c_void) {}
 
 pub fn can_bind_states() -> bool {
     false

@@ -14,7 +14,7 @@ use std::ffi::OsString;
 
 use once_cell::race::OnceBox;
 
-use super::{exit, gate};
+use super::{exit, gate, thread_state};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::{Finder, Library, process_lock};
@@ -46,6 +46,12 @@ pub(super) fn ensure_started() -> Result<()> {
 /// Whether this thread started Python. `None` if this crate did not.
 pub(super) fn started_on_this_thread() -> Option<bool> {
     matches!(OUTCOME.get(), Some(Outcome::Started(_))).then(|| STARTED_HERE.get())
+}
+
+/// As [`started_on_this_thread`], and also while it is doing so.
+#[inline]
+pub(super) fn is_starting_thread() -> bool {
+    STARTED_HERE.get()
 }
 
 pub(super) fn start(finder: &Finder, settings: Settings) -> Result<()> {
@@ -119,10 +125,10 @@ fn launch(library: &Library, settings: &Settings) -> Result<(), String> {
     unsafe { config::initialize(library, settings) }.map_err(|error| error.to_string())?;
     // SAFETY: starting left this thread attached, and it stays so until the call below.
     let py = unsafe { Python::assume_attached() };
+    STARTED_HERE.set(true);
     let prepared = prepare(py, settings).map_err(|error| error.to_string());
     // SAFETY: the thread is attached, and no object is left.
     unsafe { raw!(PyEval_SaveThread()) };
-    STARTED_HERE.set(true);
     prepared
 }
 
@@ -149,8 +155,9 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
     for folder in settings.sys_path.iter().rev() {
         path.call_method("insert", (0, folder.as_os_str()))?;
     }
+    exit::install(py, settings.exit_wait_limit)?;
     super::attach::prepare(py);
-    exit::install(py)
+    thread_state::list(py)
 }
 
 /// The first import of `_signal` takes over a default `SIGINT`, whatever Python was told.

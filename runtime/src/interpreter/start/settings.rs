@@ -1,6 +1,7 @@
 //! How Python is to start.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 use crate::library::files::variable;
 
@@ -12,6 +13,7 @@ pub(in crate::interpreter) struct Settings {
     pub isolated: bool,
     pub utf8_mode: Option<bool>,
     pub signal_handlers: bool,
+    pub exit_wait_limit: Option<Duration>,
 }
 
 impl Settings {

@@ -1,4 +1,4 @@
-"""Imports `threading` on a thread that is not the main one. For Python 3.7 to 3.12 only."""
+"""Corrects what `threading` makes of threads that Python did not start."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import sys
 # `typing` itself would take longer to import than `threading`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Callable
+    from typing import Any, Callable
 
 
 def name_main_thread(ident: int, native_id: int | None) -> None:
@@ -20,6 +20,9 @@ def name_main_thread(ident: int, native_id: int | None) -> None:
 
 def import_threading(identity: tuple[int, int | None] | None, ask: Callable[[], None]) -> None:
     """Import `threading`, with `identity` as its main thread. If that is unknown, `ask` for it."""
+    if sys.version_info >= (3, 13):
+        __import__("threading")
+        return
     importlib = sys.modules["_frozen_importlib"]
     # Step by step, so that other importers wait until the module has been corrected.
     with importlib._ModuleLockManager("threading"):
@@ -45,3 +48,17 @@ def import_threading(identity: tuple[int, int | None] | None, ask: Callable[[], 
         else:
             name_main_thread(*identity)
         spec._initializing = False
+
+
+def adopt_rust_threads(is_like_the_main_thread: Callable[[], bool]) -> None:
+    """Make a Rust thread no daemon to itself, since a new `Thread` inherits that.
+
+    To every other thread it stays one, as nothing can wait for it.
+    """
+    threading = sys.modules["threading"]
+    get_ident = threading.get_ident
+
+    def is_daemon(thread: Any) -> bool:
+        return not (thread.ident == get_ident() and is_like_the_main_thread())
+
+    threading._DummyThread.daemon = threading.Thread.daemon.getter(is_daemon)

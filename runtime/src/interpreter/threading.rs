@@ -1,4 +1,4 @@
-//! Tells `threading` which thread is the main one.
+//! Tells `threading` which thread is the main one, and that Rust's threads are no daemons.
 //!
 //! Before 3.13 it takes the first thread that imports it, and at exit waits for that thread's state,
 //! which a Rust worker keeps. Importing it at start-up would cost a fifth of that time, so the first
@@ -9,10 +9,12 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::hook;
 use super::trampoline::unraisable;
+use super::{exit, hook, thread_state};
+use crate::api::embedded;
 use crate::capi::CApi;
 use crate::error::Result;
+use crate::library::interposer;
 use crate::object::attached::running_state;
 use crate::object::{Object, Python};
 
@@ -27,8 +29,8 @@ fn main() -> MutexGuard<'static, Option<Identity>> {
     MAIN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn is_needed(py: Python<'_>) -> bool {
-    py.library().version().minor() < 13 && !IS_SETTLED.load(SeqCst)
+fn takes_its_importer_for_the_main_thread(py: Python<'_>) -> bool {
+    py.library().version().minor() < 13
 }
 
 fn this_thread(py: Python<'_>) -> Result<Identity> {
@@ -37,38 +39,54 @@ fn this_thread(py: Python<'_>) -> Result<Identity> {
 }
 
 /// Notes this thread if it is the main one, which then spares the worker from asking.
-pub(super) fn note(py: Python<'_>) -> Result<()> {
+pub(super) fn prepare(py: Python<'_>) -> Result<()> {
     fn note_this_thread(py: Python<'_>) -> Result<()> {
         *main() = Some(this_thread(py)?);
         Ok(())
     }
-    if !is_needed(py) {
-        return Ok(());
+    if takes_its_importer_for_the_main_thread(py) {
+        // SAFETY: the state is attached. New states go in front, so the last is the main thread's.
+        if unsafe { raw!(PyThreadState_Next(running_state())) } == Some(null_mut()) {
+            note_this_thread(py)?;
+        }
+        hook::at_fork(py, "after_in_child", note_this_thread)?;
     }
-    // SAFETY: the state is attached. New states go in front, so the last is the main thread's.
-    if unsafe { raw!(PyThreadState_Next(running_state())) } == Some(null_mut()) {
-        note_this_thread(py)?;
+    // The workers of a PyO3 program attach without this crate.
+    if interposer::is_installed() {
+        import(py)?;
     }
-    hook::at_fork(py, "after_in_child", note_this_thread)
+    Ok(())
 }
 
-/// Call it when a thread has been given its first state.
-pub(super) fn import_threading(py: Python<'_>) -> Result<()> {
-    if !is_needed(py) {
+/// Call it when a thread has been given its first state. It waits for a thread that is importing.
+pub(super) fn import(py: Python<'_>) -> Result<()> {
+    let is_needed = takes_its_importer_for_the_main_thread(py) || exit::is_installed();
+    if !is_needed || IS_SETTLED.load(SeqCst) {
         return Ok(());
     }
     let identity = *main();
+    let corrections = corrections(py)?;
     let arguments = (identity, hook::callable(py, ask_the_main_thread)?);
-    function(py, "import_threading")?.call(arguments)?;
+    corrections.get_item("import_threading")?.call(arguments)?;
+    if exit::is_installed() {
+        let ask = hook::callable(py, is_like_the_main_thread)?;
+        corrections.get_item("adopt_rust_threads")?.call((ask,))?;
+    }
     IS_SETTLED.store(true, SeqCst);
     Ok(())
+}
+
+/// Not once the process is exiting: threads that keep making others would keep it waiting.
+fn is_like_the_main_thread(_: Python<'_>) -> Result<bool> {
+    Ok((thread_state::is_rust_thread() || interposer::is_installed()) && !exit::has_begun())
 }
 
 /// Has the main thread name itself, before the next Python code that it runs.
 fn ask_the_main_thread(_: Python<'_>) -> Result<()> {
     unsafe extern "C" fn answer(_: *mut c_void) -> c_int {
         let name = |py| {
-            function(py, "name_main_thread")?
+            corrections(py)?
+                .get_item("name_main_thread")?
                 .call(this_thread(py)?)
                 .map(drop)
         };
@@ -80,8 +98,6 @@ fn ask_the_main_thread(_: Python<'_>) -> Result<()> {
     unsafe { CApi::Py_AddPendingCall(Some(answer), null_mut()) }.map(drop)
 }
 
-fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
-    let globals = CApi::PyDict_New(py)?;
-    py.run_in(include_str!("main_thread.py"), &globals, None)?;
-    globals.get_item(name)
+fn corrections(py: Python<'_>) -> Result<Object<'_>> {
+    embedded::run(py, "threading", include_str!("threading_corrections.py"))
 }

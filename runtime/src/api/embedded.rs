@@ -1,0 +1,15 @@
+//! Running the Python files that are compiled into this crate.
+
+use crate::error::Result;
+use crate::object::{Object, Python};
+
+/// Runs `source` as a module that is not in `sys.modules`, and gives its globals. Tracebacks call
+/// it `<python-capi name>`.
+pub(crate) fn run<'py>(py: Python<'py>, name: &str, source: &str) -> Result<Object<'py>> {
+    let globals = py.dict([("__name__", "python_capi")])?;
+    let builtins = py.import("builtins")?;
+    let file = format!("<python-capi {name}>");
+    let code = builtins.call_method("compile", (source, file, "exec"))?;
+    builtins.call_method("exec", (code, &globals))?;
+    Ok(globals)
+}

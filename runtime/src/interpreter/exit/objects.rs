@@ -1,0 +1,98 @@
+//! Objects at exit: running their finalisers, freeing them, and closing files.
+
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
+use std::thread;
+use std::time::Duration;
+
+use crate::api::embedded;
+use crate::error::Result;
+use crate::ffi::PyObject;
+use crate::interpreter::{fork, hook, thread_state};
+use crate::object::attached::running_state;
+use crate::object::{Object, Python, release};
+
+/// Python starts no collection while another is under way, so one is asked for this often.
+const ATTEMPTS: u32 = 20;
+const PAUSE: Duration = Duration::from_millis(10);
+
+/// The `TakenGlobals` of `globals.py` that has not been put back. Only its own cycle keeps it alive.
+static TAKEN: AtomicPtr<PyObject> = AtomicPtr::new(null_mut());
+
+/// A `Files` of `files.py`, which has found none yet.
+fn files(py: Python<'_>) -> Result<Object<'_>> {
+    // SAFETY: the token proves that Python is running.
+    let may_be_locked =
+        fork::generation() > 0 || !unsafe { thread_state::is_only(running_state()) };
+    let files = embedded::run(py, "files", include_str!("files.py"))?;
+    files.get_item("Files")?.call((may_be_locked,))
+}
+
+pub(super) fn flush_files(py: Python<'_>) -> Result<()> {
+    files(py)?.call_method("find_and_flush", ()).map(drop)
+}
+
+/// Flushes what can be found without stopping the world.
+pub(super) fn flush_global_files(py: Python<'_>) -> Result<()> {
+    files(py)?.call_method("flush_globals", ()).map(drop)
+}
+
+/// Files are held throughout, so that destructors can write to them and none is closed before the
+/// file on top of it.
+pub(super) fn tear_down(py: Python<'_>) -> Result<()> {
+    let files = files(py)?;
+    let globals = embedded::run(py, "globals", include_str!("globals.py"))?;
+    let clear = |spared: Object<'_>| {
+        release::drain(py);
+        let spared = spared.unbind();
+        globals.get_item("clear")?.call((spared,)).map(drop)
+    };
+    files.call_method("find", ())?;
+    let can_collect = run_finalizers(py, &globals)?;
+    // A shelf pickles by the names that are about to go.
+    files.call_method("sync_shelves", ())?;
+    if can_collect {
+        clear(files.call_method("packages", ())?)?;
+    }
+    files.call_method("close", ())?;
+    if can_collect && files.getattr("has_closed_any")?.is_truthy()? {
+        clear(py.eval("()")?)?;
+        files.call_method("close", ())?;
+    }
+    // Freeing a file closes its descriptor, which may be the host's standard output.
+    std::mem::forget(files);
+    Ok(())
+}
+
+/// Finalises what only the modules' globals keep alive, with those globals in place. False if the
+/// collector is busy.
+///
+/// Python lets go of its modules and collects, but one `Handle` of a function would keep all of its
+/// globals. So these are moved into garbage of their own, and a weak reference's callback puts them
+/// back: that runs after the collector has chosen what to finalise, and before it does.
+fn run_finalizers<'py>(py: Python<'py>, globals: &Object<'py>) -> Result<bool> {
+    fn put_back(py: Python<'_>) -> Result<()> {
+        let taken = TAKEN.swap(null_mut(), SeqCst);
+        if !taken.is_null() {
+            // SAFETY: it is part of a cycle, and a collection calls this before it frees one.
+            unsafe { Object::from_borrowed_ptr(py, taken) }?.call_method("put_back", ())?;
+        }
+        Ok(())
+    }
+    let collect = py.import("gc")?.getattr("collect")?;
+    for _ in 0..ATTEMPTS {
+        let callback = hook::callable(py, put_back)?;
+        let (taken, _weak_reference): (Object<'_>, Object<'_>) =
+            globals.get_item("take")?.call((callback,))?.extract()?;
+        TAKEN.store(taken.as_ptr(), SeqCst);
+        drop(taken);
+        let collected = collect.call(());
+        let has_collected = TAKEN.load(SeqCst).is_null();
+        put_back(py).and(collected)?;
+        if has_collected {
+            return Ok(true);
+        }
+        py.detach(|| thread::sleep(PAUSE));
+    }
+    Ok(false)
+}

@@ -1,0 +1,104 @@
+"""Python's threads at exit. `threading._shutdown` has no time limit, and needs the main thread."""
+
+from __future__ import annotations
+
+import _thread
+import atexit
+import gc
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+
+def begin_waiting(has_limit: bool) -> Callable[[float | None], str | None]:
+    """Stop the executors, end the main thread, and join the threads that are no daemons.
+
+    The result waits for that, for so many seconds, and gives the names of the threads left.
+    """
+    threading: Any = sys.modules["threading"]
+    exiting, main = threading._active.get(_thread.get_ident()), threading.main_thread()
+    if exiting not in (None, main):
+        # It may be an executor's worker, which the executor joins.
+        exiting.join = lambda timeout=None: None
+    stops = list(getattr(threading, "_threading_atexits", ()))
+    threading._SHUTTING_DOWN = True
+    for name in ("concurrent.futures.process", "concurrent.futures.thread"):
+        executors = sys.modules.get(name)
+        # Before 3.9 an `atexit` callback waits for them, and no callback is cut short.
+        if executors and has_limit and sys.version_info < (3, 9):
+            atexit.unregister(executors._python_exit)
+            stops.append(executors._python_exit)
+
+    def others() -> list[Any]:
+        return [
+            thread
+            for thread in threading.enumerate()
+            if not isinstance(thread, threading._DummyThread)
+            and thread not in (main, exiting)
+            and thread.is_alive()
+        ]
+
+    def awaited() -> list[Any]:
+        return [thread for thread in others() if not thread.daemon]
+
+    def shut_down() -> None:
+        try:
+            for stop in reversed(stops):
+                stop()
+            mark_as_ended(main)
+            while True:
+                threads = awaited()
+                if not threads:
+                    break
+                threads[0].join()
+        finally:
+            unfinished.release()
+
+    def wait(seconds: float | None) -> str | None:
+        if unfinished.acquire(timeout=-1 if seconds is None else min(seconds, _thread.TIMEOUT_MAX)):
+            return None
+        return ", ".join(repr(thread.name) for thread in awaited() or others()) or None
+
+    unfinished = _thread.allocate_lock()
+    unfinished.acquire()
+    if not (awaited() or (stops and others())) or not try_to_start(shut_down):
+        shut_down()
+    return wait
+
+
+def try_to_start(work: Callable[[], None]) -> bool:
+    """Run `work` on a new thread, if one can be had."""
+    try:
+        _thread.start_new_thread(work, ())
+    except RuntimeError:
+        return False
+    return True
+
+
+def mark_as_ended(main: Any) -> None:
+    """Wake the threads that join the main one, or ask whether it is alive."""
+    if sys.version_info >= (3, 14):
+        main._os_thread_handle._set_done()
+    elif sys.version_info >= (3, 13):
+        main._handle._set_done()
+    elif main._tstate_lock is not None:
+        main._tstate_lock.release()
+        # This takes the lock in turn with those threads, and notes the end.
+        main._wait_for_tstate_lock()
+
+
+def prepare_to_stop(seconds: float) -> tuple[type[BaseException], list[int]]:
+    """Give an exception that sleeps as it is raised, and the threads that run Python code."""
+    sleep = time.sleep
+
+    class Stop(SystemExit):
+        def __init__(self) -> None:
+            super().__init__("Python is shutting down")
+            sleep(seconds)
+
+    # Before 3.12, a collection inside `_current_frames` can deadlock.
+    gc.disable()
+    return Stop, list(sys._current_frames())

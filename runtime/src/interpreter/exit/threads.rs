@@ -1,0 +1,78 @@
+//! Other threads at exit: waiting for some, and stopping the rest.
+
+use std::cell::Cell;
+use std::ffi::c_ulong;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use once_cell::race::OnceBox;
+
+use crate::api::embedded;
+use crate::capi::CApi;
+use crate::error::Result;
+use crate::interpreter::thread_state;
+use crate::object::attached::running_state;
+use crate::object::{Handle, Object, Python};
+
+/// How long a thread stays stopped. The process normally ends before that. If exit needs a lock
+/// that the thread holds, or a later exit handler joins it, the thread then unwinds.
+const STOP: Duration = Duration::from_secs(3);
+
+static STOPPED_UNTIL: OnceBox<Instant> = OnceBox::new();
+
+thread_local! {
+    static IS_EXITING: Cell<bool> = const { Cell::new(false) };
+}
+
+fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
+    embedded::run(py, "threads", include_str!("threads.py"))?.get_item(name)
+}
+
+/// What `threading` does as Python exits, under way.
+pub(super) struct Waiting(Handle);
+
+impl Waiting {
+    /// `None` if there is nothing to wait for.
+    pub fn begin(py: Python<'_>, has_limit: bool) -> Result<Option<Self>> {
+        let modules = py.import("sys")?.getattr("modules")?;
+        if !modules.contains("threading")? {
+            return Ok(None);
+        }
+        let wait = function(py, "begin_waiting")?.call((has_limit,))?;
+        Ok(Some(Self(wait.unbind())))
+    }
+
+    /// Gives the names of the threads that are left after `limit`.
+    pub fn wait(&self, py: Python<'_>, limit: Option<Duration>) -> Result<Option<String>> {
+        let seconds = limit.map(|limit| limit.as_secs_f64());
+        self.0.bind(py).call((seconds,))?.extract()
+    }
+}
+
+/// Keeps other threads from finding their globals gone and their files closed. Finalisation ends
+/// them as they ask for the GIL. Here each gets a `SystemExit` that takes [`STOP`] to construct.
+pub(super) fn stop_others(py: Python<'_>) -> Result<()> {
+    // SAFETY: the token proves that Python is running.
+    if unsafe { thread_state::is_only(running_state()) } {
+        return Ok(());
+    }
+    IS_EXITING.set(true);
+    STOPPED_UNTIL.get_or_init(|| Box::new(Instant::now() + STOP));
+    let stop = function(py, "prepare_to_stop")?.call((STOP.as_secs_f64(),))?;
+    let (class, mut idents): (Object<'_>, Vec<c_ulong>) = stop.extract()?;
+    idents.extend(thread_state::idents(py).values());
+    let own = CApi::PyThread_get_thread_ident()?;
+    for ident in idents.into_iter().filter(|&ident| ident != own) {
+        // SAFETY: `class` is an exception class. A thread that has ended is not found.
+        unsafe { CApi::PyThreadState_SetAsyncExc(py, ident, Some(&class)) }?;
+    }
+    Ok(())
+}
+
+/// Call it before a thread comes back from `detach`, since Rust code gets no such exception.
+#[cold]
+pub(in crate::interpreter) fn wait_while_threads_are_stopped() {
+    if let Some(until) = STOPPED_UNTIL.get().filter(|_| !IS_EXITING.get()) {
+        thread::sleep(until.saturating_duration_since(Instant::now()));
+    }
+}
