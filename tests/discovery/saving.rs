@@ -246,8 +246,9 @@ def hold():
 class Needs:
     def __del__(self):
         with lock: print('freed')
-needs = Needs()
-threading.Thread(target=hold, daemon=True).start()
+        holder.join()
+needs, holder = Needs(), threading.Thread(target=hold, daemon=True)
+holder.start()
 held.wait()");
         };
         after_exit(body, |output, _| {

@@ -30,6 +30,9 @@ NATIVE_ONLY = {
     "hosts": "it builds its hosts and guests for this machine",
 }
 
+# What a brief run adds to each platform's first choice: test binaries on other interpreters.
+BRIEF_EXTRAS = {WINDOWS: {"3.14t": ("stress",)}}
+
 Choice = Dict[Emulated, List[str]]
 
 
@@ -78,7 +81,8 @@ def _choose(what: Sequence[str], *, brief: bool) -> Choice:
     for platform in PLATFORMS:
         names = [name for name in platform.recipes if f"{platform.name}:{name}" in what]
         if not what or platform.name in what:
-            names = [platform.first_choice] if brief else list(platform.usual)
+            few = [platform.first_choice, *BRIEF_EXTRAS.get(platform, ())]
+            names = few if brief else list(platform.usual)
         if names:
             chosen[platform] = names
     return chosen
@@ -107,7 +111,7 @@ def _run(options: argparse.Namespace, chosen: Choice, tally: Tally, *, compiles:
     if built is None:
         tally.fail("building")
         return
-    jobs = list(_tests(built, pythons, options.filter, tally))
+    jobs = list(_tests(built, pythons, options, tally))
     if pythons.get(ARM) and not options.filter and PYO3 in (options.test or [PYO3]):
         check = [str(ROOT / "scripts/checks/pyo3.py"), "--arm", pythons[ARM][0].name]
         jobs.insert(0, Job("arm checks/pyo3.py", check))
@@ -147,7 +151,7 @@ def _build(platforms: Choice, tests: Sequence[str], *, brief: bool) -> list[Bina
 def _tests(
     built: Sequence[Binary],
     pythons: Mapping[Emulated, Sequence[Python]],
-    filters: Sequence[str],
+    options: argparse.Namespace,
     tally: Tally,
 ) -> Iterator[Job]:
     # The slower emulator first, so that neither core idles at the end.
@@ -155,8 +159,12 @@ def _tests(
         default = next((python for python in found if python.name == "3.12"), None)
         for binary in built if found else ():
             if f"/{platform.target}/" in binary.executable:
+                extras = BRIEF_EXTRAS.get(platform, {}) if options.brief else {}
+                some = [it for it in found if binary.label in extras.get(it.name, [binary.label])]
                 try:
-                    yield from binaries.jobs(binary, filters, found, default or found[0], platform)
+                    yield from binaries.jobs(
+                        binary, options.filter, some, default or found[0], platform
+                    )
                 except Unavailable as reason:
                     tally.fail(f"listing the tests of {platform.name} {binary.label}: {reason}")
 

@@ -90,7 +90,7 @@ def mark_as_ended(main: Any) -> None:
         main._wait_for_tstate_lock()
 
 
-def prepare_to_stop(seconds: float) -> tuple[type[BaseException], list[int]]:
+def prepare_to_stop(seconds: float) -> tuple[type[BaseException], set[int]]:
     """Give an exception that sleeps as it is raised, and the threads that run Python code."""
     sleep = time.sleep
 
@@ -99,6 +99,12 @@ def prepare_to_stop(seconds: float) -> tuple[type[BaseException], list[int]]:
             super().__init__("Python is shutting down")
             sleep(seconds)
 
+    threading: Any = sys.modules.get("threading")
+    if hasattr(threading, "excepthook"):
+        # The default one is silent only for `SystemExit` itself.
+        show = threading.excepthook
+        threading.excepthook = lambda report: report.exc_type is Stop or show(report)
+
     # Before 3.12, a collection inside `_current_frames` can deadlock.
     gc.disable()
-    return Stop, list(sys._current_frames())
+    return Stop, set(sys._current_frames())

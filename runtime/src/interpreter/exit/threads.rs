@@ -1,6 +1,7 @@
 //! Other threads at exit: waiting for some, and stopping the rest.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::ffi::c_ulong;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -59,7 +60,7 @@ pub(super) fn stop_others(py: Python<'_>) -> Result<()> {
     IS_EXITING.set(true);
     STOPPED_UNTIL.get_or_init(|| Box::new(Instant::now() + STOP));
     let stop = function(py, "prepare_to_stop")?.call((STOP.as_secs_f64(),))?;
-    let (class, mut idents): (Object<'_>, Vec<c_ulong>) = stop.extract()?;
+    let (class, mut idents): (Object<'_>, BTreeSet<c_ulong>) = stop.extract()?;
     idents.extend(thread_state::idents(py).values());
     let own = CApi::PyThread_get_thread_ident()?;
     for ident in idents.into_iter().filter(|&ident| ident != own) {
