@@ -54,6 +54,44 @@ fn an_init_file_is_a_package() {
 }
 
 #[test]
+fn a_package_runs_the_text_that_its_submodules_have_now() {
+    support::in_fresh_process(|| {
+        let folder = tempfile::tempdir().unwrap();
+        let setup = "
+import importlib, os, pathlib, sys
+sys.dont_write_bytecode = False
+def write(name, text):
+    'Every file and folder keeps one time, as if all edits came within a tick of the clock.'
+    path = pathlib.Path(folder, name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    for changed in path, path.parent: os.utime(changed, (1e9, 1e9))
+";
+        with(setup, |s| {
+            s.set("folder", folder.path())?;
+            for n in 1..=3 {
+                s.run(&format!(
+                    "
+for name in 'part', 'deep/part', 'late', 'new{n}': write(name + '.py', 'x = {n}')
+write('__init__.py', 'from . import new{n}, part; from .deep import part as deep')
+"
+                ))?;
+                let init = folder.path().join("__init__.py");
+                s.set("edited", s.py.load_file("edited", init)?)?;
+                s.run("import edited.late")?;
+                let values = s.eval("edited.part.x, edited.deep.x, edited.late.x")?;
+                assert_eq!(values.extract::<[i32; 3]>()?, [n; 3]);
+                s.run(
+                    "assert os.path.exists(importlib.util.cache_from_source(edited.part.__file__))",
+                )?;
+                s.run("os.utime(folder, (1e9, 1e9)); importlib.util.find_spec('edited.absent')")?;
+            }
+            s.run("write('part.py', 'x = 4'); assert importlib.reload(edited.part).x == 4")
+        });
+    });
+}
+
+#[test]
 fn a_dotted_name_is_an_attribute_of_its_parent() {
     with("import importlib, sys", |s| {
         let app = s.py.load_source("app", "base = 1")?;

@@ -103,6 +103,29 @@ class FileLoader(TextLoader, SourceFileLoader):  # type: ignore[misc]
         return self.read(self.name, self.path)
 
 
+class SubmoduleLoader(SourceFileLoader):
+    """Ties the bytecode of a loaded package's submodule to its text.
+
+    Python ties it to the file's size and the second of its last change, which an edit can keep.
+    """
+
+    def path_stats(self, path: str) -> dict[str, Any]:
+        source = self.get_data(path)
+        digest: Any = importlib.util.source_hash(source)
+        return {"mtime": int.from_bytes(digest[:4], "little"), "size": len(source)}
+
+
+def submodule_spec(name: str, folders: list[str]) -> ModuleSpec | None:
+    for folder in folders:
+        # The listing of a folder is cached by the time of its last change too.
+        sys.path_importer_cache.pop(folder, None)
+    spec = PathFinder.find_spec(name, folders)
+    if not spec or not spec.origin or type(spec.loader) is not SourceFileLoader:
+        return None
+    spec.loader = SubmoduleLoader(name, spec.origin)
+    return spec
+
+
 def load(name: str, path: str, source: str | None) -> tuple[object, BaseException | None]:
     """Return the module, or else the exception, with a traceback that starts in the user's code."""
     install()
@@ -187,7 +210,7 @@ def install() -> None:
 
 
 class Finder:
-    """Serves `importlib.reload` and child processes, and sees `multiprocessing` being imported."""
+    """Serves reloads, submodules and child processes, and sees `multiprocessing` being imported."""
 
     @staticmethod
     def find_spec(name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
@@ -196,6 +219,8 @@ class Finder:
             return loader.for_reload().spec()
         if name in inherited:
             return inherited_spec(name)
+        if path and any(name.startswith(f"{package}.") for package in (*loaded, *loading)):
+            return submodule_spec(name, path)
         spec: Any = PathFinder.find_spec(name, path) if name == "multiprocessing.spawn" else None
         if spec:
             spec.loader = SpawnLoader(spec.loader)
