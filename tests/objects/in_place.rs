@@ -1,6 +1,6 @@
 //! What reads or writes objects in place gives what CPython's functions give.
 
-use std::sync::Barrier;
+use std::sync::{Barrier, Mutex};
 use std::thread;
 
 use python_capi::{CApi, IntoPython, Object, Python, Result};
@@ -143,4 +143,57 @@ class Watched:
         }
         Ok(())
     });
+}
+
+/// The names of the fields that are not read in place, since Python reports another layout.
+fn refused_fields() -> Vec<String> {
+    struct Recorder(Mutex<Vec<String>>);
+    impl log::Log for Recorder {
+        fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+            true
+        }
+        fn log(&self, record: &log::Record<'_>) {
+            if let Some((name, _)) = record.args().to_string().split_once(" is not as listed") {
+                self.0.lock().unwrap().push(name.to_owned());
+            }
+        }
+        fn flush(&self) {}
+    }
+    static RECORDER: Recorder = Recorder(Mutex::new(Vec::new()));
+    log::set_logger(&RECORDER).unwrap();
+    log::set_max_level(log::LevelFilter::Info);
+    with("", |s| {
+        let (numbers, text): (Vec<i64>, String) = s.eval("[-7, 2**29], 'ab'")?.extract()?;
+        assert_eq!((numbers, &*text), (vec![-7, 1 << 29], "ab"));
+        Ok(())
+    });
+    RECORDER.0.lock().unwrap().clone()
+}
+
+#[test]
+fn a_usual_build_reports_the_listed_layout() {
+    support::in_fresh_process(|| assert_eq!(refused_fields(), [""; 0]));
+}
+
+#[test]
+fn a_build_that_reports_another_layout_is_not_read_in_place() {
+    if support::python().minor < 12 || support::python().debug {
+        return support::skip("it needs a build whose integers are read in place");
+    }
+    // No such build is at hand, so this one is made to say what they would.
+    let pretence = "
+import gc, sys
+def members(cls): return gc.get_referents(cls.__dict__)[0]
+members(type(sys.int_info)).update(bits_per_digit=15, sizeof_digit=2)
+size = type.__dict__['__basicsize__'].__get__
+members(type)['__basicsize__'] = property(lambda cls: size(cls) - 8 * (cls is tuple))
+sys._clear_type_cache()
+";
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("sitecustomize.py"), pretence).unwrap();
+    let child = support::fresh().env("PYTHONPATH", folder.path());
+    let check = || assert_eq!(refused_fields(), ["`tuple_items`", "`long_tag`"]);
+    if let Some(child) = child.run(check) {
+        child.success();
+    }
 }

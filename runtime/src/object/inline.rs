@@ -7,9 +7,9 @@ use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Object, count};
-use crate::capi::CApi;
 use crate::capi::catalog::layouts;
 use crate::capi::offsets::Layout;
+use crate::capi::{CApi, plain};
 use crate::error::Result;
 use crate::ffi::{PyObject, PyTypeObject};
 use crate::object::Python;
@@ -86,10 +86,56 @@ pub(crate) fn enable(py: Python<'_>) {
     if py.library().is_debug() || layouts::OB_TYPE.get().is_none() {
         return;
     }
-    for Field(offset, layout) in FIELDS {
-        offset.store(layout.get().unwrap_or(0), Relaxed);
+    let reported = reported_offsets(py);
+    for &field in FIELDS {
+        let Field(offset, layout) = field;
+        let Some(listed) = layout.get() else { continue };
+        match reported.iter().find(|(it, _)| ptr::eq(*it, field)) {
+            Some(&(_, found)) if found != Some(listed) => log::info!(
+                "`{}` is not as listed in this build of Python, so its functions are called",
+                layout.name
+            ),
+            _ => offset.store(listed, Relaxed),
+        }
     }
     count::set_in_place(py, true);
+}
+
+/// Where this interpreter says that fields are. Its version does not settle that: a build may have
+/// 15-bit digits, and a pre-release or a fork may have other members.
+fn reported_offsets(py: Python<'_>) -> [(&'static Field, Option<usize>); 6] {
+    const WORD: usize = size_of::<usize>();
+    let number = |object: Result<Object<'_>>| -> Option<usize> {
+        CApi::PyLong_AsLong(py, &object.ok()?).ok()?.try_into().ok()
+    };
+    let member = |of: Result<Object<'_>>, name| number(plain::attribute(&of.ok()?, name));
+    let before_end = |class, bytes| member(class, c"__basicsize__")?.checked_sub(bytes);
+    let has_wide_digits =
+        member(CApi::PyLong_GetInfo(py), c"sizeof_digit") == Some(size_of::<u32>());
+    let size_of_text = plain::string(py, "ab")
+        .and_then(|text| plain::call(&plain::attribute(&text, c"__sizeof__")?, &[]));
+    let vectorcall = || {
+        let class = CApi::symbols().PyFunction_Type().find()?;
+        // SAFETY: the symbol is a static type, and the offset is verified for this build.
+        Some(unsafe { *class.byte_add(layouts::TP_VECTORCALL_OFFSET.get()?).cast() })
+    };
+    [
+        (
+            &LONG_TAG,
+            before_end(CApi::PyLong_Type(py), WORD).filter(|_| has_wide_digits),
+        ),
+        (
+            &FLOAT_VALUE,
+            before_end(CApi::PyFloat_Type(py), size_of::<f64>()),
+        ),
+        (&LIST_ITEMS, before_end(CApi::PyList_Type(py), 2 * WORD)),
+        (&TUPLE_ITEMS, before_end(CApi::PyTuple_Type(py), 0)),
+        (
+            &ASCII_TEXT,
+            number(size_of_text).and_then(|size| size.checked_sub("ab\0".len())),
+        ),
+        (&FUNCTION_VECTORCALL, vectorcall()),
+    ]
 }
 
 /// Switches everything off, so that tests can hold the two paths to the same results.
@@ -133,6 +179,7 @@ pub(crate) fn int_reader() -> Option<impl Fn(&Object<'_>) -> Option<i64>> {
     Some(move |object: &Object<'_>| {
         let tag = tag_of(object)?;
         // SAFETY: an `int` is immutable, and has room for a digit after its tag even when it is zero.
+        // `enable` has asked how wide a digit is.
         let (tag, digit) = unsafe { (tag.read(), tag.add(1).cast::<u32>().read()) };
         Some(SIGNS.get(tag)? * i64::from(digit))
     })
