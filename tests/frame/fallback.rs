@@ -85,3 +85,34 @@ fn a_layout_that_the_debug_offsets_deny_is_not_used() {
         });
     });
 }
+
+#[test]
+fn a_slot_that_f_locals_does_not_show_is_refused() {
+    let setup = "
+def read(frame, name):
+    index = toolbox.local_names(frame.f_code).index(name)
+    try: return toolbox.frame_local(frame, index)
+    except RuntimeError as error: return 'refused' if 'f_locals' in str(error) else error
+def outer(x):
+    class Body:
+        def method(self): return x
+        locals()['x'] = 'a member'
+        seen = read(here(), 'x')
+    def shadowing():
+        before = x
+        return [x for x in [2]] and read(here(), 'x')
+    return Body.seen, shadowing()
+";
+    support::in_fresh_process(|| {
+        python_capi::__private::forget_frame_layout();
+        with_scope(|_, scope| {
+            scope.run(setup)?;
+            let expected = match support::python().minor {
+                ..12 => "('refused', 1)",
+                _ => "('refused', 'refused')",
+            };
+            assert_eq!(scope.repr("outer(1)")?, expected);
+            Ok(())
+        });
+    });
+}

@@ -57,7 +57,7 @@ impl<'py> Locals<'py> {
         ptr::from_ref(self).cast()
     }
 
-    fn is_function(&self) -> Result<bool> {
+    pub(super) fn is_function(&self) -> Result<bool> {
         Ok(self.code().getattr("co_flags")?.extract::<c_int>()? & CO_OPTIMIZED != 0)
     }
 

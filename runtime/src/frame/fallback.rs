@@ -3,7 +3,7 @@
 use super::slot_names::slot_names;
 use super::threads;
 use crate::capi::CApi;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::object::Object;
 
 pub(super) struct Fallback<'py> {
@@ -33,8 +33,20 @@ impl<'py> Fallback<'py> {
         self.frame.getattr("f_locals")
     }
 
-    pub fn read(&self, index: usize) -> Result<Option<Object<'py>>> {
-        match self.mapping()?.get_item(&self.names[index]) {
+    /// `is_function` is false for a module or class body, whose `f_locals` is its namespace.
+    pub fn read(&self, index: usize, is_function: bool) -> Result<Option<Object<'py>>> {
+        let name = &self.names[index];
+        // Before 3.12 two slots with one name are one variable. Names are interned.
+        let is_ambiguous = self.frame.py().library().version().minor() >= 12
+            && self.names.iter().filter(|other| other.is(name)).count() > 1;
+        if is_ambiguous || !is_function {
+            let message = format!(
+                "the slot of {name:?} cannot be read through `f_locals`, and the frame layout of this \
+                 Python is not known; use a newer python-capi or another Python"
+            );
+            return Err(Error::with_kind(ErrorKind::Unsupported, message));
+        }
+        match self.mapping()?.get_item(name) {
             Err(error) if error.is(self.frame.py(), CApi::PyExc_KeyError) => Ok(None),
             value => value.map(Some),
         }

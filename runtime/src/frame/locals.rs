@@ -161,7 +161,8 @@ impl<'py> Locals<'py> {
     ///
     /// # Errors
     /// Without the GIL, [`Unsupported`](crate::ErrorKind::Unsupported) while another thread is
-    /// running the frame's generator. On an unknown version, whatever `f_locals` raises.
+    /// running the frame's generator. On an unknown version, the same for a slot that `f_locals`
+    /// does not show, and whatever `f_locals` raises.
     #[inline]
     pub fn get(&self, index: usize) -> Result<Slot<'py>> {
         match &self.source {
@@ -180,7 +181,7 @@ impl<'py> Locals<'py> {
             return Ok(Slot::OutOfRange);
         }
         let value = match &self.source {
-            Source::Fallback(fallback) => fallback.read(index)?,
+            Source::Fallback(fallback) => fallback.read(index, self.is_function()?)?,
             // SAFETY: the slot exists, and reading it is all that is done.
             Source::Exclusive(reader) | Source::Shared(reader) => unsafe {
                 self.with_exclusive_access(|| reader.read(self.code.py(), index))?
