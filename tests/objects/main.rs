@@ -4,6 +4,7 @@
 mod support;
 
 mod calls;
+mod causes;
 mod code;
 mod conversions;
 mod errors;

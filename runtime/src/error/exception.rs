@@ -121,10 +121,7 @@ impl Error {
                 place,
                 ..
             } => instantiate(&class(py)?, &placed(message, place)),
-            Repr::Message(..) | Repr::Other(_) => match self.downcast_ref::<std::io::Error>() {
-                Some(error) => os_error(py, error),
-                None => instantiate(&CApi::PyExc_RuntimeError(py)?, &self.to_string()),
-            },
+            Repr::Message(..) | Repr::Other(_) => self.new_exception(py),
         }
     }
 
@@ -140,12 +137,9 @@ impl Error {
         class(py).is_ok_and(|class| self.is_instance(&class))
     }
 
-    /// The exception named by `raise … from`, if any.
+    /// The exception named by `raise … from`, or that which the source of a Rust error becomes.
     pub fn cause(&self, py: Python<'_>) -> Option<Self> {
-        let Repr::Raised(raised) = self.unwrapped().repr() else {
-            return None;
-        };
-        CApi::PyException_GetCause(py, raised.exception(py))
+        CApi::PyException_GetCause(py, &self.value(py).ok()?)
             .ok()
             .flatten()
             .map(Self::from_value)
@@ -167,12 +161,12 @@ impl Error {
     }
 }
 
-fn instantiate<'py>(class: &Object<'py>, message: &str) -> Result<Object<'py>> {
+pub(super) fn instantiate<'py>(class: &Object<'py>, message: &str) -> Result<Object<'py>> {
     plain::call(class, &[&plain::string(class.py(), message)?])
 }
 
 /// Given an `errno`, `OSError` picks its subclass, such as `FileNotFoundError`.
-fn os_error<'py>(py: Python<'py>, error: &std::io::Error) -> Result<Object<'py>> {
+pub(super) fn os_error<'py>(py: Python<'py>, error: &std::io::Error) -> Result<Object<'py>> {
     let class = CApi::PyExc_OSError(py)?;
     let message = plain::string(py, &error.to_string())?;
     let Some(code) = error.raw_os_error() else {

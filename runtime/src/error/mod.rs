@@ -1,5 +1,6 @@
 //! The one error type.
 
+mod causes;
 mod detached;
 mod exception;
 mod raised;
@@ -21,7 +22,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// A Python exception, a failure to find or bind Python, or an error of your own.
 ///
 /// It can be sent to, shown on and dropped on any thread. An exception shows as
-/// `TypeName: message`, and with `{:?}` its traceback follows.
+/// `TypeName: message`, and with `{:?}` its traceback follows. Its
+/// [`source`](std::error::Error::source) chain gives its place, and its causes with theirs.
 ///
 /// ```
 /// # python_capi::Python::attach(|py| {
@@ -91,8 +93,8 @@ impl Error {
     }
 
     /// Carries an error of your own. Raised into Python it is a `RuntimeError`, or an `OSError`
-    /// if it is an [`io::Error`](std::io::Error). An exception that is wrapped, directly or in an
-    /// `io::Error`, is raised as itself.
+    /// if it is an [`io::Error`](std::io::Error), and its sources are its chain of `__cause__`.
+    /// An exception that is wrapped, directly or in an `io::Error`, is raised as itself.
     ///
     /// ```
     /// use python_capi::Error;
@@ -151,17 +153,10 @@ impl Error {
 
     /// The exception that `Error::other` and `io::Error` have wrapped, or else `self`.
     fn unwrapped(&self) -> &Self {
-        let mut inner: &(dyn std::error::Error + 'static) = match self.repr() {
-            Repr::Other(inner) => &**inner,
-            _ => return self,
-        };
-        while let Some(next) = inner.downcast_ref().and_then(std::io::Error::get_ref) {
-            inner = next;
+        match self.repr() {
+            Repr::Other(inner) => causes::exception_in(&**inner).unwrap_or(self),
+            _ => self,
         }
-        let inner = inner.downcast_ref().map(Self::unwrapped);
-        inner
-            .filter(|inner| inner.kind() == ErrorKind::Exception)
-            .unwrap_or(self)
     }
 
     /// What went wrong, broadly.
@@ -207,14 +202,16 @@ impl fmt::Display for Error {
     }
 }
 
-/// What `unwrap` and a failing `main` print: the line of `Display`, and then any traceback.
+/// What `unwrap` and a failing `main` print: the line of `Display`, and then any traceback or sources.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = self.to_string();
         f.write_str(&line)?;
         let error = self.unwrapped();
-        if let Repr::Raised(_) = error.repr()
-            && let Ok(traceback) = error.read(Self::traceback)
+        if !matches!(error.repr(), Repr::Raised(_)) {
+            return (self.sources()).try_for_each(|source| write!(f, "\nCaused by: {source}"));
+        }
+        if let Ok(traceback) = error.read(Self::traceback)
             // An exception that was never raised has nothing to add to its line.
             && traceback.lines().count() > line.split('\n').count()
         {
@@ -228,6 +225,7 @@ impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         match self.repr() {
             Repr::Other(error) => error.source(),
+            Repr::Raised(raised) => Some(raised.links(self)?),
             _ => None,
         }
     }

@@ -1,10 +1,11 @@
-//! An exception object inside an error, and its one-line summary, `TypeName: message`.
+//! An exception object inside an error, its one-line summary, `TypeName: message`, and its causes.
 
 use std::sync::OnceLock;
 
-use super::Error;
+use super::causes::{self, Link};
 use super::snapshot::Snapshot;
-use crate::capi::{CApi, plain};
+use super::{Error, Repr};
+use crate::capi::CApi;
 use crate::object::{Handle, Object, Python};
 
 #[derive(Default)]
@@ -13,6 +14,7 @@ pub(super) struct Raised {
     pub exception: Option<Handle>,
     pub snapshot: Snapshot,
     pub summary: OnceLock<String>,
+    pub links: OnceLock<Option<Box<Link>>>,
 }
 
 impl Raised {
@@ -26,14 +28,10 @@ impl Raised {
         if self.summary.get().is_some() || self.snapshot.message().is_some() {
             return;
         }
-        let exception = self.exception(py);
-        let name = exception
-            .get_type()
-            .and_then(|class| plain::attribute(&class, c"__name__")?.escaped_text());
-        let message = CApi::PyObject_Str(py, exception).and_then(|text| text.escaped_text());
+        let message = CApi::PyObject_Str(py, self.exception(py)).and_then(|it| it.escaped_text());
         // Not `get_or_init`: `__str__` may release the GIL to a thread that would then wait here.
         _ = self.summary.set(summary(
-            name.as_deref().unwrap_or("Exception"),
+            self.snapshot.class_name(),
             message.as_deref().unwrap_or("<exception str() failed>"),
         ));
     }
@@ -51,6 +49,19 @@ impl Raised {
                 })
                 .unwrap_or_else(|reason| format!("{name}: <its text is unavailable: {reason}>")),
         }
+    }
+
+    /// The `source` chain, which is read at its first use. `error` is the one that holds this.
+    pub fn links(&self, error: &Error) -> Option<&Link> {
+        if self.links.get().is_none() {
+            _ = error.read(|error, py| {
+                if let Repr::Raised(raised) = error.repr() {
+                    _ = raised.links.set(causes::links(raised.exception(py)));
+                }
+                String::new()
+            });
+        }
+        self.links.get()?.as_deref()
     }
 }
 

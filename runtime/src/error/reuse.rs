@@ -36,6 +36,7 @@ impl Drop for Error {
         let mut shared = unsafe { ManuallyDrop::take(&mut self.0) };
         if let Some(Repr::Raised(raised)) = Arc::get_mut(&mut shared) {
             raised.summary.take();
+            raised.links.take();
             raised.exception = None;
             _ = UNUSED.try_with(|unused| unused.set(Some(shared)));
         }
