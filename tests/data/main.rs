@@ -6,11 +6,21 @@ mod support;
 mod capsules;
 #[cfg(feature = "chrono")]
 mod chrono;
+#[cfg(feature = "serde")]
+mod json;
+mod keys;
 mod leaks;
 #[cfg(all(feature = "rust_decimal", feature = "uuid"))]
 mod numbers;
 #[cfg(feature = "serde")]
 mod records;
+#[cfg(all(
+    feature = "chrono",
+    feature = "rust_decimal",
+    feature = "serde",
+    feature = "uuid"
+))]
+mod routes;
 mod times;
 
 use python_capi::{FromPython, Python, Result};

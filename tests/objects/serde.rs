@@ -146,33 +146,35 @@ fn a_self_describing_target_gets_a_number_exactly_or_not_at_all() {
 }
 
 #[test]
-fn a_decimal_type_gets_the_digits() {
-    /// Asks as `rust_decimal` does: for anything, saying that it expects a decimal.
-    struct Digits(String);
-    impl<'de> Deserialize<'de> for Digits {
+fn a_decimal_type_is_known_by_what_it_is_and_not_by_what_it_says() {
+    /// Takes anything, and would keep text as text.
+    #[derive(Debug, PartialEq)]
+    struct Kind(&'static str);
+    impl<'de> Deserialize<'de> for Kind {
         fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-            from.deserialize_any(Digits(String::new()))
+            from.deserialize_any(Kind(""))
         }
     }
-    impl serde::de::Visitor<'_> for Digits {
+    impl serde::de::Visitor<'_> for Kind {
         type Value = Self;
         fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            f.write_str("a Decimal number")
+            f.write_str("a number, or a hexadecimal colour")
         }
-        fn visit_f64<E>(self, value: f64) -> Result<Self, E> {
-            Ok(Self(value.to_string()))
+        fn visit_f64<E>(self, _: f64) -> Result<Self, E> {
+            Ok(Self("number"))
         }
-        fn visit_str<E>(self, text: &str) -> Result<Self, E> {
-            Ok(Self(text.to_owned()))
+        fn visit_str<E>(self, _: &str) -> Result<Self, E> {
+            Ok(Self("colour"))
         }
     }
     with("from decimal import Decimal", |s| {
-        let digits = |text: &str| s.eval("Decimal")?.call((text,))?.extract::<Serde<Digits>>();
-        let third = format!("-0.{}", "3".repeat(28));
-        for text in ["12345678901234567.89", "19.990", &third] {
-            assert_eq!(digits(text)?.0.0, text);
+        let Serde(kind): Serde<Kind> = s.eval("Decimal(100)")?.extract()?;
+        assert_eq!(kind, Kind("number"));
+        for text in ["19.990", &format!("-0.{}", "3".repeat(50))] {
+            let number = s.eval("Decimal")?.call((text,))?;
+            let Serde(number): Serde<bigdecimal::BigDecimal> = number.extract()?;
+            assert_eq!(number.to_string(), text);
         }
-        assert!(message(digits(&format!("{third}3"))).contains("would be rounded"));
         Ok(())
     });
 }

@@ -7,6 +7,9 @@ use crate::capi::plain;
 use crate::error::Result;
 use crate::object::{Handle, Object, Python};
 
+#[cfg(any(feature = "serde", feature = "uuid"))]
+pub(super) static UUID: CachedClass = CachedClass::new(c"uuid", c"UUID");
+
 /// `module.name`, imported at its first use.
 pub(super) struct CachedClass {
     module: &'static CStr,
@@ -30,5 +33,10 @@ impl CachedClass {
         // The import may let other threads run, so it happens before the cell is locked.
         let class = plain::member(py, self.module, self.name)?.unbind();
         Ok(self.class.get_or_init(|| class).bind(py))
+    }
+
+    /// Whether the object's real type is this class or derives from it.
+    pub fn has_instance(&self, object: &Object<'_>) -> Result<bool> {
+        Ok(object.has_base(self.get(object.py())?.as_ptr().cast()))
     }
 }

@@ -1,64 +1,101 @@
-//! `rust_decimal`'s `Decimal`, as `decimal.Decimal`.
-
-use rust_decimal::Decimal;
+//! `decimal.Decimal`, and which of its values `rust_decimal` holds exactly.
+//!
+//! That rule does not use the crate, since `Serde` meets its type without the feature.
 
 use super::class_cache::CachedClass;
-use super::{FromPython, IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
 
-static CLASS: CachedClass = CachedClass::new(c"decimal", c"Decimal");
+pub(super) static CLASS: CachedClass = CachedClass::new(c"decimal", c"Decimal");
 
-impl<'py> IntoPython<'py> for Decimal {
-    const TYPE_HINT: TypeHint = TypeHint::new("decimal.Decimal");
+const MAX_BITS: u32 = 96;
+const MAX_SCALE: u32 = 28;
 
-    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        // The constructor keeps every digit of a text, whatever the context's precision.
-        CLASS.get(py)?.call((self.to_string(),))
-    }
+/// The constructor keeps every digit of a text, whatever the context's precision.
+pub(super) fn parse<'py>(py: Python<'py>, text: &str) -> Result<Object<'py>> {
+    CLASS.get(py)?.call((text,))
 }
 
-/// From a `Decimal` or an `int`. A `float` is refused: its digits are not the ones that it prints.
-impl FromPython<'_> for Decimal {
-    const TYPE_HINT: TypeHint = TypeHint::new("decimal.Decimal | int");
+/// A number that `rust_decimal` holds: `magnitude`, divided by ten to the `scale`.
+pub(super) struct Digits {
+    pub is_negative: bool,
+    pub magnitude: u128,
+    pub scale: u32,
+}
 
-    fn from_python(object: &Object<'_>) -> Result<Self> {
-        let too_long = || {
-            Error::overflow_error(format!(
-                "expected a decimal of at most 96 bits (28 digits always fit) and 28 places, got a longer {}; \
-                 round it first, as `quantize` does",
-                object.type_name()
-            ))
-        };
-        if object.is_exactly(CApi::symbols().PyLong_Type()) {
-            let number = object.extract().map_err(|_| too_long())?;
-            return Self::try_from_i128_with_scale(number, 0).map_err(|_| too_long());
-        }
-        if !object.has_base(CLASS.get(object.py())?.as_ptr().cast()) {
+impl Digits {
+    /// Reads a `Decimal` or an `int`. A `float` is refused: its digits are not the ones that it prints.
+    pub fn of(object: &Object<'_>) -> Result<Self> {
+        let digits = if object.is_exactly(CApi::symbols().PyLong_Type()) {
+            let number = object.extract::<i128>().ok();
+            number.and_then(|number| Self::new(number < 0, number.unsigned_abs(), 0))
+        } else if !CLASS.has_instance(object)? {
             return Err(Error::expected("a Decimal", object));
-        }
-        if !object.call_method("is_finite", ())?.is_truthy()? {
+        } else if object.call_method("is_finite", ())?.is_truthy()? {
+            let (sign, digits, exponent): (u8, Vec<u8>, i64) =
+                object.call_method("as_tuple", ())?.extract()?;
+            Self::exactly(sign == 1, &digits, exponent)
+        } else {
             return Err(Error::value_error(format!(
                 "expected a finite Decimal, got {object:?}"
             )));
+        };
+        digits.ok_or_else(|| {
+            Error::overflow_error(format!(
+                "expected a decimal of at most {MAX_BITS} bits (28 digits always fit) and {MAX_SCALE} places, \
+                 got a longer {}; round it first, as `quantize` does",
+                object.type_name()
+            ))
+        })
+    }
+
+    /// The digits times ten to the `exponent`, unless that would lose a digit or change the scale.
+    fn exactly(is_negative: bool, digits: &[u8], exponent: i64) -> Option<Self> {
+        let mut magnitude = (digits.iter()).try_fold(0_u128, |number, &digit| {
+            number.checked_mul(10)?.checked_add(digit.into())
+        })?;
+        if exponent > 0 && magnitude != 0 {
+            magnitude = magnitude.checked_mul(10_u128.checked_pow(exponent.try_into().ok()?)?)?;
         }
-        let (sign, digits, exponent): (u8, Vec<u8>, i64) =
-            object.call_method("as_tuple", ())?.extract()?;
-        let mut number = exactly(&digits, exponent).ok_or_else(too_long)?;
-        number.set_sign_negative(sign == 1);
-        Ok(number)
+        let scale = exponent.min(0).unsigned_abs().try_into().ok()?;
+        Self::new(is_negative, magnitude, scale)
+    }
+
+    fn new(is_negative: bool, magnitude: u128, scale: u32) -> Option<Self> {
+        (magnitude >> MAX_BITS == 0 && scale <= MAX_SCALE).then_some(Self {
+            is_negative,
+            magnitude,
+            scale,
+        })
     }
 }
 
-/// The digits times ten to the `exponent`, unless that would lose a digit or change the scale.
-fn exactly(digits: &[u8], exponent: i64) -> Option<Decimal> {
-    let mut number = (digits.iter()).try_fold(0_i128, |number, &digit| {
-        number.checked_mul(10)?.checked_add(digit.into())
-    })?;
-    if exponent > 0 && number != 0 {
-        number = number.checked_mul(10_i128.checked_pow(exponent.try_into().ok()?)?)?;
+#[cfg(feature = "rust_decimal")]
+mod conversions {
+    use rust_decimal::Decimal;
+
+    use super::{Digits, Object, Python, Result, parse};
+    use crate::api::{FromPython, IntoPython, TypeHint};
+
+    impl<'py> IntoPython<'py> for Decimal {
+        const TYPE_HINT: TypeHint = TypeHint::new("decimal.Decimal");
+
+        fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+            parse(py, &self.to_string())
+        }
     }
-    let scale = exponent.min(0).unsigned_abs().try_into().ok()?;
-    Decimal::try_from_i128_with_scale(number, scale).ok()
+
+    /// From a `Decimal` or an `int`. A `float` is refused: its digits are not the ones that it prints.
+    impl FromPython<'_> for Decimal {
+        const TYPE_HINT: TypeHint = TypeHint::new("decimal.Decimal | int");
+
+        fn from_python(object: &Object<'_>) -> Result<Self> {
+            let digits = Digits::of(object)?;
+            let [low, middle, high] = [0, 32, 64].map(|shift| (digits.magnitude >> shift) as u32);
+            let mut number = Self::from_parts(low, middle, high, false, digits.scale);
+            number.set_sign_negative(digits.is_negative);
+            Ok(number)
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Maps and sets.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fmt::Arguments;
 use std::hash::{BuildHasher, Hash};
 
 use super::{FromPython, IntoPython, TypeHint};
@@ -11,7 +12,8 @@ use crate::object::{Object, Python};
 use crate::symbol::Symbol;
 
 impl<'py> Python<'py> {
-    /// A new `dict` of the pairs. For an empty one, see [`Python::empty_dict`].
+    /// A new `dict` of the pairs. As in `{…}`, a later pair replaces one with an equal key.
+    /// For an empty one, see [`Python::empty_dict`].
     pub fn dict<K: IntoPython<'py>, V: IntoPython<'py>>(
         self,
         pairs: impl IntoIterator<Item = (K, V)>,
@@ -33,11 +35,20 @@ impl<'py> Python<'py> {
     }
 }
 
+fn dict<'py, K: IntoPython<'py>, V: IntoPython<'py>>(
+    py: Python<'py>,
+    pairs: impl ExactSizeIterator<Item = (K, V)>,
+) -> Result<Object<'py>> {
+    let (expected, dict) = (pairs.len(), py.dict(pairs)?);
+    check_distinct(dict.len()?, expected).map(|()| dict)
+}
+
 fn set<'py, T: IntoPython<'py>>(
     py: Python<'py>,
-    items: impl IntoIterator<Item = T>,
+    items: impl ExactSizeIterator<Item = T>,
 ) -> Result<Object<'py>> {
-    CApi::PySet_New(py, Some(&py.list(items)?))
+    let (expected, set) = (items.len(), CApi::PySet_New(py, Some(&py.list(items)?))?);
+    check_distinct(set.len()?, expected).map(|()| set)
 }
 
 /// Whether the object is a `collections.abc.Mapping`. `PyMapping_Check` says yes to every sequence.
@@ -68,15 +79,27 @@ pub(super) fn is_abstract(object: &Object<'_>, class: &str) -> Result<bool> {
     object.is_instance(&object.py().import("_collections_abc")?.getattr(class)?)
 }
 
-/// Collects `items`, unless two that differ in Python are equal in Rust, as `"a"` and `b"a"` are as paths.
 fn distinct<T, C: FromIterator<T>>(items: Vec<T>, len: fn(&C) -> usize) -> Result<C> {
     let (expected, collection) = (items.len(), C::from_iter(items));
-    match len(&collection) {
-        found if found == expected => Ok(collection),
-        found => Err(Error::value_error(format!(
-            "expected keys that stay distinct when converted, but only {found} of {expected} differ"
+    check_distinct(len(&collection), expected).map(|()| collection)
+}
+
+/// Keys that differ on one side can be equal on the other: `"a"` and `b"a"` as paths, or two times
+/// once they are cut to microseconds. `found` is how many of them the new collection has.
+pub(super) fn check_distinct(found: usize, expected: usize) -> Result<()> {
+    match found == expected {
+        true => Ok(()),
+        false => Err(keys_merged(format_args!(
+            "only {found} of {expected} differ"
         ))),
     }
+}
+
+#[cold]
+pub(super) fn keys_merged(how: Arguments<'_>) -> Error {
+    Error::value_error(format!(
+        "expected keys that stay distinct when converted, but {how}"
+    ))
 }
 
 /// Reads a snapshot of the items, so that converting them may change the mapping.
@@ -135,10 +158,10 @@ macro_rules! into_python {
 // A dict of two item types or a set of one. They are spelt out, since inference would chase `&&&…` for ever.
 macro_rules! make {
     ($py:ident, $items:ident, $key:ty, $value:ty) => {
-        $py.dict::<$key, $value>($items)
+        dict::<$key, $value>($py, $items.into_iter())
     };
     ($py:ident, $items:ident, $member:ty) => {
-        set::<$member>($py, $items)
+        set::<$member>($py, $items.into_iter())
     };
 }
 

@@ -1,9 +1,9 @@
 //! Rust values to Python objects and back.
 
-#[cfg(any(feature = "rust_decimal", feature = "uuid"))]
+#[cfg(any(feature = "rust_decimal", feature = "serde", feature = "uuid"))]
 mod class_cache;
 mod complex;
-#[cfg(feature = "rust_decimal")]
+#[cfg(any(feature = "rust_decimal", feature = "serde"))]
 mod decimal;
 pub(crate) mod map;
 mod number;

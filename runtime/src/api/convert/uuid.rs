@@ -2,19 +2,16 @@
 
 use uuid::Uuid;
 
-use super::class_cache::CachedClass;
+use super::class_cache::UUID;
 use super::{FromPython, IntoPython, TypeHint};
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
-
-static CLASS: CachedClass = CachedClass::new(c"uuid", c"UUID");
 
 impl<'py> IntoPython<'py> for Uuid {
     const TYPE_HINT: TypeHint = TypeHint::new("uuid.UUID");
 
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        CLASS
-            .get(py)?
+        UUID.get(py)?
             .call_with((), [("bytes", &self.as_bytes()[..])])
     }
 }
@@ -23,7 +20,7 @@ impl FromPython<'_> for Uuid {
     const TYPE_HINT: TypeHint = TypeHint::new("uuid.UUID");
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        if !object.has_base(CLASS.get(object.py())?.as_ptr().cast()) {
+        if !UUID.has_instance(object)? {
             return Err(Error::expected("a UUID", object));
         }
         object.getattr("bytes")?.extract().map(Self::from_bytes)

@@ -1,153 +1,216 @@
 //! Objects to serde values.
 
-use std::fmt::Arguments;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fmt::{Debug, Write};
+use std::time::{Duration, SystemTime};
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
-use super::{Fault, record};
+use super::access::{Items, Pairs};
+use super::ser::to_object;
+use super::target::Target;
+use super::{Fault, record, text};
+use crate::api::IntoPython;
 use crate::api::convert::map::{is_mapping, is_set, pairs};
-use crate::api::convert::numpy;
+use crate::api::convert::time::seconds_and_nanoseconds;
+use crate::api::convert::{decimal, numpy};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
 
 const MAX_DEPTH: usize = 128;
 
-type Read<T> = Result<T, Fault>;
+pub(super) type Read<T> = Result<T, Fault>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a, 'py> {
     object: &'a Object<'py>,
     depth: usize,
+    /// Inside a key: a record of what serde is given, by which keys are compared.
+    notes: Option<&'a RefCell<String>>,
 }
 
 impl<'a, 'py> Reader<'a, 'py> {
     pub fn new(object: &'a Object<'py>) -> Self {
-        Self { object, depth: 0 }
+        Self {
+            object,
+            depth: 0,
+            notes: None,
+        }
     }
 
-    /// The depth of what this object contains.
-    fn deeper(self) -> Result<usize> {
+    /// A reader of `object`, which this one's object contains or stands for.
+    pub fn inner(self, object: &'a Object<'py>) -> Result<Self> {
         if self.depth == MAX_DEPTH {
             return Err(Error::value_error(format!(
                 "the value is nested deeper than {MAX_DEPTH}, or contains itself,"
             )));
         }
-        Ok(self.depth + 1)
+        Ok(Self {
+            object,
+            depth: self.depth + 1,
+            notes: self.notes,
+        })
     }
 
-    fn pairs(self) -> Result<Pairs<'py>> {
-        self.reading(pairs(self.object)?, false)
+    pub fn noting_in(self, notes: &'a RefCell<String>) -> Self {
+        let notes = Some(notes);
+        Self { notes, ..self }
     }
 
-    fn fields(self) -> Result<Option<Pairs<'py>>> {
-        let fields = record::fields(self.object)?;
-        fields.map(|fields| self.reading(fields, true)).transpose()
+    pub fn note(self, given: &(impl Debug + ?Sized)) {
+        if let Some(notes) = self.notes {
+            _ = write!(notes.borrow_mut(), "{given:?},");
+        }
     }
 
-    fn reading(
-        self,
-        pairs: Vec<(Object<'py>, Object<'py>)>,
-        are_attributes: bool,
-    ) -> Result<Pairs<'py>> {
-        Ok(Pairs {
+    /// Where the reading of every value starts.
+    pub fn read<'de, T: DeserializeSeed<'de>>(self, seed: T) -> Read<T::Value> {
+        let object = self.object;
+        if record::is_builtin(object) {
+            seed.deserialize(self)
+        } else if let Some(root) = record::root(object)? {
+            self.inner(&root)?.read(seed)
+        } else if Target::of::<T::Value>() == Target::TIME_DELTA {
+            // Its visitor is that of a plain pair, so only the seed tells.
+            let pair = seconds_and_nanoseconds(object)?.into_python(object.py())?;
+            seed.deserialize(self.inner(&pair)?)
+        } else {
+            seed.deserialize(self)
+        }
+    }
+
+    /// The pairs of a mapping, or the fields of a record.
+    fn pairs(self, are_keys_compared: bool) -> Result<Option<Pairs<'a, 'py>>> {
+        let are_attributes = !is_mapping(self.object)?;
+        let pairs = match are_attributes {
+            true => record::fields(self.object)?,
+            false => Some(pairs(self.object)?),
+        };
+        Ok(pairs.map(|pairs| Pairs {
+            parent: self,
             pairs: pairs.into_iter(),
             are_attributes,
             current: None,
-            depth: self.deeper()?,
-        })
+            keys: are_keys_compared.then(HashMap::new),
+        }))
+    }
+
+    fn map<'de, V: Visitor<'de>>(self, visitor: V, are_keys_compared: bool) -> Read<V::Value> {
+        let refusal = || Error::expected("a mapping, or a record such as a dataclass", self.object);
+        visitor.visit_map(self.pairs(are_keys_compared)?.ok_or_else(refusal)?)
+    }
+
+    fn sequence<'de, V: Visitor<'de>>(self, visitor: V, items: &Object<'py>) -> Read<V::Value> {
+        let target = Target::of::<V::Value>();
+        let is_for_set = target.is_set() || target == Target::BUFFER && is_set(self.object)?;
+        let items: Vec<Object<'_>> = items.extract()?;
+        self.note(&items.len());
+        let mut reader = Items {
+            parent: self,
+            items: &items,
+            taken: 0,
+            members: is_for_set.then(HashMap::new),
+        };
+        let value = visitor.visit_seq(&mut reader)?;
+        if reader.taken < items.len() {
+            return Err(Error::value_error(format!(
+                "expected a sequence of {} items, got {}",
+                reader.taken,
+                items.len()
+            ))
+            .into());
+        }
+        Ok(value)
+    }
+
+    /// Not from a set, which has no order to fill the places in.
+    fn tuple<'de, V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        self.sequence(visitor, self.object)
+    }
+
+    fn text<'de, V: Visitor<'de>>(self, visitor: V, text: &str) -> Read<V::Value> {
+        if self.notes.is_some() {
+            self.note(&Target::of::<V::Value>().normalise(text));
+        }
+        visitor.visit_str(text)
+    }
+
+    fn float<'de, V: Visitor<'de>>(self, visitor: V, value: f64) -> Read<V::Value> {
+        if !value.is_finite() && Target::of::<V::Value>() == Target::JSON {
+            return Err(Error::value_error(format!(
+                "expected a finite number, since JSON has no other, got {value}; replace it with None"
+            ))
+            .into());
+        }
+        self.note(&value);
+        visitor.visit_f64(value)
+    }
+
+    fn integer<'de, V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        let object = self.object;
+        if let Ok(value) = object.extract() {
+            self.note(&value);
+            visitor.visit_i64(value)
+        } else if object.extract::<u64>().is_ok() {
+            self.deserialize_u64(visitor)
+        } else if object.extract::<u128>().is_ok() {
+            self.deserialize_u128(visitor)
+        } else {
+            self.deserialize_i128(visitor)
+        }
     }
 
     /// Reads an object of no built-in type for a visitor that takes whatever comes.
     fn foreign<'de, V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        let object = self.object;
-        let expected = || (&visitor as &dyn de::Expected).to_string();
+        let (object, is_buffered) = (self.object, Target::of::<V::Value>() == Target::BUFFER);
+        let expected = &visitor as &dyn de::Expected;
         let scalar = numpy::scalar(object)?;
         if !scalar.is(object) {
-            let (object, depth) = (&scalar, self.deeper()?);
-            Reader { object, depth }.deserialize_any(visitor)
+            self.inner(&scalar)?.deserialize_any(visitor)
+        } else if is_buffered && let Some(fields) = self.pairs(false)? {
+            // From a buffered sequence, a struct would take a named tuple's fields by position.
+            visitor.visit_map(fields)
         } else if is_set(object)? || CApi::PySequence_Check(object.py(), object)? {
             self.deserialize_seq(visitor)
         } else if numpy::scalar_kind(object)? == Some('b') {
             self.deserialize_bool(visitor)
         } else if object.hasattr("__index__")? {
             self.integer(visitor)
-        } else if let Some(text) = record::text(object)? {
-            visitor.visit_string(text)
+        } else if let Some(text) = text::of(object)? {
+            self.text(visitor, &text)
         } else if let Some(variant) = record::variant(object, &[])? {
-            visitor.visit_string(variant)
-        } else if let Some(fields) = self.fields()? {
+            self.text(visitor, &variant)
+        } else if let Some(fields) = self.pairs(false)? {
             visitor.visit_map(fields)
         } else if !object.hasattr("__float__")? {
-            Err(Error::expected(&expected(), object).into())
-        } else if let Some(digits) = decimal_digits(object, expected)? {
-            visitor.visit_str(&digits)
+            Err(Error::expected(&expected.to_string(), object).into())
         } else {
             let value: f64 = object.extract()?;
-            if value.is_nan() || object.eq(value)? {
-                return visitor.visit_f64(value);
+            // A decimal type takes the digits that a buffered float prints.
+            let may_be_decimal = is_buffered && decimal::CLASS.has_instance(object)?;
+            if value.is_nan()
+                || object.eq(value)? && (!may_be_decimal || text::prints_as(value, object)?)
+            {
+                return self.float(visitor, value);
             }
-            Err(would_round(object, &expected()).into())
+            Err(Error::value_error(format!(
+                "expected {expected}, got {object:?}, which would be rounded; round it first, or pass its str()"
+            ))
+            .into())
         }
     }
-
-    fn integer<'de, V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        let object = self.object;
-        if let Ok(value) = object.extract() {
-            visitor.visit_i64(value)
-        } else if let Ok(value) = object.extract() {
-            visitor.visit_u64(value)
-        } else if let Ok(value) = object.extract() {
-            visitor.visit_u128(value)
-        } else {
-            visitor.visit_i128(object.extract()?)
-        }
-    }
-}
-
-/// The text of a `Decimal`, if the visitor is that of a decimal type.
-///
-/// Serde has no decimals. Types such as `rust_decimal`'s ask for anything and parse text, and only
-/// what they say they expect tells them from a type that would keep the text as a string.
-fn decimal_digits(object: &Object<'_>, expected: impl Fn() -> String) -> Result<Option<String>> {
-    /// `rust_decimal` rounds a longer number in silence.
-    const MAX_DIGITS: usize = 28;
-    if !numpy::is_instance_of(object, "decimal", "Decimal")?
-        || !expected().to_lowercase().contains("decimal")
-    {
-        return Ok(None);
-    }
-    let text: String = CApi::PyObject_Str(object.py(), object)?.extract()?;
-    let digits = text
-        .trim_start_matches(['-', '0'])
-        .matches(|c: char| c.is_ascii_digit());
-    if digits.count() > MAX_DIGITS {
-        return Err(would_round(object, &expected()));
-    }
-    Ok(Some(text))
-}
-
-fn would_round(object: &Object<'_>, expected: &str) -> Error {
-    Error::value_error(format!(
-        "expected {expected}, got {object:?}, which would be rounded; round it first, or pass its str()"
-    ))
-}
-
-fn read<'de, T: DeserializeSeed<'de>>(
-    seed: T,
-    object: &Object<'_>,
-    depth: usize,
-    step: Arguments<'_>,
-) -> Read<T::Value> {
-    seed.deserialize(Reader { object, depth })
-        .map_err(|Fault(error)| Fault(error.at(step)))
 }
 
 macro_rules! scalars {
     ($($method:ident $visit:ident),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-            visitor.$visit(self.object.extract()?)
+            let value = self.object.extract()?;
+            self.note(&value);
+            visitor.$visit(value)
         }
     )*};
 }
@@ -164,27 +227,29 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     type Error = Fault;
 
     scalars! {
-        deserialize_bool visit_bool, deserialize_char visit_char, deserialize_byte_buf visit_byte_buf,
+        deserialize_bool visit_bool, deserialize_char visit_char, deserialize_f32 visit_f32,
         deserialize_i8 visit_i8, deserialize_i16 visit_i16, deserialize_i32 visit_i32, deserialize_i64 visit_i64,
         deserialize_u8 visit_u8, deserialize_u16 visit_u16, deserialize_u32 visit_u32, deserialize_u64 visit_u64,
-        deserialize_i128 visit_i128, deserialize_u128 visit_u128, deserialize_f32 visit_f32, deserialize_f64 visit_f64
+        deserialize_i128 visit_i128, deserialize_u128 visit_u128
     }
 
     same_as! {
         deserialize_string() deserialize_str,
         deserialize_bytes() deserialize_byte_buf, deserialize_unit_struct(&'static str) deserialize_unit,
-        deserialize_tuple(usize) deserialize_seq, deserialize_tuple_struct(&'static str, usize) deserialize_seq,
-        deserialize_struct(&'static str, &'static [&'static str]) deserialize_map
+        deserialize_tuple(usize) tuple, deserialize_tuple_struct(&'static str, usize) tuple
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         let (object, symbols) = (self.object, CApi::symbols());
+        if let Some(text) = text::for_decimal_type(Target::of::<V::Value>(), object)? {
+            return self.text(visitor, &text);
+        }
         match () {
-            () if object.is_none() => visitor.visit_unit(),
+            () if object.is_none() => self.deserialize_unit(visitor),
             () if object.is_a(symbols.PyBool_Type()) => self.deserialize_bool(visitor),
             () if object.is_a(symbols.PyLong_Type()) => self.integer(visitor),
             () if object.is_a(symbols.PyFloat_Type()) => self.deserialize_f64(visitor),
-            () if object.is_a(symbols.PyUnicode_Type()) => self.deserialize_str(visitor),
+            () if object.is_a(symbols.PyUnicode_Type()) => self.text(visitor, object.as_str()?),
             () if object.is_a(symbols.PyBytes_Type())
                 || object.is_a(symbols.PyByteArray_Type()) =>
             {
@@ -195,36 +260,58 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
         }
     }
 
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        let object = self.object;
-        if let Ok(text) = object.as_str() {
-            return visitor.visit_str(text);
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        // With some of its features `rust_decimal` asks for a float, though it takes text.
+        if !self.object.is_a(CApi::symbols().PyFloat_Type())
+            && let Some(text) = text::for_decimal_type(Target::of::<V::Value>(), self.object)?
+        {
+            return self.text(visitor, &text);
         }
-        let expected = || (&visitor as &dyn de::Expected).to_string();
-        let text = if let Some(text) = record::text(object)? {
+        self.float(visitor, self.object.extract()?)
+    }
+
+    fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        let bytes: Vec<u8> = self.object.extract()?;
+        // Serde's `String` takes bytes too, so they are compared with text.
+        match str::from_utf8(&bytes) {
+            Ok(text) => self.note(text),
+            Err(_) => self.note(&bytes),
+        }
+        visitor.visit_byte_buf(bytes)
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        let (object, target) = (self.object, Target::of::<V::Value>());
+        let text = if target == Target::PATH {
+            text::path(object)?
+        } else if let Some(text) = text::for_decimal_type(target, object)? {
             text
-        } else if let Some(digits) = decimal_digits(object, expected)? {
-            digits
-        } else if numpy::is_instance_of(object, "decimal", "Decimal")? {
-            CApi::PyObject_Str(object.py(), object)?.extract()?
+        } else if object.is_a(CApi::symbols().PyUnicode_Type()) {
+            return self.text(visitor, object.as_str()?);
+        } else if let Some(text) = text::of(object)? {
+            text
+        } else if let Some(text) = text::of_decimal(object)? {
+            text
         } else {
-            object.extract()?
+            record::text_value(object)?.map_or_else(|| object.extract(), Ok)?
         };
-        visitor.visit_string(text)
+        self.text(visitor, &text)
     }
 
     /// A field's name, or the tag of an enum that has it among its fields.
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        if !self.object.is_a(CApi::symbols().PyUnicode_Type())
-            && let Some(variant) = record::variant(self.object, &[])?
-        {
-            return visitor.visit_string(variant);
+        if self.object.is_a(CApi::symbols().PyUnicode_Type()) {
+            self.text(visitor, self.object.as_str()?)
+        } else if let Some(variant) = record::variant(self.object, &[])? {
+            self.text(visitor, &variant)
+        } else {
+            self.deserialize_str(visitor)
         }
-        self.deserialize_str(visitor)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         if self.object.is_none() {
+            self.note(&());
             visitor.visit_none()
         } else {
             visitor.visit_some(self)
@@ -232,7 +319,7 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        self.object.extract::<()>()?;
+        self.note(&self.object.extract::<()>()?);
         visitor.visit_unit()
     }
 
@@ -250,36 +337,34 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         let object = self.object;
-        let items: Vec<Object<'_>> = if is_set(object)? {
-            CApi::PySequence_List(object.py(), object)?.extract()?
-        } else {
-            object.extract()?
-        };
-        let mut reader = Items {
-            items: &items,
-            taken: 0,
-            depth: self.deeper()?,
-        };
-        let value = visitor.visit_seq(&mut reader)?;
-        if reader.taken < items.len() {
-            return Err(Error::value_error(format!(
-                "expected a sequence of {} items, got {}",
-                reader.taken,
-                items.len()
-            ))
-            .into());
+        match is_set(object)? {
+            true => self.sequence(visitor, &CApi::PySequence_List(object.py(), object)?),
+            false => self.sequence(visitor, object),
         }
-        Ok(value)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        if is_mapping(self.object)? {
-            return visitor.visit_map(self.pairs()?);
-        }
-        let fields = self.fields()?;
-        visitor.visit_map(fields.ok_or_else(|| {
-            Error::expected("a mapping, or a record such as a dataclass", self.object)
-        })?)
+        self.map(visitor, true)
+    }
+
+    /// The standard library's times are converted directly, and then written as serde writes them.
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Read<V::Value> {
+        let (py, object) = (self.object.py(), self.object);
+        let written = match (name, fields) {
+            ("Duration", ["secs", "nanos"]) if CApi::PyDelta_Check(py, object)? => {
+                to_object(py, &object.extract::<Duration>()?)?
+            }
+            ("SystemTime", ["secs_since_epoch", _]) if CApi::PyDateTime_Check(py, object)? => {
+                to_object(py, &object.extract::<SystemTime>()?)?
+            }
+            _ => return self.map(visitor, false),
+        };
+        self.inner(&written)?.map(visitor, false)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -288,75 +373,31 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Read<V::Value> {
-        if !self.object.is_exactly(CApi::symbols().PyUnicode_Type())
-            && let Some(variant) = record::variant(self.object, variants)?
-        {
+        let (object, symbols) = (self.object, CApi::symbols());
+        if name == "OsString" && variants == ["Unix", "Windows"] && !is_mapping(object)? {
+            let written = to_object(object.py(), &object.extract::<OsString>()?)?;
+            return self
+                .inner(&written)?
+                .deserialize_enum(name, variants, visitor);
+        }
+        let member = match object.is_exactly(symbols.PyUnicode_Type()) {
+            true => None,
+            false => record::variant(object, variants)?,
+        };
+        if member.is_some() || object.is_a(symbols.PyUnicode_Type()) {
+            let variant = member.as_deref().map_or_else(|| object.as_str(), Ok)?;
+            self.note(variant);
             return visitor.visit_enum(variant.into_deserializer());
         }
-        if self.object.is_a(CApi::symbols().PyUnicode_Type()) {
-            return visitor.visit_enum(self.object.as_str()?.into_deserializer());
-        }
-        if !is_mapping(self.object)? || self.object.len()? != 1 {
-            return Err(Error::expected(
+        match self.pairs(false)? {
+            Some(pairs) if !pairs.are_attributes && pairs.pairs.len() == 1 => {
+                visitor.visit_enum(MapAccessDeserializer::new(pairs))
+            }
+            _ => Err(Error::expected(
                 &format!("a variant of {name}: its name, a member of an Enum, or a dict with that one key"),
-                self.object,
+                object,
             )
-            .into());
-        }
-        visitor.visit_enum(MapAccessDeserializer::new(self.pairs()?))
-    }
-}
-
-struct Items<'a, 'py> {
-    items: &'a [Object<'py>],
-    taken: usize,
-    depth: usize,
-}
-
-impl<'de> de::SeqAccess<'de> for Items<'_, '_> {
-    type Error = Fault;
-
-    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Read<Option<T::Value>> {
-        let index = self.taken;
-        let Some(item) = self.items.get(index) else {
-            return Ok(None);
-        };
-        self.taken += 1;
-        read(seed, item, self.depth, format_args!("[{index}]")).map(Some)
-    }
-
-    fn size_hint(&self) -> Option<usize> {
-        Some(self.items.len() - self.taken)
-    }
-}
-
-struct Pairs<'py> {
-    pairs: std::vec::IntoIter<(Object<'py>, Object<'py>)>,
-    /// Whether a place is written `.key`, and not `['key']`.
-    are_attributes: bool,
-    current: Option<(Object<'py>, Object<'py>)>,
-    depth: usize,
-}
-
-impl<'de> de::MapAccess<'de> for Pairs<'_> {
-    type Error = Fault;
-
-    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Read<Option<K::Value>> {
-        self.current = self.pairs.next();
-        let Some((key, _)) = &self.current else {
-            return Ok(None);
-        };
-        read(seed, key, self.depth, format_args!("[key {key:?}]")).map(Some)
-    }
-
-    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Read<V::Value> {
-        let (key, value) = self
-            .current
-            .as_ref()
-            .ok_or_else(|| Error::value_error("a value was asked for before its key"))?;
-        match self.are_attributes {
-            true => read(seed, value, self.depth, format_args!(".{key}")),
-            false => read(seed, value, self.depth, format_args!("[{key:?}]")),
+            .into()),
         }
     }
 }

@@ -1,10 +1,14 @@
 //! Any serde type, as the dicts and lists that `json` would use.
 
+mod access;
 mod de;
 mod record;
 mod ser;
+mod target;
+mod text;
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -34,8 +38,8 @@ use crate::object::{Object, Python};
 /// contains itself is an error.
 ///
 /// A struct is also read from a dataclass, a named tuple, an attrs or pydantic object or a
-/// `SimpleNamespace`, and a variant from a member of an `enum.Enum`. Dates, times, UUIDs and
-/// decimals are read as text, which is what their crates' types parse.
+/// `SimpleNamespace`, and a variant from a member of an `enum.Enum`. Times, durations, paths, UUIDs
+/// and decimals are read by the rules of their direct conversions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Serde<T>(pub T);
 
@@ -47,7 +51,8 @@ impl<'py, T: Serialize> IntoPython<'py> for Serde<T> {
 
 impl<T: DeserializeOwned> FromPython<'_> for Serde<T> {
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        T::deserialize(de::Reader::new(object))
+        de::Reader::new(object)
+            .read(PhantomData)
             .map(Self)
             .map_err(|Fault(error)| error)
     }

@@ -1,13 +1,27 @@
-//! Objects that stand for a struct, a variant of an enum, or text.
+//! Objects that stand for a struct, or for a variant of an enum.
 
 use crate::api::convert::map::pairs;
 use crate::api::convert::numpy::is_instance_of;
-use crate::api::convert::time::refuse_not_a_time;
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::object::Object;
 
 type Fields<'py> = Vec<(Object<'py>, Object<'py>)>;
+
+/// Whether the object's exact type is one of the common ones, which need no further questions.
+pub(super) fn is_builtin(object: &Object<'_>) -> bool {
+    let symbols = CApi::symbols();
+    let classes = [
+        symbols.PyUnicode_Type(),
+        symbols.PyLong_Type(),
+        symbols.PyFloat_Type(),
+        symbols.PyBool_Type(),
+        symbols.PyList_Type(),
+        symbols.PyTuple_Type(),
+        symbols.PyDict_Type(),
+    ];
+    object.is_none() || classes.into_iter().any(|class| object.is_exactly(class))
+}
 
 /// The names and values of a named tuple, a dataclass, an attrs or pydantic object or a
 /// `SimpleNamespace`. Other objects have attributes too, but do not say which are their data.
@@ -25,16 +39,8 @@ pub(super) fn fields<'py>(object: &Object<'py>) -> Result<Option<Fields<'py>>> {
         attributes(object, &declared).map(Some)
     } else if let Some(declared) = class.optional_attribute("__attrs_attrs__")? {
         attributes(object, &declared).map(Some)
-    } else if is_instance_of(object, "pydantic.main", "BaseModel")?
-        || is_instance_of(object, "pydantic.v1.main", "BaseModel")?
-    {
-        let mut fields = pairs(&object.getattr("__dict__")?)?;
-        if let Some(extras) = object.optional_attribute("__pydantic_extra__")?
-            && !extras.is_none()
-        {
-            fields.extend(pairs(&extras)?);
-        }
-        Ok(Some(fields))
+    } else if is_model(object)? {
+        model_fields(object).map(Some)
     } else if object.is_instance(&py.import("types")?.getattr("SimpleNamespace")?)? {
         pairs(&object.getattr("__dict__")?).map(Some)
     } else {
@@ -54,31 +60,78 @@ fn attributes<'py>(object: &Object<'py>, declared: &Object<'py>) -> Result<Field
     Ok(fields)
 }
 
-/// The variant that a member of an `enum.Enum` stands for: its name, unless only its value is
-/// among `variants`. A member that is itself a `str` prefers its value, as any `str` does.
+fn is_model(object: &Object<'_>) -> Result<bool> {
+    Ok(is_instance_of(object, "pydantic.main", "BaseModel")?
+        || is_instance_of(object, "pydantic.v1.main", "BaseModel")?)
+}
+
+/// A pydantic model's declared and extra fields. Its `__dict__` also has any cached properties.
+fn model_fields<'py>(model: &Object<'py>) -> Result<Fields<'py>> {
+    let class = model.get_type()?;
+    let (names, extras) = match class.optional_attribute("model_fields")? {
+        Some(declared) => (declared, model.optional_attribute("__pydantic_extra__")?),
+        // Version 1 keeps the extras in `__dict__`, and lists them among the fields that were set.
+        None => {
+            let (given, declared) = (
+                model.getattr("__fields_set__")?,
+                class.getattr("__fields__")?,
+            );
+            (given.call_method("union", (declared,))?, None)
+        }
+    };
+    let mut fields = Vec::new();
+    for (name, value) in pairs::<Object<'py>, _>(&model.getattr("__dict__")?)? {
+        if names.contains(&name)? {
+            fields.push((name, value));
+        }
+    }
+    if let Some(extras) = extras.filter(|extras| !extras.is_none()) {
+        fields.extend(pairs(&extras)?);
+    }
+    Ok(fields)
+}
+
+/// The one value that a pydantic root model stands for.
+pub(super) fn root<'py>(object: &Object<'py>) -> Result<Option<Object<'py>>> {
+    const BY_VERSION: [(&str, &str); 2] = [
+        ("__pydantic_root_model__", "root"),
+        ("__custom_root_type__", "__root__"),
+    ];
+    if is_model(object)? {
+        for (flag, field) in BY_VERSION {
+            if let Some(flag) = object.get_type()?.optional_attribute(flag)? {
+                return flag.is_truthy()?.then(|| object.getattr(field)).transpose();
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// The variant that a member of an `enum.Enum` stands for: its name or its `str` value, whichever
+/// is among `variants`. If both are, the name wins unless the member is itself a `str`. If neither
+/// is, as when serde names none, the value wins.
 pub(super) fn variant(object: &Object<'_>, variants: &[&str]) -> Result<Option<String>> {
     if !is_instance_of(object, "enum", "Enum")? {
         return Ok(None);
     }
     // Before 3.11 a combination of flags has no name.
-    let text = |attribute| Ok::<_, Error>(object.getattr(attribute)?.extract::<String>().ok());
-    let mut spellings = [text("_name_")?, text("_value_")?];
-    if object.is_a(CApi::symbols().PyUnicode_Type()) {
-        spellings.reverse();
-    }
-    let mut spellings = spellings.into_iter().flatten();
-    let known = spellings.clone().find(|it| variants.contains(&it.as_str()));
-    Ok(known.or_else(|| spellings.next()))
+    let name: Option<String> = object.getattr("_name_")?.extract()?;
+    let value = text_value(object)?;
+    let is_known = |text: &Option<String>| text.as_deref().is_some_and(|it| variants.contains(&it));
+    let prefers_value = is_known(&value) && object.is_a(CApi::symbols().PyUnicode_Type());
+    Ok(if is_known(&name) && !prefers_value {
+        name
+    } else {
+        value.or(name)
+    })
 }
 
-/// A date or a time in ISO 8601, or a UUID with hyphens. That is what their crates parse.
-pub(super) fn text(object: &Object<'_>) -> Result<Option<String>> {
-    if is_instance_of(object, "datetime", "date")? || is_instance_of(object, "datetime", "time")? {
-        refuse_not_a_time(object)?;
-        object.call_method("isoformat", ())?.extract().map(Some)
-    } else if is_instance_of(object, "uuid", "UUID")? {
-        CApi::PyObject_Str(object.py(), object)?.extract().map(Some)
-    } else {
-        Ok(None)
+/// The value of a member of an `enum.Enum`, if that is a `str`.
+pub(super) fn text_value(object: &Object<'_>) -> Result<Option<String>> {
+    if !is_instance_of(object, "enum", "Enum")? {
+        return Ok(None);
     }
+    let value = object.getattr("_value_")?;
+    let is_text = value.is_a(CApi::symbols().PyUnicode_Type());
+    is_text.then(|| value.extract()).transpose()
 }

@@ -2,12 +2,19 @@
 
 use serde::ser::{self, Serialize};
 
-use super::Fault;
+use super::{Fault, text};
 use crate::api::IntoPython;
-use crate::error::Result;
+use crate::api::convert::decimal;
+use crate::api::convert::map::check_distinct;
+use crate::capi::CApi;
+use crate::error::{Error, Result};
 use crate::object::{Object, Python};
 
 type Written<T> = Result<T, Fault>;
+
+/// With `arbitrary_precision`, serde_json writes a number as a struct of this name, whose one field
+/// has this name too and holds the digits.
+const JSON_NUMBER: &str = "$serde_json::private::Number";
 
 pub(super) fn to_object<'py>(
     py: Python<'py>,
@@ -24,6 +31,19 @@ fn tagged<'py>(variant: Option<&str>, contents: Object<'py>) -> Written<Object<'
         Some(variant) => contents.py().dict([(variant, &contents)])?,
         None => contents,
     })
+}
+
+/// An `int` or a `float`, as without that feature, or a `Decimal` if a `float` would lose digits.
+fn json_number<'py>(digits: &Object<'py>) -> Result<Object<'py>> {
+    let (py, spelling) = (digits.py(), digits.as_str()?);
+    if !spelling.contains(['.', 'e', 'E']) {
+        return CApi::PyNumber_Long(py, digits);
+    }
+    let number = decimal::parse(py, spelling)?;
+    match spelling.parse() {
+        Ok(float) if text::prints_as(float, &number)? => float.into_python(py),
+        _ => Ok(number),
+    }
 }
 
 macro_rules! scalars {
@@ -48,6 +68,8 @@ impl<'py> Writer<'py> {
             variant,
             dict: self.0.empty_dict()?,
             key: self.0.none()?,
+            count: 0,
+            is_json_number: false,
         })
     }
 }
@@ -139,8 +161,17 @@ impl<'py> ser::Serializer for Writer<'py> {
         self.pairs(None)
     }
 
-    fn serialize_struct(self, _: &'static str, _: usize) -> Written<Pairs<'py>> {
-        self.pairs(None)
+    fn serialize_struct(self, name: &'static str, _: usize) -> Written<Pairs<'py>> {
+        let is_json_number = name == JSON_NUMBER;
+        if name.starts_with('$') && name.contains("private") && !is_json_number {
+            return Err(Fault(Error::type_error(format!(
+                "expected plain data, got `{name}`, which only its own format understands; parse it, or make it text"
+            ))));
+        }
+        Ok(Pairs {
+            is_json_number,
+            ..self.pairs(None)?
+        })
     }
 
     fn serialize_struct_variant(
@@ -189,6 +220,9 @@ struct Pairs<'py> {
     dict: Object<'py>,
     /// The key whose value comes next.
     key: Object<'py>,
+    /// How many pairs have been written.
+    count: usize,
+    is_json_number: bool,
 }
 
 impl<'py> ser::SerializeMap for Pairs<'py> {
@@ -203,10 +237,15 @@ impl<'py> ser::SerializeMap for Pairs<'py> {
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written<()> {
         let value = to_object(self.dict.py(), value)
             .map_err(|error| error.at(format_args!("[{:?}]", self.key)))?;
+        self.count += 1;
         Ok(self.dict.set_item(&self.key, value)?)
     }
 
     fn end(self) -> Written<Object<'py>> {
+        if self.is_json_number {
+            return Ok(json_number(&self.dict.get_item(JSON_NUMBER)?)?);
+        }
+        check_distinct(self.dict.len()?, self.count)?;
         tagged(self.variant, self.dict)
     }
 }
@@ -222,7 +261,7 @@ macro_rules! fields {
             }
 
             fn end(self) -> Written<Object<'py>> {
-                tagged(self.variant, self.dict)
+                ser::SerializeMap::end(self)
             }
         }
     )*};

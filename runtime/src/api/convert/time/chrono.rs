@@ -220,9 +220,8 @@ impl FromPython<'_> for TimeDelta {
     const TYPE_HINT: TypeHint = duration::HINT;
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        let nanoseconds = duration::nanoseconds(object)?;
-        let seconds = i64::try_from(nanoseconds.div_euclid(NANOSECONDS_PER_SECOND)).ok();
-        let fraction = nanoseconds.rem_euclid(NANOSECONDS_PER_SECOND) as u32;
+        let (seconds, fraction) = duration::seconds_and_nanoseconds(object)?;
+        let seconds = i64::try_from(seconds).ok();
         let delta = seconds.and_then(|seconds| Self::new(seconds, fraction));
         delta.ok_or_else(|| unrepresentable(object))
     }

@@ -42,6 +42,14 @@ pub(super) fn nanoseconds(object: &Object<'_>) -> Result<i128> {
     ]))
 }
 
+/// The length of a `timedelta` as chrono keeps it: the nanoseconds are never negative.
+#[cfg(any(feature = "chrono", feature = "serde"))]
+pub(in crate::api::convert) fn seconds_and_nanoseconds(object: &Object<'_>) -> Result<(i128, u32)> {
+    let total = nanoseconds(object)?;
+    let fraction = total.rem_euclid(NANOSECONDS_PER_SECOND) as u32;
+    Ok((total.div_euclid(NANOSECONDS_PER_SECOND), fraction))
+}
+
 /// A `timedelta` of this length, cut towards zero to microseconds.
 pub(super) fn timedelta(py: Python<'_>, nanoseconds: i128) -> Result<Object<'_>> {
     let microseconds = nanoseconds / 1000;

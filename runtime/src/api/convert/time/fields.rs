@@ -46,8 +46,9 @@ impl Fields {
         }
     }
 
+    /// Reads any `datetime`, and its offset if it has one.
     #[inline(always)]
-    fn read(object: &Object<'_>) -> Result<(Self, Option<i64>)> {
+    pub fn read(object: &Object<'_>) -> Result<(Self, Option<i64>)> {
         let symbols = CApi::symbols();
         if object.type_ptr() == symbols.PyDateTime_DateTimeType().get()?
             // SAFETY: the object is a `datetime`.
@@ -183,7 +184,7 @@ pub(super) fn check_year(year: i64) -> Result<()> {
 }
 
 /// `pandas.NaT` is a `datetime`, whose fields say 0001-01-01. Like NaN, it differs from itself.
-pub(in crate::api::convert) fn refuse_not_a_time(object: &Object<'_>) -> Result<()> {
+fn refuse_not_a_time(object: &Object<'_>) -> Result<()> {
     if object.ne(object)? {
         return Err(Error::value_error(format!(
             "expected a time, got the missing value {object:?}; replace it with None, and read an `Option`"

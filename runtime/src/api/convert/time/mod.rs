@@ -4,10 +4,12 @@
 mod chrono;
 mod duration;
 mod fields;
+#[cfg(feature = "serde")]
+mod iso;
 mod system_time;
 
 #[cfg(feature = "serde")]
-pub(super) use fields::refuse_not_a_time;
+pub(super) use {duration::seconds_and_nanoseconds, iso::iso_text};
 
 const NANOSECONDS_PER_SECOND: i128 = 1_000_000_000;
 const SECONDS_PER_DAY: i128 = 86_400;
