@@ -13,7 +13,7 @@ import importlib.util
 import io
 import linecache
 import sys
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 
 TYPE_CHECKING = False  # Importing `typing` would slow down the first load.
@@ -118,7 +118,9 @@ class SubmoduleLoader(SourceFileLoader):
 def submodule_spec(name: str, folders: list[str]) -> ModuleSpec | None:
     for folder in folders:
         # The listing of a folder is cached by the time of its last change too.
-        sys.path_importer_cache.pop(folder, None)
+        finder = sys.path_importer_cache.get(folder)
+        if isinstance(finder, FileFinder):
+            finder.invalidate_caches()
     spec = PathFinder.find_spec(name, folders)
     if not spec or not spec.origin or type(spec.loader) is not SourceFileLoader:
         return None

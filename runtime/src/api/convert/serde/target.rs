@@ -68,8 +68,10 @@ impl Target {
                 (whole, places) => format!("{whole}.{}", places.trim_end_matches('0')),
             }),
             ("core" | "std", "IpAddr" | "Ipv6Addr") => parsed::<std::net::IpAddr>(text),
-            #[cfg(feature = "uuid")]
-            ("uuid", "Uuid") => parsed::<uuid::Uuid>(text),
+            ("uuid", "Uuid") => {
+                let digits = text.trim_start_matches("urn:uuid:");
+                Some(digits.replace(['-', '{', '}'], "").to_lowercase())
+            }
             #[cfg(feature = "chrono")]
             ("chrono", _) => parsed::<chrono::DateTime<chrono::Utc>>(text)
                 .or_else(|| parsed::<chrono::NaiveDateTime>(text))
