@@ -1,11 +1,10 @@
 //! Running the row function on several threads.
 
-use std::cell::Cell;
 use std::sync::Arc;
 use std::thread;
 
 use python_capi::native::{Callable, PointerFree};
-use python_capi::{Error, Handle, Object, Python, Result};
+use python_capi::{Error, Object, Python, Result};
 
 use crate::plugin::Udf;
 
@@ -15,20 +14,12 @@ const TRACEBACKS_SHOWN: usize = 10;
 /// What Python's own threads get, so that deep recursion ends in `RecursionError`.
 const STACK_SIZE: usize = 8 << 20;
 
-thread_local! {
-    /// The exception that native code on this thread last had to swallow.
-    static SWALLOWED: Cell<Option<Error>> = const { Cell::new(None) };
-}
-
 type Call = Box<dyn Fn(&[f64]) -> Result<f64> + Send + Sync>;
 
 /// A row function of any supported number of columns.
 pub struct Function {
     call: Call,
     pub is_native: bool,
-    /// Python 3.7 has no `sys.unraisablehook`. There a native zero may be a failure, and calling
-    /// this object through Python tells which.
-    second_opinion: Option<Handle>,
 }
 
 #[derive(Default)]
@@ -59,12 +50,9 @@ impl Function {
     ) -> Result<Self> {
         let callable: Callable<S> = object.extract()?;
         let is_native = callable.as_native().is_some();
-        let has_hook = object.py().library().version().minor() >= 8;
-        let needs_second_opinion = is_native && !has_hook && object.hasattr("__call__")?;
         Ok(Self {
             call: Box::new(move |cells| callable.call(arguments(cells))),
             is_native,
-            second_opinion: needs_second_opinion.then(|| object.clone().unbind()),
         })
     }
 
@@ -72,32 +60,25 @@ impl Function {
     pub fn run(&self, columns: &[Arc<[f64]>], threads: usize) -> Result<(Vec<f64>, Failures)> {
         let mut values = vec![f64::NAN; columns[0].len()];
         let share = values.len().div_ceil(threads).max(1);
-        let mut work = || {
-            thread::scope(|scope| {
-                let mut workers = Vec::new();
-                for (index, values) in values.chunks_mut(share).enumerate() {
-                    let work = move || self.run_share(columns, index * share, values);
-                    workers.push(
-                        thread::Builder::new()
-                            .stack_size(STACK_SIZE)
-                            .spawn_scoped(scope, work)?,
-                    );
-                }
-                let mut all = Failures::default();
-                for worker in workers {
-                    let failures = worker.join().expect("a worker panicked")?;
-                    all.first.extend(failures.first);
-                    all.count += failures.count;
-                }
-                all.first.truncate(TRACEBACKS_SHOWN);
-                Ok(all)
-            })
-        };
-        let failures = if self.is_native {
-            recording_swallowed_exceptions(work)
-        } else {
-            work()
-        }?;
+        let failures = thread::scope(|scope| {
+            let mut workers = Vec::new();
+            for (index, values) in values.chunks_mut(share).enumerate() {
+                let work = move || self.run_share(columns, index * share, values);
+                workers.push(
+                    thread::Builder::new()
+                        .stack_size(STACK_SIZE)
+                        .spawn_scoped(scope, work)?,
+                );
+            }
+            let mut all = Failures::default();
+            for worker in workers {
+                let failures = worker.join().expect("a worker panicked")?;
+                all.first.extend(failures.first);
+                all.count += failures.count;
+            }
+            all.first.truncate(TRACEBACKS_SHOWN);
+            Ok::<_, Error>(all)
+        })?;
         Ok((values, failures))
     }
 
@@ -113,7 +94,7 @@ impl Function {
                 cells.clear();
                 cells.extend(columns.iter().map(|column| column[row]));
                 if !cells.iter().any(|cell| cell.is_nan()) {
-                    match self.evaluate(&cells) {
+                    match (self.call)(&cells) {
                         Ok(result) => *value = result,
                         Err(error) => failures.add(row, &error)?,
                     }
@@ -128,17 +109,6 @@ impl Function {
             Python::attach(|_| work())
         }
     }
-
-    fn evaluate(&self, cells: &[f64]) -> Result<f64> {
-        let value = (self.call)(cells)?;
-        match (SWALLOWED.take(), &self.second_opinion) {
-            (Some(error), _) => Err(error),
-            (None, Some(object)) if value == 0.0 => {
-                Python::attach(|py| object.bind(py).call(cells)?.extract())
-            }
-            (None, _) => Ok(value),
-        }
-    }
 }
 
 impl Failures {
@@ -150,23 +120,4 @@ impl Failures {
         }
         Ok(())
     }
-}
-
-/// Native code cannot raise. It calls `sys.unraisablehook`, on the same thread, and returns a number.
-fn recording_swallowed_exceptions<T>(work: impl FnOnce() -> Result<T> + Send) -> Result<T>
-where
-    T: Send,
-{
-    Python::attach(|py| {
-        let hook = py.function("record").build(|_, (report,): (Object<'_>,)| {
-            SWALLOWED.set(Some(Error::from_value(report.getattr("exc_value")?)));
-            Ok(())
-        })?;
-        let sys = py.import("sys")?;
-        let previous = sys.getattr("unraisablehook").ok();
-        sys.setattr("unraisablehook", hook)?;
-        let outcome = py.detach(work);
-        sys.setattr("unraisablehook", previous)?;
-        outcome
-    })
 }

@@ -7,6 +7,7 @@ mod addresses;
 mod callable;
 mod cffi;
 mod ctypes;
+mod exactness;
 mod exports;
 mod numba;
 mod scipy;

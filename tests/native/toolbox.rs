@@ -31,6 +31,7 @@ for f, n, expected in [
     (CFUNCTYPE(c_int, c_int)(abs), 1, TypeError),
     (Unary(), 1, ValueError),
     (square, 0, ValueError),
+    (Unary(lambda x: x / 0), 1, ZeroDivisionError),
 ]:
     try:
         toolbox.integrate(f, 0, 1, n)

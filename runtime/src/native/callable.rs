@@ -70,8 +70,8 @@ impl<S: PointerFree> Callable<S> {
     /// Calls the function, attaching if it needs that. One argument is written `(value,)`.
     ///
     /// # Errors
-    /// What a Python function raises, or a result that does not convert. Native code that swallows
-    /// its exceptions, as numba's does, gives `Ok` with what [`NativeFn::call`] would.
+    /// What the function raises, whether it is plain Python, numba's or a callback, or a result
+    /// that does not fit the type.
     #[inline]
     pub fn call(&self, args: S::Args) -> Result<S::Output> {
         match &self.0 {

@@ -2,6 +2,7 @@
 
 use super::function::NativeFn;
 use super::prototype::Type;
+use super::raising;
 use super::signature::Signature;
 use crate::api::IntoPython;
 use crate::error::{Error, Result};
@@ -57,6 +58,7 @@ impl<S: Signature> NativeFn<S> {
             prototype.result.numba_name(),
             py.list(prototype.parameters.iter().map(Type::numba_name))?,
             (&self.source, &self.owner),
+            raising::function(py, "stored_exactly")?,
         ))
     }
 }

@@ -8,8 +8,8 @@ use super::signature::{PointerFree, Signature};
 use super::source;
 use super::source::description::{self, Source, Trailing};
 use super::value::Output;
-use super::workqueue;
-use crate::api::FromPython;
+use super::{raising, workqueue};
+use crate::api::{FromPython, IntoPython};
 use crate::error::{Error, Result};
 use crate::interpreter::trampoline::unraisable;
 use crate::library::os::keep_loaded;
@@ -35,9 +35,10 @@ use crate::object::{Handle, Object, Python};
 /// - a capsule named by a C declaration, such as an entry of a Cython module's `__pyx_capi__`;
 /// - a `scipy.LowLevelCallable`, whose user data is passed for a last `void *` that `S` leaves out.
 ///
-/// Binding fails with a `TypeError` unless the declared signature is `S`, or if ctypes would do
-/// more than call the function, as it does with an `errcheck`. An impossible address is a
-/// `ValueError`. Converted to Python, the value is the object that it came from.
+/// Binding fails with a `TypeError` unless the declared signature is `S`, if an `njit` function's
+/// integers may not fit its result, or if ctypes would do more than call the function, as it does
+/// with an `errcheck`. An impossible address is a `ValueError`. Converted to Python, the value is
+/// the object that it came from.
 ///
 /// # Threads
 /// Any thread may call it without being attached. A call [attaches](Self::attaches) by itself if
@@ -66,7 +67,15 @@ unsafe impl<S> Sync for NativeFn<S> {}
 
 impl<S: Signature> FromPython<'_> for NativeFn<S> {
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        Self::checked(object, required_source::<S>(object)?)
+        let source = required_source::<S>(object)?;
+        if let Some(wider) = &source.wider_result {
+            return Err(Error::type_error(format!(
+                "cannot bind {object} as a native {}: its result is {wider}, which may not fit; \
+                 bind it with that result, or use a `Callable`, which checks each value",
+                S::prototype()
+            )));
+        }
+        Self::checked(object, source)
     }
 }
 
@@ -148,9 +157,17 @@ impl<S: Signature> NativeFn<S> {
     }
 
     fn bound(object: &Object<'_>, source: Source, trailing: Trailing) -> Result<Self> {
-        let code = source.code?;
+        let (py, mut code, mut owner) = (object.py(), source.code?, source.owner);
         // A cffi function does not keep its library open.
         keep_loaded(code);
+        if let Some((copier, arguments)) = source.copier {
+            let arguments = Vec::from_iter(arguments.into_iter().map(|it| it.into_object(py)));
+            let copy = raising::function(py, copier)?.call(arguments)?;
+            if !copy.is_none() {
+                code = description::code_at(&copy.get_item(0)?)?;
+                owner = Some((owner, copy).into_python(py)?.unbind());
+            }
+        }
         let attaches = source.attaches || source.uses_workqueue;
         Ok(Self {
             is_direct: !attaches && trailing == Trailing::None,
@@ -158,7 +175,7 @@ impl<S: Signature> NativeFn<S> {
             uses_workqueue: source.uses_workqueue,
             trailing,
             source: Some(object.clone().unbind()),
-            owner: source.owner,
+            owner,
             ..Self::at(code)
         })
     }
@@ -183,9 +200,9 @@ impl<S: Signature> NativeFn<S> {
 
     /// Calls the function. One argument is written `(value,)`.
     ///
-    /// An exception cannot come back: it goes to `sys.unraisablehook`, and the result is zero, or
-    /// from a ctypes callback arbitrary. A call that must attach and cannot, because Python has
-    /// been finalised, returns zero.
+    /// An exception cannot come back: it goes to `sys.unraisablehook`, and the result is zero. So it
+    /// is for a call that must attach and cannot, because Python has been finalised. To get an
+    /// `Err` for both, convert this into a [`Callable`](super::Callable).
     ///
     /// A signature with pointers has only [`call_unchecked`](Self::call_unchecked):
     ///
@@ -249,20 +266,20 @@ impl<S: Signature> NativeFn<S> {
         }
     }
 
-    /// As `call`, but an exception that the function leaves set is returned.
+    /// As `call`, but an exception that the function delivers or leaves set is returned.
     #[inline]
     pub(super) fn try_call(&self, args: S::Args) -> Result<S::Output>
     where
         S: PointerFree,
     {
         if !self.attaches {
-            return Ok(self.call(args));
+            return raising::catch(|| self.call(args));
         }
         Python::attach(|py| {
             // SAFETY: as in `call`, and the thread is attached.
-            let call = || unsafe { self.invoke(args) };
+            let call = || raising::catch(|| unsafe { self.invoke(args) });
             let output = workqueue::lock_if(py, self.uses_workqueue, call)?;
-            Error::take(py).map_or(Ok(output), Err)
+            Error::take(py).map_or(output, Err)
         })
     }
 

@@ -20,6 +20,7 @@ mod declaration;
 mod export;
 mod function;
 mod prototype;
+mod raising;
 mod signature;
 mod source;
 mod value;

@@ -1,7 +1,7 @@
 """What Python sees of a Rust function. It imports ctypes and numba only when asked for them."""
 
 import sys
-from typing import Any, List, NoReturn, Tuple
+from typing import Any, Callable, List, NoReturn, Tuple
 
 # A member of `numba.types`, and how many pointers go around it.
 Type = Tuple[str, int]
@@ -43,11 +43,19 @@ def numba_type(name: str, pointers: int) -> Any:
 class NativeFunction:
     """A native function that Python can call, and that numba takes as a first-class function."""
 
-    def __init__(self, address: int, result: Type, parameters: List[Type], owner: object) -> None:
+    def __init__(
+        self,
+        address: int,
+        result: Type,
+        parameters: List[Type],
+        owner: object,
+        stored_exactly: Callable[[Any, Any], Any],
+    ) -> None:
         self._address = address
         self._result = result
         self._parameters = parameters
         self._owner = owner
+        self._stored_exactly = stored_exactly
         self._ctypes: Any = None
         self._function_type: Any = None
 
@@ -84,6 +92,15 @@ class NativeFunction:
         return self._ctypes
 
     def __call__(self, *arguments: Any) -> Any:
+        # By itself ctypes would pass on extra arguments, and wrap a number that does not fit.
+        if len(arguments) != len(self._parameters):
+            count = len(self._parameters)
+            raise TypeError(f"{self!r} takes {count} argument(s), got {len(arguments)}")
+        for argument, (name, pointers), kind in zip(
+            arguments, self._parameters, self.ctypes.argtypes
+        ):
+            if not (pointers or name == "voidptr" or isinstance(argument, kind)):
+                self._stored_exactly(argument, kind)
         return self.ctypes(*arguments)
 
     def __reduce__(self) -> NoReturn:

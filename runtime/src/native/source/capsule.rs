@@ -3,8 +3,8 @@
 use std::ptr::null;
 
 use super::description::{Source, checked};
-use super::packages::{is_instance, loaded};
 use super::{cffi, ctypes};
+use crate::api::packages::{is_instance, loaded};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::native::declaration;
@@ -73,9 +73,12 @@ pub(super) fn low_level_callable(object: &Object<'_>) -> Result<Option<Source>> 
     .into_iter()
     .find_map(|read| read(&function).transpose())
     .transpose()?;
+    let (attaches, owner, copier) =
+        origin.map_or((true, None, None), |it| (it.attaches, it.owner, it.copier));
     Ok(Some(Source {
-        attaches: origin.as_ref().is_none_or(|origin| origin.attaches),
-        owner: origin.and_then(|origin| origin.owner),
+        attaches,
+        owner,
+        copier,
         // SAFETY: the context is the user data, which `object` keeps alive; it is only passed on.
         user_data: Some(unsafe { CApi::PyCapsule_GetContext(py, &made) }?),
         ..source

@@ -1,7 +1,7 @@
 //! cffi's function pointers and callbacks, and the functions of its compiled modules.
 
 use super::description::{Source, code_at};
-use super::packages::{is_instance, loaded};
+use crate::api::packages::{is_instance, loaded};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::native::declaration::parse_type;
@@ -24,9 +24,11 @@ pub(super) fn function(object: &Object<'_>) -> Result<Option<Source>> {
     };
     let address = ffi.call_method("cast", ("uintptr_t", &pointer))?;
     let code = code_at(&CApi::PyNumber_Long(object.py(), &address)?);
+    // Of the objects of this class, only callbacks are functions.
+    let is_callback = pointer.type_name().ends_with("CDataOwnGC");
     Ok(Some(Source {
-        // Of the objects of this class, only callbacks are functions.
-        attaches: pointer.type_name().ends_with("CDataOwnGC"),
+        attaches: is_callback,
+        copier: is_callback.then(|| ("cffi_copy", vec![pointer.clone().unbind()])),
         ..Source::new(
             code,
             prototype(&ffi, &ffi.call_method("typeof", (&pointer,))?),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::c_char;
 
 use super::description::{Source, code_at};
-use super::packages::is_instance;
+use crate::api::packages::is_instance;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::native::prototype::{Base, Prototype, Type};
@@ -37,24 +37,29 @@ pub(super) fn function(function: &Object<'_>) -> Result<Option<Source>> {
     let place = ctypes.call_method("addressof", (function,))?;
     let address = ctypes
         .getattr("c_size_t")?
-        .call_method("from_address", (place,))?;
-    let code = code_at(&address.getattr("value")?);
-    let thunks = thunks(&ctypes, function)?;
+        .call_method("from_address", (place,))?
+        .getattr("value")?;
+    let code = code_at(&address);
+    let thunks = function.py().tuple(thunks(&ctypes, function)?)?;
+    let has_thunks = thunks.is_truthy()?;
     let mut types = Types {
         ctypes,
         python_adds: None,
     };
     let prototype = types.prototype(function);
     Ok(Some(Source {
-        attaches: flags & PYTHON_API != 0 || !thunks.is_empty(),
+        attaches: flags & PYTHON_API != 0 || has_thunks,
         // With no known signature, a call through Python would guess at the types.
         python_adds: added_by_function(&types.ctypes, function)?
             .or(types.python_adds)
             .filter(|_| prototype.is_ok()),
-        owner: (!thunks.is_empty())
-            .then(|| function.py().tuple(thunks))
-            .transpose()?
-            .map(Object::unbind),
+        copier: has_thunks.then(|| {
+            (
+                "ctypes_copy",
+                vec![address.unbind(), thunks.clone().unbind()],
+            )
+        }),
+        owner: Some(thunks.unbind()),
         ..Source::new(code, prototype)
     }))
 }

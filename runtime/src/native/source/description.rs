@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::native::declaration::Declaration;
-use crate::native::prototype::Prototype;
+use crate::native::prototype::{Prototype, Type};
 use crate::object::{Handle, Object};
 
 /// A native function. Its address may be usable though its declaration is not, and the reverse.
@@ -22,6 +22,10 @@ pub(crate) struct Source {
     pub user_data: Option<*mut c_void>,
     /// What owns the code, if the object itself may let go of it.
     pub owner: Option<Handle>,
+    /// If the code swallows exceptions: the function of `raising.py` that copies it, and its arguments.
+    pub copier: Option<(&'static str, Vec<Handle>)>,
+    /// The integer type that the function computes, if the declared result cannot hold them all.
+    pub wider_result: Option<Type>,
 }
 
 /// An argument that the function takes after those of its Rust signature.
@@ -42,6 +46,8 @@ impl Source {
             python_adds: None,
             user_data: None,
             owner: None,
+            copier: None,
+            wider_result: None,
         }
     }
 

@@ -5,7 +5,6 @@ mod cffi;
 mod ctypes;
 pub(super) mod description;
 pub(super) mod numba;
-mod packages;
 
 use super::prototype::Prototype;
 use crate::error::Result;

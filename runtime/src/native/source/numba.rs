@@ -1,12 +1,12 @@
 //! numba's `cfunc` and `njit` functions, and its wrapper address protocol.
 
 use super::description::{Source, code_at};
-use super::packages::is_instance;
+use crate::api::packages::is_instance;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::native::declaration::parse_type;
 use crate::native::prototype::{Base, Prototype, Type};
-use crate::native::{declaration, workqueue};
+use crate::native::{declaration, raising, workqueue};
 use crate::object::Object;
 
 /// Whether this is a function decorated with `numba.njit`.
@@ -27,12 +27,29 @@ pub(super) fn wrapper_address(object: &Object<'_>) -> Result<Option<Source>> {
             object.type_name()
         ))),
     };
-    let is_numbas = is_instance(object, "numba.core.types", "CompileResultWAP")?;
-    Ok(Some(Source {
-        uses_workqueue: is_numbas
-            && workqueue::is_used_by(&object.getattr("cres")?.getattr("library")?)?,
-        ..Source::new(code_at(&address.call(())?), declared)
-    }))
+    let source = Source::new(code_at(&address.call(())?), declared);
+    if !is_instance(object, "numba.core.types", "CompileResultWAP")? {
+        return Ok(Some(source));
+    }
+    let (library, entry) = library_and_entry(&object.getattr("cres")?)?;
+    in_library(source, library, entry).map(Some)
+}
+
+/// A compile result's `CodeLibrary`, and the name in it of the function for C to call.
+fn library_and_entry<'py>(compiled: &Object<'py>) -> Result<(Object<'py>, Object<'py>)> {
+    let entry = compiled
+        .getattr("fndesc")?
+        .getattr("llvm_cfunc_wrapper_name")?;
+    Ok((compiled.getattr("library")?, entry))
+}
+
+/// Adds what follows from being the function `entry` of `library`.
+fn in_library(source: Source, library: Object<'_>, entry: Object<'_>) -> Result<Source> {
+    Ok(Source {
+        uses_workqueue: workqueue::is_used_by(&library)?,
+        copier: Some(("numba_copy", vec![library.unbind(), entry.unbind()])),
+        ..source
+    })
 }
 
 pub(super) fn cfunc(object: &Object<'_>) -> Result<Option<Source>> {
@@ -41,21 +58,21 @@ pub(super) fn cfunc(object: &Object<'_>) -> Result<Option<Source>> {
     }
     let code = code_at(&object.getattr("address")?);
     let library = object.getattr("_library")?;
-    Ok(Some(Source {
-        uses_workqueue: workqueue::is_used_by(&library)?,
+    let source = Source {
         // `compile` makes the object drop its library.
-        owner: Some(library.unbind()),
+        owner: Some(library.clone().unbind()),
         ..Source::new(code, prototype(&object.getattr("_sig")?))
-    }))
+    };
+    in_library(source, library, object.getattr("native_name")?).map(Some)
 }
 
 /// Takes the overload that matches, compiling one if the dispatcher still may.
 pub(super) fn dispatcher(dispatcher: &Object<'_>, wanted: &Prototype) -> Result<Source> {
-    let mut holder = dispatcher.clone();
+    let (mut holder, mut wider_result) = (dispatcher.clone(), None);
     if matching_overload(dispatcher, wanted)?.is_none()
         && dispatcher.getattr("_can_compile")?.is_truthy()?
     {
-        holder = compile(dispatcher, wanted).map_err(|error| {
+        (holder, wider_result) = compile(dispatcher, wanted).map_err(|error| {
             if !error.is(dispatcher.py(), CApi::PyExc_Exception) {
                 return error;
             }
@@ -83,20 +100,18 @@ pub(super) fn dispatcher(dispatcher: &Object<'_>, wanted: &Prototype) -> Result<
         }
         return Ok(source);
     };
-    let symbol = compiled
-        .getattr("fndesc")?
-        .getattr("llvm_cfunc_wrapper_name")?;
-    let library = compiled.getattr("library")?;
-    let address = library.call_method("get_pointer_to_function", (symbol,))?;
+    let (library, entry) = library_and_entry(&compiled)?;
+    let address = library.call_method("get_pointer_to_function", (&entry,))?;
     let options = dispatcher.getattr("targetoptions")?;
-    Ok(Source {
+    let source = Source {
         // A parallel loop takes the GIL in order to release it.
         attaches: options.call_method("get", ("parallel",))?.is_truthy()?,
-        uses_workqueue: workqueue::is_used_by(&library)?,
+        wider_result,
         // `recompile` makes the dispatcher drop its overloads.
         owner: Some(compiled.unbind()),
         ..Source::new(code_at(&address), Ok(wanted.clone()))
-    })
+    };
+    in_library(source, library, entry)
 }
 
 /// Each compile result, with its type.
@@ -127,12 +142,17 @@ fn matching_overload<'py>(
         .map(|(compiled, _)| compiled))
 }
 
-/// Compiles for the wanted arguments, and gives the dispatcher that holds the outcome.
+/// Compiles for the wanted arguments, and gives the dispatcher that holds the outcome, and its
+/// [`Source::wider_result`].
 ///
 /// numba would force any result type on request, and Python's own calls would then get it too.
 /// So the result is inferred, and is converted only in an adapter and only if its kind fits.
-fn compile<'py>(dispatcher: &Object<'py>, wanted: &Prototype) -> Result<Object<'py>> {
+fn compile<'py>(
+    dispatcher: &Object<'py>,
+    wanted: &Prototype,
+) -> Result<(Object<'py>, Option<Type>)> {
     let py = dispatcher.py();
+    let adapter = raising::function(py, "numba_adapter")?;
     let types = py.import("numba.core.types")?;
     let arguments = (wanted.parameters.iter())
         .map(|ty| numba_type(&types, ty))
@@ -142,7 +162,7 @@ fn compile<'py>(dispatcher: &Object<'py>, wanted: &Prototype) -> Result<Object<'
     let holder = if code.getattr("co_argcount")?.eq(arguments.len())? {
         dispatcher.clone()
     } else {
-        adapter(dispatcher, arguments.len())?
+        adapter.call((dispatcher, arguments.len()))?
     };
     holder.call_method("compile", (py.tuple(&arguments)?,))?;
     let needs_conversion = |(_, found): &(_, Prototype)| {
@@ -150,28 +170,21 @@ fn compile<'py>(dispatcher: &Object<'py>, wanted: &Prototype) -> Result<Object<'
             && found.result != wanted.result
             && converts(&found.result, &wanted.result)
     };
-    if !overloads(&holder)?.iter().any(needs_conversion) {
-        return Ok(holder);
-    }
-    let converter = adapter(dispatcher, arguments.len())?;
-    converter.call_method(
-        "compile",
-        (numba_type(&types, &wanted.result)?.call(arguments)?,),
-    )?;
-    Ok(converter)
-}
-
-/// A new dispatcher that passes `count` arguments on.
-fn adapter<'py>(dispatcher: &Object<'py>, count: usize) -> Result<Object<'py>> {
-    let py = dispatcher.py();
-    let names: String = (0..count).map(|index| format!("x{index}, ")).collect();
-    let namespace = py.dict([("function", dispatcher)])?;
-    let function = py.eval_in(
-        &format!("lambda {names}: function({names})"),
-        &namespace,
-        None,
-    )?;
-    py.import("numba")?.call_method("njit", (function,))
+    let Some((_, inferred)) = overloads(&holder)?.into_iter().find(needs_conversion) else {
+        return Ok((holder, None));
+    };
+    let result = numba_type(&types, &wanted.result)?;
+    let converter = adapter.call((dispatcher, arguments.len(), &result))?;
+    converter.call_method("compile", (result.call(arguments)?,))?;
+    let is_wider = match (&inferred.result.base, &wanted.result.base) {
+        (Base::Signed(from), Base::Signed(to)) | (Base::Unsigned(from), Base::Unsigned(to)) => {
+            from > to
+        }
+        (Base::Unsigned(from), Base::Signed(to)) => from >= to,
+        (Base::Signed(_), Base::Unsigned(_)) => true,
+        _ => false,
+    };
+    Ok((converter, is_wider.then_some(inferred.result)))
 }
 
 /// A number may change its width or become a wider kind, as in numpy's "same_kind" casting.

@@ -1,18 +1,18 @@
 //! Recognising the objects of a package without importing it: none can come from one that is not loaded.
 
-use crate::api::IntoPython;
+use super::call::name_cache::with_name;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::Object;
 
 /// `module.name`, if the module has been imported. `near` only supplies the token.
-pub(super) fn loaded<'py>(
+pub(crate) fn loaded<'py>(
     near: &Object<'py>,
     module: &str,
     name: &str,
 ) -> Result<Option<Object<'py>>> {
     let py = near.py();
-    match CApi::PyImport_GetModule(py, &module.into_python(py)?)? {
+    match with_name(py, module, |name| CApi::PyImport_GetModule(py, name))? {
         Some(module) => module.optional_attribute(name),
         None => Ok(None),
     }
@@ -20,6 +20,6 @@ pub(super) fn loaded<'py>(
 
 /// Whether `object` is a `module.class`. This goes by the real type, since a proxy's
 /// `__class__` says nothing of its memory.
-pub(super) fn is_instance(object: &Object<'_>, module: &str, class: &str) -> Result<bool> {
+pub(crate) fn is_instance(object: &Object<'_>, module: &str, class: &str) -> Result<bool> {
     Ok(loaded(object, module, class)?.is_some_and(|class| object.has_base(class.as_ptr().cast())))
 }

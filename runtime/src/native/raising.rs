@@ -1,0 +1,69 @@
+//! Bringing a native function's exception back to its Rust caller.
+//!
+//! numba, ctypes and cffi would print it and return a number. So Rust calls a copy of their code,
+//! made by `raising.py`, which hands the exception to [`deliver`] on the calling thread.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use crate::error::{Error, Result};
+use crate::ffi::PyObject;
+use crate::interpreter::OnceCell;
+use crate::interpreter::trampoline::unraisable;
+use crate::object::{Handle, Object, Python};
+
+thread_local! {
+    /// Where the innermost [`catch`] on this thread wants its exception.
+    static CAUGHT: Cell<*mut Option<Error>> = const { Cell::new(null_mut()) };
+}
+
+/// Makes a foreign call, which cannot unwind, and gives the first exception that is delivered in it.
+#[inline]
+pub(super) fn catch<T>(call: impl FnOnce() -> T) -> Result<T> {
+    let mut caught = None;
+    let outer = CAUGHT.replace(&raw mut caught);
+    let output = call();
+    CAUGHT.set(outer);
+    caught.map_or(Ok(output), Err)
+}
+
+/// Gives `error` to the caller if that can take it, and else to `sys.unraisablehook`.
+fn deliver(py: Python<'_>, error: Error) {
+    error.prepare_to_leave(py);
+    // SAFETY: the pointer is null, or a variable of a `catch` that is waiting for this call.
+    match unsafe { CAUGHT.get().as_mut() } {
+        Some(caught @ None) => *caught = Some(error),
+        // SAFETY: `py` proves that the thread is attached.
+        _ => unsafe { unraisable(|_| Err(error)) },
+    }
+}
+
+/// Stands in for `PyErr_WriteUnraisable` in numba's code.
+unsafe extern "C" fn deliver_pending(_context: *mut PyObject) {
+    // SAFETY: numba attaches before it raises.
+    let py = unsafe { Python::assume_attached() };
+    if let Some(error) = Error::take(py) {
+        deliver(py, error);
+    }
+}
+
+/// The function `name` of `raising.py`.
+pub(super) fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
+    static NAMESPACE: OnceCell<Handle> = OnceCell::new();
+    let namespace = NAMESPACE.get_or_try_init(py, || {
+        let namespace = py.dict([("__name__", "python_capi")])?;
+        let address = (deliver_pending as *const c_void).expose_provenance();
+        namespace.set_item("DELIVER_PENDING", address)?;
+        let closure = py
+            .function("deliver")
+            .build(|py, (error,): (Object<'_>,)| {
+                deliver(py, Error::from_value(error));
+                Ok(())
+            })?;
+        namespace.set_item("deliver", closure)?;
+        py.run_in(include_str!("raising.py"), &namespace, None)?;
+        Ok(namespace.unbind())
+    })?;
+    namespace.bind(py).get_item(name)
+}
