@@ -4,6 +4,7 @@
 mod support;
 
 mod arrays;
+mod exactness;
 mod leaks;
 mod lending;
 mod reading;

@@ -6,6 +6,7 @@ use std::ptr::null;
 
 use super::element::{Element, holds};
 use super::strided::c_order_strides;
+use crate::api::packages::{is_instance, loaded};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::{Py_buffer, PyBUF_FULL_RO, PyObject};
@@ -17,6 +18,7 @@ pub(super) struct Request {
     view: *mut Py_buffer,
     /// Owns the view and releases it, so that dropping works on any thread as it does for a handle.
     _capsule: Handle,
+    _resize_lock: Option<Handle>,
 }
 
 // SAFETY: the view is only read, and the capsule is a handle.
@@ -37,6 +39,16 @@ impl Request {
                 T::FORMAT,
                 object.type_name(),
             )));
+        }
+        if is_instance(object, "numpy.ma", "MaskedArray")? {
+            let masked = object.py().import("numpy.ma")?;
+            if masked.call_method("is_masked", (object,))?.is_truthy()? {
+                return Err(Error::value_error(format!(
+                    "expected a buffer, got {} with items hidden by a mask; \
+                     replace them first with `filled(value)`, or take its `data` and `mask` apart",
+                    object.type_name()
+                )));
+            }
         }
         Ok(request)
     }
@@ -61,6 +73,7 @@ impl Request {
             Ok(Self {
                 view,
                 _capsule: capsule.unbind(),
+                _resize_lock: resize_lock(object)?,
             })
         }
     }
@@ -127,6 +140,31 @@ impl Request {
     pub fn is_c_contiguous(&self) -> bool {
         // SAFETY: the view is live, and the call only reads it.
         unsafe { raw!(PyBuffer_IsContiguous(self.view, b'C' as c_char)) == Some(1) }
+    }
+}
+
+/// A weak reference to the numpy array that owns the memory, if one does. numpy's
+/// `resize(refcheck=False)` frees memory that is exported, but not that of an array with such a reference.
+fn resize_lock(object: &Object<'_>) -> Result<Option<Handle>> {
+    let Some(ndarray) = loaded(object, "numpy", "ndarray")? else {
+        return Ok(None);
+    };
+    let mut owner = object.clone();
+    loop {
+        let next = if owner.is_exactly(CApi::symbols().PyMemoryView_Type()) {
+            owner.getattr("obj")?
+        } else if owner.has_base(ndarray.as_ptr().cast()) {
+            // A subclass may give `base` another meaning.
+            ndarray.getattr("base")?.call_method("__get__", (&owner,))?
+        } else {
+            return Ok(None);
+        };
+        if next.is_none() {
+            return Ok(Some(
+                CApi::PyWeakref_NewRef(object.py(), &owner, None)?.unbind(),
+            ));
+        }
+        owner = next;
     }
 }
 

@@ -30,8 +30,8 @@ use crate::object::Object;
 /// ```
 ///
 /// # Known hole
-/// `ctypes.resize`, and numpy's `resize(refcheck=False)` and `__setstate__`, move memory even while
-/// it is exported. That leaves a `Buffer` dangling, as it does a `memoryview`.
+/// `ctypes.resize` and numpy's `__setstate__` move memory even while it is exported. That leaves a
+/// `Buffer` dangling, as it does a `memoryview`.
 pub struct Buffer<T> {
     request: Request,
     item: PhantomData<T>,
