@@ -5,9 +5,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod exactness;
 mod lifetimes;
 mod packages;
 mod protocol;
+mod waiting;
 
 use std::sync::Arc;
 

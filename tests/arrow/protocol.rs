@@ -168,7 +168,7 @@ fn a_capsule_is_consumed_once() {
         s.set("empty", Schema::empty())?;
         assert_says(
             s.run("batch.__arrow_c_array__(empty.__arrow_c_schema__())"),
-            "has 0 column(s), and the data has 1",
+            r#"has the columns [], and the data has the columns ["n"]"#,
         );
         Ok(())
     });

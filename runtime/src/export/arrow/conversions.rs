@@ -17,6 +17,7 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
 use super::exported_stream::Offer;
 use super::exporter::{Exported, table_field};
+use super::schemas::whole_data_type;
 use super::{ArrowResult, Reader, import, value_error};
 use crate::api::{FromPython, IntoPython, TypeHint};
 use crate::error::{Error, Result};
@@ -54,12 +55,15 @@ macro_rules! conversions {
 conversions! {
     [] Field: |field| Exported::Schema(field), |object| import::field(object);
     [] DataType: |data_type| Exported::Schema(Field::new("", data_type, true)),
-        |object| Ok(import::field(object)?.data_type().clone());
+        |object| whole_data_type(&import::field(object)?).cloned();
     [] Schema: |schema| Exported::Schema(table_field(&schema)),
         |object| object.extract().map(Arc::unwrap_or_clone);
     [] SchemaRef: |schema| Exported::Schema(table_field(&schema)),
         |object| import::to_schema(&import::field(object)?);
-    [] ArrayRef: |array| Exported::Array(array), |object| Ok(import::whole(object)?.1);
+    [] ArrayRef: |array| Exported::Array(array), |object| {
+        let (field, array) = import::whole(object)?;
+        whole_data_type(&field).map(|_| array)
+    };
     [] RecordBatch: |batch| Exported::Batch(batch), |object| {
         let (field, rows) = import::whole(object)?;
         import::to_batch(import::to_schema(&field)?, &rows).map_err(value_error)

@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow_array::ffi::FFI_ArrowSchema;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::{RecordBatch, RecordBatchReader};
-use arrow_schema::{ArrowError, SchemaRef};
+use arrow_schema::{ArrowError, Schema, SchemaRef};
 
-use super::{ArrowResult, Reader, catching, fault};
+use super::schemas::beyond_data_type;
+use super::{ArrowResult, Reader, catching, detached, fault};
 
 /// A reader that can be offered as several streams, of which the first to be read gets the batches.
 /// DuckDB opens a stream for the schema alone, and another for the rows.
@@ -59,22 +60,19 @@ fn already_read() -> ArrowError {
     )
 }
 
-/// A reader whose panics do not unwind into C.
+/// A reader that runs detached, and whose panics do not unwind into C.
 struct Caught(Option<Reader>);
 
 impl Caught {
     fn next(&mut self) -> ArrowResult<Option<RecordBatch>> {
-        catching(|| self.0.as_mut().and_then(Iterator::next).transpose())
+        detached(|| catching(|| self.0.as_mut().and_then(Iterator::next).transpose()))
     }
 }
 
 impl Drop for Caught {
     fn drop(&mut self) {
         // The panic hook has reported it, and the C interface has no way to.
-        _ = catching(|| {
-            self.0 = None;
-            Ok(())
-        });
+        _ = detached(|| catching(|| Ok(self.0.take().map(drop))));
     }
 }
 
@@ -94,18 +92,39 @@ impl Stream {
         let Some(batch) = reader.next()? else {
             return Ok(None);
         };
-        // The consumer reads the buffers as the stream's schema says, and would crash on others.
-        let (promised, columns) = (self.offer.schema.fields(), batch.columns());
-        let types = columns.iter().map(|column| column.data_type());
-        if !types.eq(promised.iter().map(|field| field.data_type())) {
+        check_batch(&batch, &self.offer.schema).map(|()| Some(batch))
+    }
+}
+
+/// The consumer sees only the promised schema, and reads each batch's columns as that says.
+fn check_batch(batch: &RecordBatch, promised: &Schema) -> ArrowResult<()> {
+    let own = batch.schema_ref();
+    let columns = || {
+        own.fields()
+            .iter()
+            .zip(batch.columns())
+            .zip(promised.fields())
+    };
+    let is_alike = own.fields().len() == promised.fields().len()
+        && columns().all(|((own, column), promised)| {
+            own.name() == promised.name()
+                && column.data_type() == promised.data_type()
+                && beyond_data_type(own) == beyond_data_type(promised)
+        });
+    if !is_alike {
+        return Err(ArrowError::SchemaError(format!(
+            "expected a batch with the reader's schema ({promised}), got one with ({own})"
+        )));
+    }
+    for ((own, column), promised) in columns() {
+        if own.is_nullable() && !promised.is_nullable() && column.logical_null_count() > 0 {
             return Err(ArrowError::SchemaError(format!(
-                "expected a batch with the reader's schema ({}), got one with ({})",
-                self.offer.schema,
-                batch.schema()
+                "got nulls in the column {:?}, where the reader's schema allows none",
+                own.name()
             )));
         }
-        Ok(Some(batch))
     }
+    Ok(())
 }
 
 impl Iterator for Stream {

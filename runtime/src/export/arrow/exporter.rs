@@ -8,7 +8,7 @@ use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchIterator, StructArray
 use arrow_schema::{DataType, Field, Schema};
 
 use super::exported_stream::Offer;
-use super::{ARRAY, SCHEMA, STREAM, catching, import, value_error};
+use super::{ARRAY, SCHEMA, STREAM, catching, import, pyarrow, value_error};
 use crate::api::IntoPython;
 use crate::capi::wrapper::{borrowed, failure};
 use crate::error::{Error, Result};
@@ -104,17 +104,19 @@ impl Exported {
         unsafe { capsule::new(py, STREAM.into(), stream.map_err(value_error)?) }
     }
 
-    /// A consumer may ask for other types, and casts if it does not get them. It may not ask for
-    /// another number of columns.
+    /// A consumer may ask for other types of the same columns, and not for other columns.
     fn check_request(&self, requested: &Object<'_>) -> Result<()> {
         let columns = |field: Field| match field.data_type() {
-            DataType::Struct(columns) => columns.len(),
-            _ => 1,
+            DataType::Struct(columns) => {
+                let names = Vec::from_iter(columns.iter().map(|column| column.name()));
+                format!("the columns {names:?}")
+            }
+            _ => "no columns, only values".to_owned(),
         };
         let (wanted, offered) = (columns(import::field_in(requested)?), columns(self.field()));
         if wanted != offered {
             return Err(Error::value_error(format!(
-                "the requested schema has {wanted} column(s), and the data has {offered}"
+                "the requested schema has {wanted}, and the data has {offered}"
             )));
         }
         Ok(())
@@ -142,7 +144,7 @@ macro_rules! methods {
         const $constant: PyMethodDef = {
             unsafe extern "C" fn function(this: *mut PyObject, args: *mut PyObject, keywords: *mut PyObject) -> *mut PyObject {
                 // SAFETY: Python calls a method attached, with an instance, a tuple, and a dict or null.
-                unsafe { answer(this, args, keywords, Exported::$body) }
+                unsafe { answer(this, args, keywords, $name, Exported::$body) }
             }
             method($name, function)
         };
@@ -168,6 +170,7 @@ unsafe fn answer(
     this: *mut PyObject,
     args: *mut PyObject,
     keywords: *mut PyObject,
+    name: &CStr,
     body: for<'py> fn(&Exported, Python<'py>) -> Result<Object<'py>>,
 ) -> *mut PyObject {
     let (format, mut requested) = (c"|O".as_ptr(), null_mut::<PyObject>());
@@ -190,6 +193,11 @@ unsafe fn answer(
             let exported: &Exported = value_of(this).ok_or_else(no_data)?;
             if let Some(requested) = borrowed(py, requested).filter(|it| !it.is_none()) {
                 exported.check_request(&requested)?;
+                let this = Object::from_borrowed_ptr(py, this)?;
+                let is_table = !matches!(exported, Exported::Array(_));
+                if let Some(cast) = pyarrow::cast(&this, is_table, name, &requested)? {
+                    return Ok(cast.into_ptr());
+                }
             }
             body(exported, py).map(Object::into_ptr)
         })

@@ -4,13 +4,14 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::ffi::{FFI_ArrowSchema, from_ffi_and_data_type};
+use arrow_array::ffi::from_ffi_and_data_type;
 use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchOptions, make_array, new_empty_array};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
 use super::imported_stream::Chunks;
+use super::schemas::to_field;
 use super::structs::{CArray, CSchema, Owned};
-use super::{ARRAY, ArrowResult, SCHEMA, STREAM, catching, fault, offsets, value_error};
+use super::{ARRAY, ArrowResult, SCHEMA, STREAM, catching, fault, offsets, pyarrow, value_error};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
@@ -40,8 +41,9 @@ pub(super) fn whole(object: &Object<'_>) -> Result<(Field, ArrayRef)> {
     if with_rows.next().transpose().map_err(value_error)?.is_some() {
         return Err(Error::value_error(format!(
             "expected Arrow data in one chunk, got {} with several; read a table as a \
-             `Box<dyn RecordBatchReader + Send>`, or join the chunks first, as pyarrow's \
-             `combine_chunks()` and polars' `rechunk()` do",
+             `Box<dyn RecordBatchReader + Send>`, or join the chunks first: \
+             `pyarrow.table(x).combine_chunks()` for a table or a data frame, \
+             `pyarrow.chunked_array(x).combine_chunks()` for a column, or `x.rechunk()` in polars",
             object.type_name()
         )));
     }
@@ -66,7 +68,11 @@ pub(super) fn array(object: &Object<'_>) -> Result<Option<(Field, ArrayRef)>> {
 
 /// The chunks of an object that has `__arrow_c_stream__`.
 pub(super) fn stream(object: &Object<'_>) -> Result<Option<Chunks>> {
-    let Some(capsule) = call(object, "__arrow_c_stream__")? else {
+    let Some(capsule) = call(
+        &pyarrow::with_checked_batches(object)?,
+        "__arrow_c_stream__",
+    )?
+    else {
         return Ok(None);
     };
     // SAFETY: a capsule of that name holds such a struct.
@@ -98,10 +104,6 @@ pub(super) fn field_in(capsule: &Object<'_>) -> Result<Field> {
     // SAFETY: a capsule of that name holds such a struct, and it outlives this function.
     let schema = unsafe { CSchema::borrow(pointer(capsule, SCHEMA)?) };
     to_field(schema.ok_or_else(|| consumed(SCHEMA))?).map_err(value_error)
-}
-
-pub(super) fn to_field(schema: &FFI_ArrowSchema) -> ArrowResult<Field> {
-    catching(|| Field::try_from(schema))
 }
 
 /// # Safety

@@ -4,7 +4,7 @@ use arrow_array::ArrayRef;
 use arrow_schema::Field;
 
 use super::structs::{CStream, Owned};
-use super::{ArrowResult, import};
+use super::{ArrowResult, import, schemas};
 
 /// The arrays of a stream. It ends after an error, since a stream that failed may not be read on.
 pub(super) struct Chunks {
@@ -15,7 +15,7 @@ pub(super) struct Chunks {
 impl Chunks {
     pub fn new(mut stream: Owned<CStream>) -> ArrowResult<Self> {
         Ok(Self {
-            field: import::to_field(&stream.schema()?)?,
+            field: schemas::to_field(&stream.schema()?)?,
             stream: Some(stream),
         })
     }

@@ -9,6 +9,8 @@ mod exporter;
 mod import;
 mod imported_stream;
 mod offsets;
+mod pyarrow;
+mod schemas;
 mod structs;
 
 use std::ffi::CStr;
@@ -19,6 +21,8 @@ use arrow_schema::ArrowError;
 
 use crate::error::Error;
 use crate::interpreter::trampoline::panic_message;
+use crate::object::Python;
+use crate::object::attached::is_attached;
 
 const SCHEMA: &CStr = c"arrow_schema";
 const ARRAY: &CStr = c"arrow_array";
@@ -39,4 +43,13 @@ fn value_error(error: ArrowError) -> Error {
 fn catching<T>(work: impl FnOnce() -> ArrowResult<T>) -> ArrowResult<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|payload| Err(fault(panic_message(payload))))
+}
+
+/// Runs a stream's code detached, since it may wait for threads of its own that need the GIL.
+fn detached<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    if !is_attached() {
+        return work();
+    }
+    // SAFETY: CPython has just said that this thread is attached.
+    unsafe { Python::assume_attached() }.detach(work)
 }

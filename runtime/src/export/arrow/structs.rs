@@ -12,10 +12,9 @@ use std::sync::atomic::{AtomicPtr, Ordering::AcqRel};
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
 use arrow_schema::DataType;
 
-use super::{ArrowResult, fault};
+use super::{ArrowResult, detached, fault};
 use crate::error::Result;
 use crate::interpreter::gate;
-use crate::object::Python;
 use crate::object::attached::is_attached;
 use crate::symbol::guard::guarded;
 
@@ -62,12 +61,18 @@ pub(super) struct CStream {
 
 /// A struct that can be moved, and must be released once.
 pub(super) trait Releasable: Copy {
+    /// Whether releasing it may wait for a thread that needs the GIL. No producer can do that for
+    /// an array, since pyarrow releases those attached.
+    const MAY_WAIT: bool;
+
     /// # Safety
     /// `this` points at such a struct.
     unsafe fn release(this: *mut Self) -> *mut Release<Self>;
 }
 
 impl Releasable for CArray {
+    const MAY_WAIT: bool = false;
+
     unsafe fn release(this: *mut Self) -> *mut Release<Self> {
         // SAFETY: the caller's promise.
         unsafe { &raw mut (*this).release }
@@ -75,6 +80,8 @@ impl Releasable for CArray {
 }
 
 impl Releasable for CStream {
+    const MAY_WAIT: bool = true;
+
     unsafe fn release(this: *mut Self) -> *mut Release<Self> {
         // SAFETY: the caller's promise.
         unsafe { &raw mut (*this).release }
@@ -85,8 +92,40 @@ impl CSchema {
     /// # Safety
     /// `this` points at a schema, which nothing releases during `'a`.
     pub unsafe fn borrow<'a>(this: *const Self) -> Option<&'a FFI_ArrowSchema> {
-        // SAFETY: the caller's promise, and both types are the struct of the specification.
+        // SAFETY: `this` lasts for `'a`, and both types are the struct of the specification.
         unsafe { (*this).release.map(|_| &*this.cast()) }
+    }
+
+    /// The same schema, whose texts need not be UTF-8.
+    pub fn of(schema: &FFI_ArrowSchema) -> &Self {
+        // SAFETY: both types are the struct of the specification.
+        unsafe { &*std::ptr::from_ref(schema).cast() }
+    }
+
+    pub fn name(&self) -> &[u8] {
+        if self.name.is_null() {
+            return b"";
+        }
+        // SAFETY: a name is a C string that lasts as long as its schema.
+        unsafe { CStr::from_ptr(self.name) }.to_bytes()
+    }
+
+    /// Each key and its value.
+    pub fn metadata(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        let length_at = |place: *const u8| {
+            // SAFETY: the specification puts a 32-bit number first, and before each key and value.
+            usize::try_from(unsafe { place.cast::<i32>().read_unaligned() }).unwrap_or(0)
+        };
+        let start = self.metadata.cast::<u8>();
+        let count = if start.is_null() { 0 } else { length_at(start) };
+        let mut next = start.wrapping_add(4);
+        let mut text = move || {
+            // SAFETY: that many bytes follow the length, and they last as long as the schema.
+            let bytes = unsafe { std::slice::from_raw_parts(next.add(4), length_at(next)) };
+            next = bytes.as_ptr_range().end;
+            bytes
+        };
+        (0..count).map(move |_| (text(), text()))
     }
 }
 
@@ -111,20 +150,27 @@ impl<T: Releasable> Owned<T> {
             Some(Self(moved))
         }
     }
+
+    fn as_ptr(&mut self) -> *mut T {
+        &raw mut self.0
+    }
 }
 
 impl<T: Releasable> Drop for Owned<T> {
     /// When Python is shutting down, a detached thread leaves the memory to the system.
     fn drop(&mut self) {
-        let this = &raw mut self.0;
-        // SAFETY: the struct is ours, and is released only here.
-        let release = || unsafe { (*T::release(this)).map(|release| guarded(|| release(this))) };
-        if is_attached() {
-            release();
-        } else if let Ok(_entry) = gate::enter() {
-            release();
-        }
+        _ = call_producer(T::MAY_WAIT, || {
+            let this = self.as_ptr();
+            // SAFETY: the struct is ours, and is released only here.
+            unsafe { (*T::release(this)).map(|release| guarded(|| release(this))) }
+        });
     }
+}
+
+/// Runs `call` unless Python is shutting down and this thread is detached.
+fn call_producer<T: Send>(may_wait: bool, call: impl FnOnce() -> T + Send) -> Result<T> {
+    let _entry = (!is_attached()).then(gate::enter).transpose()?;
+    Ok(if may_wait { detached(call) } else { call() })
 }
 
 impl CArray {
@@ -204,19 +250,14 @@ impl Owned<CStream> {
         })
     }
 
-    /// Calls the producer detached, since it may wait for threads of its own that need the GIL.
+    /// Calls the stream, and turns an error code into its message.
     fn call<T: Send>(
         &mut self,
         callback: impl FnOnce(*mut CStream) -> Result<T, c_int> + Send,
     ) -> ArrowResult<T> {
         let call =
             || guarded(|| callback(&raw mut self.0)).map_err(|code| fault(self.last_error(code)));
-        let outcome = if is_attached() {
-            Python::attach(|py| Ok(py.detach(call)))
-        } else {
-            gate::enter().map(|_entry| call())
-        };
-        outcome.map_err(|error| fault(error.to_string()))?
+        call_producer(true, call).map_err(|error| fault(error.to_string()))?
     }
 
     fn last_error(&mut self, code: c_int) -> String {
