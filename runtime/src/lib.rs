@@ -51,6 +51,8 @@ mod interpreter;
 
 mod export;
 
+mod memory;
+
 #[cfg(feature = "frame")]
 pub mod frame;
 #[cfg(feature = "async")]
@@ -72,9 +74,10 @@ pub use error::{Error, ErrorKind, Result};
 pub use export::class::{Class, Export, Ref, RefMut};
 #[cfg(feature = "class")]
 pub use export::stub::stub;
-pub use export::{Array, Buffer, Element, FunctionBuilder, Params};
+pub use export::{FunctionBuilder, Params};
 pub use interpreter::{Interrupt, OnceCell, PythonBuilder};
 pub use library::{Candidate, Finder, Library, Origin, Version};
+pub use memory::{Array, Buffer, Element};
 pub use object::{Handle, Object, Python};
 pub use symbol::Symbol;
 

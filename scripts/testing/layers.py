@@ -22,6 +22,7 @@ LAYERS = (
     ("api",),
     ("interpreter",),
     ("export",),
+    ("memory",),
     ("frame", "native", "patch", "future"),
 )
 LEVELS = {folder: level for level, layer in enumerate(LAYERS) for folder in layer}

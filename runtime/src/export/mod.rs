@@ -1,9 +1,5 @@
-//! What Python calls: functions, modules and buffers.
+//! What Python calls: functions, classes and modules.
 
-#[cfg(feature = "arrow")]
-mod arrow;
-pub(crate) mod buffer;
-mod capsule;
 #[cfg(feature = "class")]
 pub(crate) mod class;
 pub(crate) mod function;
@@ -12,5 +8,4 @@ pub(crate) mod module;
 #[cfg(feature = "class")]
 pub(crate) mod stub;
 
-pub use buffer::{Array, Buffer, Element};
 pub use function::{FunctionBuilder, Params};
