@@ -3,6 +3,7 @@
 use std::any::{TypeId, type_name};
 use std::ffi::{CString, c_void};
 
+use super::pinned::Pinned;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::{PyCapsule_Destructor, PyObject};
@@ -22,14 +23,7 @@ struct Contents {
     name: CString,
     type_id: TypeId,
     type_name: &'static str,
-    value: *mut dyn Send,
-}
-
-impl Drop for Contents {
-    fn drop(&mut self) {
-        // SAFETY: the pointer is the box of `new`.
-        drop(unsafe { Box::from_raw(self.value) });
-    }
+    value: Pinned,
 }
 
 impl<'py> Python<'py> {
@@ -94,7 +88,7 @@ impl Object<'_> {
             return refuse(format!("one of {}", contents.type_name));
         }
         // SAFETY: the value is a `T`, which is `Sync`, and is only ever shared.
-        Ok(unsafe { &*contents.value.cast::<T>() })
+        Ok(unsafe { &*contents.value.as_ptr::<T>() })
     }
 }
 
@@ -116,9 +110,9 @@ pub(super) unsafe fn new<T: Send + 'static>(
         name,
         type_id: TypeId::of::<T>(),
         type_name: type_name::<T>(),
-        value: Box::into_raw(Box::new(value)),
+        value: Pinned::new(value),
     });
-    let (pointer, name) = (contents.value.cast::<c_void>(), contents.name.as_ptr());
+    let (pointer, name) = (contents.value.as_ptr::<c_void>(), contents.name.as_ptr());
     // SAFETY: the name and the value stay in place until the capsule is destroyed. Until it has a
     // context, its destructor does nothing.
     unsafe {

@@ -4,5 +4,6 @@
 mod arrow;
 mod buffer;
 mod capsule;
+mod pinned;
 
 pub use buffer::{Array, Buffer, Element};

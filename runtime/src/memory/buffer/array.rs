@@ -1,14 +1,10 @@
 //! Python's memory with any strides, seen from Rust.
 
-use std::fmt;
-use std::marker::PhantomData;
-
 use super::element::Element;
-use super::request::{Request, misaligned};
-use super::strided::{Items, Rows, item_count};
-use super::view::Buffer;
+use super::request::Request;
+use super::strided::{Items, Rows, c_order_strides, item_count};
+use super::view::view;
 use crate::api::convert::sequence::with_capacity;
-use crate::api::{FromPython, TypeHint};
 use crate::error::{Error, Result};
 use crate::object::Object;
 
@@ -24,24 +20,22 @@ use crate::object::Object;
 /// # Ok(()) }).unwrap();
 /// ```
 ///
-/// It takes what [`Buffer`] refuses: a transposed matrix, a column, a reversed slice, a broadcast
+/// It takes what [`Buffer`](crate::Buffer) refuses: a transposed matrix, a column, a reversed slice, a broadcast
 /// value. In all else it is a `Buffer`: nothing is copied, the memory stays in place while it
 /// lives, it can be used and dropped on any thread, and items move by value, each atomically. It
-/// has the same [known hole](Buffer#known-hole).
+/// has the same [known hole](crate::Buffer#known-hole).
 pub struct Array<T> {
-    request: Request,
+    request: Request<T>,
     strides: Box<[isize]>,
     rows: Rows,
     len: usize,
-    item: PhantomData<T>,
 }
 
-impl<T: Element> FromPython<'_> for Array<T> {
-    const TYPE_HINT: TypeHint = Buffer::<T>::TYPE_HINT;
+view!(Array, strides);
 
-    fn from_python(object: &Object<'_>) -> Result<Self> {
-        let request = Request::of::<T>(object)?;
-        let (view, shape, strides) = (request.view(), request.shape(), request.strides());
+impl<T: Element> Array<T> {
+    fn new(request: Request<T>, object: &Object<'_>) -> Result<Self> {
+        let (view, shape) = (request.view(), request.shape());
         let len = item_count(shape, size_of::<T>())
             .filter(|&len| len <= view.len as usize / size_of::<T>() && view.suboffsets.is_null());
         let Some(len) = len else {
@@ -51,55 +45,21 @@ impl<T: Element> FromPython<'_> for Array<T> {
                 object.type_name()
             )));
         };
+        let strides =
+            (request.strides()).map_or_else(|| c_order_strides(shape, view.itemsize), Box::from);
         let rows = Rows::new(shape, &strides);
-        let is_aligned =
-            view.buf.addr().is_multiple_of(T::ALIGNMENT) && rows.keeps_alignment(T::ALIGNMENT);
-        if len > 0 && !is_aligned {
-            return Err(misaligned(object));
-        }
         Ok(Self {
             request,
             strides,
             rows,
             len,
-            item: PhantomData,
         })
-    }
-}
-
-impl<T: Element> Array<T> {
-    /// The number of items, in all dimensions together.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    /// Whether there are no items.
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    /// The length of each dimension. A scalar has none.
-    #[inline]
-    pub fn shape(&self) -> &[usize] {
-        self.request.shape()
     }
 
     /// For each dimension, the bytes from one item to the next. They may be negative or zero.
     #[inline]
     pub fn strides(&self) -> &[isize] {
         &self.strides
-    }
-
-    /// This array if it has that shape, or else a `ValueError` that names both.
-    pub fn require_shape(self, shape: &[usize]) -> Result<Self> {
-        self.request.require_shape(shape).map(|()| self)
-    }
-
-    /// Whether writing through this view is refused. Another view may still be writable.
-    #[inline]
-    pub fn is_read_only(&self) -> bool {
-        self.request.is_read_only()
     }
 
     /// The item at `index`, which has a number for each dimension.
@@ -162,23 +122,5 @@ impl<T: Element> Array<T> {
         let mut items = with_capacity(self.len)?;
         self.iter().for_each(|item| items.push(item));
         Ok(items)
-    }
-
-    /// The address of the item whose indices are all zero, valid while this array lives. With a
-    /// negative stride other items lie before it. It may be null if there are no items.
-    #[inline]
-    pub fn as_ptr(&self) -> *mut T {
-        self.request.view().buf.cast()
-    }
-}
-
-impl<T: Element> fmt::Debug for Array<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Array")
-            .field("item", &format_args!("{}", T::NAME))
-            .field("shape", &self.shape())
-            .field("strides", &self.strides)
-            .field("read_only", &self.is_read_only())
-            .finish()
     }
 }

@@ -9,6 +9,7 @@ use crate::export::heap_type::{HeapType, value_of};
 use crate::ffi::{self, Py_buffer, Py_ssize_t, PyObject};
 use crate::interpreter::OnceCell;
 use crate::interpreter::trampoline::trampoline;
+use crate::memory::pinned::Pinned;
 use crate::object::{Object, Python};
 
 /// Items in C order, and what keeps them alive.
@@ -20,7 +21,7 @@ pub(super) struct Loan {
     pub strides: Box<[Py_ssize_t]>,
     pub format: &'static CStr,
     pub read_only: bool,
-    pub _owner: Box<dyn Send>,
+    pub _owner: Pinned,
 }
 
 // SAFETY: `start` points into the owner, which is `Send`.

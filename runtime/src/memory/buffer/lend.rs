@@ -1,16 +1,21 @@
 //! Lending Rust's memory to Python.
 
-use std::ptr::NonNull;
-
 use super::element::{Element, exported_format};
 use super::exporter::{self, Loan};
 use super::strided::{c_order_strides, item_count};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
+use crate::memory::pinned::Pinned;
 use crate::object::{Object, Python};
 
 /// The buffer protocol's limit.
 const MAX_DIMENSIONS: usize = 64;
+
+enum Lent<'a, T> {
+    ReadOnly(&'a [T]),
+    /// Python may write any bytes to these. Dropping a `Vec` does not read them.
+    Writable(&'a mut Vec<T>),
+}
 
 impl<'py> Python<'py> {
     /// Shows the items of `owner` to Python as a read-only `memoryview`, without copying them.
@@ -25,7 +30,7 @@ impl<'py> Python<'py> {
     /// # Ok(()) }).unwrap();
     /// ```
     pub fn lend<T: Element>(self, owner: impl AsRef<[T]> + Send + 'static) -> Result<Object<'py>> {
-        self.lend_read_only(owner, None)
+        self.lend_from(owner, |owner| Lent::ReadOnly((*owner).as_ref()), None)
     }
 
     /// As [`lend`](Self::lend), with the items in C order in an array of this shape.
@@ -45,7 +50,11 @@ impl<'py> Python<'py> {
         owner: impl AsRef<[T]> + Send + 'static,
         shape: &[usize],
     ) -> Result<Object<'py>> {
-        self.lend_read_only(owner, Some(shape))
+        self.lend_from(
+            owner,
+            |owner| Lent::ReadOnly((*owner).as_ref()),
+            Some(shape),
+        )
     }
 
     /// Gives `items` to Python as a writable `memoryview`, without copying them.
@@ -62,8 +71,7 @@ impl<'py> Python<'py> {
     /// # Ok(()) }).unwrap();
     /// ```
     pub fn lend_mut<T: Element>(self, items: Vec<T>) -> Result<Object<'py>> {
-        let shape = [items.len()];
-        self.lend_shaped_mut(items, &shape)
+        self.lend_from(items, |items| Lent::Writable(items), None)
     }
 
     /// As [`lend_mut`](Self::lend_mut), with the items in C order in an array of this shape.
@@ -72,49 +80,32 @@ impl<'py> Python<'py> {
     /// As for [`lend_shaped`](Self::lend_shaped).
     pub fn lend_shaped_mut<T: Element>(
         self,
-        mut items: Vec<T>,
+        items: Vec<T>,
         shape: &[usize],
     ) -> Result<Object<'py>> {
-        let start = NonNull::new(items.as_mut_ptr()).unwrap_or(NonNull::dangling());
-        let memory = NonNull::slice_from_raw_parts(start, items.len());
-        // SAFETY: moving a `Vec` leaves its items in place, and dropping it does not read them.
-        unsafe { self.view_of(memory, shape, false, Box::new(items)) }
+        self.lend_from(items, |items| Lent::Writable(items), Some(shape))
     }
 
     /// With no `shape`, the items are one row.
-    fn lend_read_only<T: Element>(
+    fn lend_from<O: Send + 'static, T: Element>(
         self,
-        owner: impl AsRef<[T]> + Send + 'static,
+        owner: O,
+        locate: fn(&mut O) -> Lent<'_, T>,
         shape: Option<&[usize]>,
     ) -> Result<Object<'py>> {
         // An array holds its items in itself, so they are located once it has stopped moving.
         let owner = Pinned::new(owner);
-        // SAFETY: the owner is alive, and stays borrowed like this until it is dropped.
-        let items = NonNull::from(unsafe { owner.0.as_ref() }.as_ref());
-        // SAFETY: the items last as long as that borrow, and are lent for reading.
-        unsafe {
-            self.view_of(
-                items,
-                shape.unwrap_or(&[items.len()]),
-                true,
-                Box::new(owner),
-            )
-        }
-    }
-
-    /// # Safety
-    /// `items` can be read, and unless `read_only` written with any bytes, until `owner` is dropped.
-    unsafe fn view_of<T: Element>(
-        self,
-        items: NonNull<[T]>,
-        shape: &[usize],
-        read_only: bool,
-        owner: Box<dyn Send>,
-    ) -> Result<Object<'py>> {
-        check_shape(shape, items.len(), size_of::<T>())?;
+        // SAFETY: the owner is an `O`, and nothing else borrows it until it is dropped.
+        let (start, count, read_only) = match locate(unsafe { &mut *owner.as_ptr() }) {
+            Lent::ReadOnly(items) => (items.as_ptr().cast_mut(), items.len(), true),
+            Lent::Writable(items) => (items.as_mut_ptr(), items.len(), false),
+        };
+        let row = [count];
+        let shape = shape.unwrap_or(&row);
+        check_shape(shape, count, size_of::<T>())?;
         let loan = Loan {
-            start: items.as_ptr().cast(),
-            count: items.len() as isize,
+            start: start.cast(),
+            count: count as isize,
             item_size: size_of::<T>() as isize,
             shape: shape.into(),
             strides: c_order_strides(shape, size_of::<T>() as isize),
@@ -122,7 +113,7 @@ impl<'py> Python<'py> {
             read_only,
             _owner: owner,
         };
-        // SAFETY: the caller's promise.
+        // SAFETY: the loan keeps the owner of its items, and its shape was checked to hold them.
         CApi::PyMemoryView_FromObject(self, &unsafe { exporter::new(self, loan) }?)
     }
 }
@@ -142,23 +133,4 @@ fn check_shape(shape: &[usize], count: usize, item_size: usize) -> Result<()> {
     Err(Error::value_error(format!(
         "cannot lend {count} item(s) with the shape {shape:?}, which {fault}"
     )))
-}
-
-/// A `Box` that can be moved while its content is borrowed.
-struct Pinned<O>(NonNull<O>);
-
-// SAFETY: it owns the `O`.
-unsafe impl<O: Send> Send for Pinned<O> {}
-
-impl<O> Pinned<O> {
-    fn new(owner: O) -> Self {
-        Self(NonNull::from(Box::leak(Box::new(owner))))
-    }
-}
-
-impl<O> Drop for Pinned<O> {
-    fn drop(&mut self) {
-        // SAFETY: the pointer is the box of `new`.
-        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
-    }
 }

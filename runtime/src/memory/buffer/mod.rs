@@ -1,6 +1,7 @@
 //! Sharing memory with Python, without copying.
 
 mod array;
+mod contiguous;
 mod element;
 mod exporter;
 mod lend;
@@ -9,5 +10,5 @@ mod strided;
 mod view;
 
 pub use array::Array;
+pub use contiguous::Buffer;
 pub use element::Element;
-pub use view::Buffer;

@@ -2,10 +2,10 @@
 
 use std::ffi::{CStr, c_char};
 use std::fmt;
+use std::marker::PhantomData;
 use std::ptr::null;
 
 use super::element::{Element, holds};
-use super::strided::c_order_strides;
 use crate::api::packages::{is_instance, loaded};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -13,22 +13,23 @@ use crate::ffi::{Py_buffer, PyBUF_FULL_RO, PyObject};
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object};
 
-/// A granted request. The exporter keeps the memory in place until this is dropped.
-pub(super) struct Request {
+/// A granted request for items of type `T`. The exporter keeps the memory in place until this is dropped.
+pub(super) struct Request<T> {
     view: *mut Py_buffer,
     /// Owns the view and releases it, so that dropping works on any thread as it does for a handle.
     _capsule: Handle,
     _resize_lock: Option<Handle>,
+    item: PhantomData<T>,
 }
 
 // SAFETY: the view is only read, and the capsule is a handle.
-unsafe impl Send for Request {}
+unsafe impl<T: Send> Send for Request<T> {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Request {}
+unsafe impl<T: Sync> Sync for Request<T> {}
 
-impl Request {
-    /// Asks for items of type `T`, with any strides.
-    pub fn of<T: Element>(object: &Object<'_>) -> Result<Self> {
+impl<T: Element> Request<T> {
+    /// Asks for aligned items, with any strides.
+    pub fn of(object: &Object<'_>) -> Result<Self> {
         let request = Self::new(object)?;
         let (item_size, format) = (request.view().itemsize, request.format());
         if !holds::<T>(format.to_bytes(), item_size as usize) {
@@ -49,6 +50,13 @@ impl Request {
                     object.type_name()
                 )));
             }
+        }
+        if !request.is_aligned() {
+            return Err(Error::value_error(format!(
+                "expected an aligned buffer, got {} with items at addresses that are no multiple of their size; \
+                 copy it first, as numpy's `copy()` method does",
+                object.type_name()
+            )));
         }
         Ok(request)
     }
@@ -74,6 +82,7 @@ impl Request {
                 view,
                 _capsule: capsule.unbind(),
                 _resize_lock: resize_lock(object)?,
+                item: PhantomData,
             })
         }
     }
@@ -102,24 +111,20 @@ impl Request {
         unsafe { std::slice::from_raw_parts(view.shape.cast(), view.ndim as usize) }
     }
 
-    pub fn require_shape(&self, shape: &[usize]) -> Result<()> {
-        if self.shape() == shape {
-            return Ok(());
-        }
-        Err(Error::value_error(format!(
-            "expected a buffer of shape {shape:?}, got one of shape {:?}",
-            self.shape()
-        )))
+    /// In bytes. ctypes leaves them out, which means C order.
+    pub fn strides(&self) -> Option<&[isize]> {
+        let strides = self.view().strides;
+        // SAFETY: a view has a stride for each length of its shape, if it has any.
+        (!strides.is_null())
+            .then(|| unsafe { std::slice::from_raw_parts(strides, self.shape().len()) })
     }
 
-    /// In bytes. ctypes leaves them out, which means C order.
-    pub fn strides(&self) -> Box<[isize]> {
-        let view = self.view();
-        if view.strides.is_null() {
-            return c_order_strides(self.shape(), view.itemsize);
-        }
-        // SAFETY: a view has a stride for each length of its shape.
-        unsafe { std::slice::from_raw_parts(view.strides, self.shape().len()) }.into()
+    fn is_aligned(&self) -> bool {
+        let fits = |bytes: usize| bytes.is_multiple_of(T::ALIGNMENT);
+        let mut axes = self.shape().iter().zip(self.strides().unwrap_or_default());
+        self.view().len == 0
+            || fits(self.view().buf.addr())
+                && axes.all(|(&length, stride)| length <= 1 || fits(stride.unsigned_abs()))
     }
 
     #[inline]
@@ -180,15 +185,6 @@ unsafe extern "C" fn release(capsule: *mut PyObject) {
             None => Ok(()),
         });
     }
-}
-
-#[cold]
-pub(super) fn misaligned(object: &Object<'_>) -> Error {
-    Error::value_error(format!(
-        "expected an aligned buffer, got {} with items at addresses that are no multiple of their size; \
-         copy it first, as numpy's `copy()` method does",
-        object.type_name()
-    ))
 }
 
 pub(super) fn buffer_error(message: String) -> Error {

@@ -58,12 +58,6 @@ impl Rows {
         Self { row, outer: axes }
     }
 
-    /// Whether every step from one item to another is a multiple of `alignment`.
-    pub fn keeps_alignment(&self, alignment: usize) -> bool {
-        let mut axes = self.outer.iter().chain([&self.row]);
-        axes.all(|axis| axis.stride.unsigned_abs().is_multiple_of(alignment))
-    }
-
     /// The offset in bytes of the item at this position in C order, and how many its row has left.
     #[inline]
     fn locate(&self, position: usize) -> (isize, usize) {

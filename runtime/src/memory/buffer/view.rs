@@ -1,176 +1,69 @@
-//! Python's memory, seen from Rust.
+//! All that `Buffer` and `Array` have in common. They differ only in how an item is found.
 
-use std::fmt;
-use std::marker::PhantomData;
-use std::ptr::NonNull;
+/// Implements it for a struct with the fields `request` and `len`, and a constructor `new`.
+macro_rules! view {
+    ($name:ident $(, $shown:ident)?) => {
+        impl<T: Element> $crate::api::FromPython<'_> for $name<T> {
+            const TYPE_HINT: $crate::api::TypeHint = $crate::api::TypeHint::new("typing_extensions.Buffer");
 
-use super::element::Element;
-use super::request::{Request, misaligned};
-use crate::api::{FromPython, TypeHint};
-use crate::error::{Error, Result};
-use crate::object::Object;
-
-/// The memory of a numpy array, `bytes`, `array.array` or other buffer, as items of type `T`.
-///
-/// Get one with [`Object::extract`], or as a function's parameter. That checks that the items are
-/// `T`s, aligned, and contiguous in C order; nothing is copied or converted. The memory stays in
-/// place while the `Buffer` lives. It can be used and dropped on any thread, attached or not.
-/// For memory with gaps or in another order, see [`Array`](crate::Array).
-///
-/// Python code and other threads can write to the memory at any time, even if this view of it is
-/// read-only. So items are read and written by value, each atomically, and a slice is `unsafe`.
-///
-/// ```
-/// # use python_capi::Buffer;
-/// # python_capi::Python::attach(|py| {
-/// let array = py.import("array")?.call_method("array", ("d", [1.5, 2.5]))?;
-/// let buffer: Buffer<f64> = array.extract()?;
-/// assert_eq!(py.detach(|| buffer.iter().sum::<f64>()), 4.0);
-/// # Ok(()) }).unwrap();
-/// ```
-///
-/// # Known hole
-/// `ctypes.resize` and numpy's `__setstate__` move memory even while it is exported. That leaves a
-/// `Buffer` dangling, as it does a `memoryview`.
-pub struct Buffer<T> {
-    request: Request,
-    item: PhantomData<T>,
-}
-
-impl<T: Element> FromPython<'_> for Buffer<T> {
-    const TYPE_HINT: TypeHint = TypeHint::new("typing_extensions.Buffer");
-
-    fn from_python(object: &Object<'_>) -> Result<Self> {
-        let request = Request::of::<T>(object)?;
-        if !request.is_c_contiguous() {
-            return Err(Error::value_error(format!(
-                "expected a C-contiguous buffer, got {} with gaps or in another order; \
-                 extract an `Array`, which takes any strides, or copy it first, as numpy's `copy()` method does",
-                object.type_name()
-            )));
+            fn from_python(object: &Object<'_>) -> Result<Self> {
+                Self::new(Request::of(object)?, object)
+            }
         }
-        let view = request.view();
-        if view.len > 0 && !view.buf.addr().is_multiple_of(T::ALIGNMENT) {
-            return Err(misaligned(object));
+
+        impl<T: Element> $name<T> {
+            /// The number of items, in all dimensions together.
+            #[inline]
+            pub fn len(&self) -> usize {
+                self.len
+            }
+
+            /// Whether there are no items.
+            pub fn is_empty(&self) -> bool {
+                self.len == 0
+            }
+
+            /// The length of each dimension. A scalar has none.
+            #[inline]
+            pub fn shape(&self) -> &[usize] {
+                self.request.shape()
+            }
+
+            /// This view if it has that shape, or else a `ValueError` that names both.
+            pub fn require_shape(self, shape: &[usize]) -> Result<Self> {
+                if self.shape() == shape {
+                    return Ok(self);
+                }
+                Err(Error::value_error(format!(
+                    "expected a buffer of shape {shape:?}, got one of shape {:?}",
+                    self.shape()
+                )))
+            }
+
+            /// Whether writing through this view is refused. Another view may still be writable.
+            #[inline]
+            pub fn is_read_only(&self) -> bool {
+                self.request.is_read_only()
+            }
+
+            /// The address of the item whose indices are all zero, valid while this view lives. With
+            /// a negative stride other items lie before it. It may be null if there are no items.
+            #[inline]
+            pub fn as_ptr(&self) -> *mut T {
+                self.request.view().buf.cast()
+            }
         }
-        Ok(Self {
-            request,
-            item: PhantomData,
-        })
-    }
-}
 
-impl<T: Element> Buffer<T> {
-    /// The number of items, in all dimensions together.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.request.view().len as usize / size_of::<T>()
-    }
-
-    /// Whether there are no items.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// The length of each dimension. A scalar has none.
-    pub fn shape(&self) -> &[usize] {
-        self.request.shape()
-    }
-
-    /// This buffer if it has that shape, or else a `ValueError` that names both.
-    pub fn require_shape(self, shape: &[usize]) -> Result<Self> {
-        self.request.require_shape(shape).map(|()| self)
-    }
-
-    /// Whether writing through this view is refused. Another view may still be writable.
-    #[inline]
-    pub fn is_read_only(&self) -> bool {
-        self.request.is_read_only()
-    }
-
-    /// The item at `index`, counted in C order through all dimensions.
-    #[inline]
-    pub fn get(&self, index: usize) -> Option<T> {
-        // SAFETY: the item is within the buffer, whose alignment was checked.
-        (index < self.len()).then(|| unsafe { T::load(self.as_ptr().add(index)) })
-    }
-
-    /// The items in C order, each read when it is reached.
-    #[inline]
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = T> + DoubleEndedIterator + Send {
-        // SAFETY: as for `get`.
-        (0..self.len()).map(|index| unsafe { T::load(self.as_ptr().add(index)) })
-    }
-
-    /// A copy of the items, in C order.
-    pub fn to_vec(&self) -> Vec<T> {
-        self.iter().collect()
-    }
-
-    /// Writes the item at `index`.
-    ///
-    /// # Errors
-    /// As for [`write`](Self::write).
-    #[inline]
-    pub fn set(&self, index: usize, item: T) -> Result<()> {
-        self.write(index, &[item])
-    }
-
-    /// Writes `items`, the first of them at `index`.
-    ///
-    /// # Errors
-    /// `BufferError` if the view is read-only, and `IndexError` if they do not all fit. Nothing is
-    /// written then.
-    #[inline]
-    pub fn write(&self, index: usize, items: &[T]) -> Result<()> {
-        if self.is_read_only() || index > self.len() || items.len() > self.len() - index {
-            return Err(self.refusal(index, items.len()));
+        impl<T: Element> std::fmt::Debug for $name<T> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($name))
+                    .field("item", &format_args!("{}", T::NAME))
+                    .field("shape", &self.shape())
+                    $(.field(stringify!($shown), &self.$shown))?
+                    .field("read_only", &self.is_read_only())
+                    .finish()
+            }
         }
-        for (offset, item) in items.iter().enumerate() {
-            // SAFETY: the place is within a writable, aligned buffer, and no safe code borrows it.
-            unsafe { item.store(self.as_ptr().add(index + offset)) };
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn refusal(&self, index: usize, count: usize) -> Error {
-        self.request.refused_write(format_args!(
-            "{count} item(s) at index {index} of a buffer of {}",
-            self.len()
-        ))
-    }
-
-    /// The address of the first item, valid while this buffer lives. It may be null if there is none.
-    #[inline]
-    pub fn as_ptr(&self) -> *mut T {
-        self.request.view().buf.cast()
-    }
-
-    /// The items as a slice.
-    ///
-    /// # Safety
-    /// Nothing writes to the memory while the slice lives: no Python code, no other thread and no
-    /// other `Buffer`. Being attached does not ensure that, since numpy writes while detached.
-    /// For `bool`, every byte is 0 or 1.
-    #[inline]
-    pub unsafe fn as_slice(&self) -> &[T] {
-        let start = if self.is_empty() {
-            NonNull::dangling().as_ptr()
-        } else {
-            self.as_ptr()
-        };
-        // SAFETY: the items are aligned, contiguous `T`s, and the caller says that they stay as they are.
-        unsafe { std::slice::from_raw_parts(start, self.len()) }
-    }
+    };
 }
-
-impl<T: Element> fmt::Debug for Buffer<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Buffer")
-            .field("item", &format_args!("{}", T::NAME))
-            .field("shape", &self.shape())
-            .field("read_only", &self.is_read_only())
-            .finish()
-    }
-}
+pub(super) use view;
