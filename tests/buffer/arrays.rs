@@ -23,7 +23,7 @@ fn agrees_with_numpy(scope: &Scope<'_>, what: &str) -> Result<()> {
         (array.len(), array.iter().len()),
         (items.len(), items.len())
     );
-    assert_eq!(array.to_vec(), items, "{what}");
+    assert_eq!(array.to_vec()?, items, "{what}");
     assert!(array.iter().rev().eq(items.iter().rev().copied()), "{what}");
     assert!(array.iter().eq(items.iter().copied()), "{what}");
     assert!(
@@ -99,7 +99,7 @@ fn reads_the_standard_librarys_buffers() {
             assert_eq!(matrix.get(index), None);
         }
         let scalar: Array<f64> = scope.eval("ctypes.c_double(1.5)")?.extract()?;
-        assert_eq!((scalar.get(&[]), scalar.to_vec()), (Some(1.5), vec![1.5]));
+        assert_eq!((scalar.get(&[]), scalar.to_vec()?), (Some(1.5), vec![1.5]));
         let error = scalar.require_shape(&[1]).unwrap_err().to_string();
         assert!(error.ends_with("shape [1], got one of shape []"), "{error}");
         Ok(())
@@ -161,7 +161,7 @@ fn refuses_what_it_cannot_read_in_place() {
             .eval("np.broadcast_to(1.0, sys.maxsize // 8)")?
             .extract()?;
         assert!(
-            vast.try_to_vec()
+            vast.to_vec()
                 .unwrap_err()
                 .to_string()
                 .starts_with("MemoryError")
@@ -179,7 +179,7 @@ fn reads_a_data_frame() {
     with_scope(|_, scope| {
         scope.run("import pandas; frame = pandas.DataFrame({'a': [1.0, 2.0], 'b': [3.0, 4.0]})")?;
         let array: Array<f64> = scope.eval("frame.to_numpy()")?.extract()?;
-        assert_eq!(array.to_vec(), [1.0, 3.0, 2.0, 4.0]);
+        assert_eq!(array.to_vec()?, [1.0, 3.0, 2.0, 4.0]);
         Ok(())
     });
 }
@@ -203,7 +203,7 @@ fn complex_items_go_both_ways() {
         );
         // Its items are 24 bytes apart, which is no multiple of their size.
         let field: Array<Complex> = scope.eval("np.ones(2, 'f8,c16')['f1']")?.extract()?;
-        assert_eq!(field.to_vec(), [Complex { re: 1.0, im: 0.0 }; 2]);
+        assert_eq!(field.to_vec()?, [Complex { re: 1.0, im: 0.0 }; 2]);
         assert!(
             scope
                 .eval("np.ones(2, 'c8')")?
@@ -232,7 +232,7 @@ fn detached_threads_read_whole_items_while_python_writes() {
                 writer.join().unwrap()
             })
         })?;
-        assert_eq!(array.to_vec(), [-1; 22]);
+        assert_eq!(array.to_vec()?, [-1; 22]);
         Ok(())
     });
 }
@@ -250,7 +250,7 @@ fn lends_with_a_shape() {
         scope.set("open", py.lend_shaped_mut(vec![0_i32; 6], &[3, 1, 2])?)?;
         scope.run("open[2, 0, 0] = 7")?;
         assert_eq!(
-            scope.eval("open")?.extract::<Array<i32>>()?.to_vec(),
+            scope.eval("open")?.extract::<Array<i32>>()?.to_vec()?,
             [0, 0, 0, 0, 7, 0]
         );
         scope.set("scalar", py.lend_shaped([1.5], &[])?)?;

@@ -16,7 +16,7 @@ use crate::object::Object;
 /// let array: Array<u8> = py.eval("memoryview(b'abcde')[::-2]")?.extract()?;
 /// assert_eq!((array.shape(), array.strides()), (&[3][..], &[-2][..]));
 /// assert_eq!(array.get(&[1]), Some(b'c'));
-/// assert_eq!(array.to_vec(), b"eca");
+/// assert_eq!(array.to_vec()?, b"eca");
 /// # Ok(()) }).unwrap();
 /// ```
 ///
@@ -110,15 +110,9 @@ impl<T: Element> Array<T> {
 
     /// A copy of the items, in C order.
     ///
-    /// # Panics
-    /// If there is no memory for it. A broadcast array can have far more items than its own memory
-    /// holds, so use [`try_to_vec`](Self::try_to_vec) on one whose shape you have not checked.
-    pub fn to_vec(&self) -> Vec<T> {
-        self.try_to_vec().unwrap_or_else(|error| panic!("{error}"))
-    }
-
-    /// A copy of the items in C order, or a `MemoryError`.
-    pub fn try_to_vec(&self) -> Result<Vec<T>> {
+    /// # Errors
+    /// `MemoryError`. A broadcast array can have far more items than its own memory holds.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
         let mut items = with_capacity(self.len)?;
         self.iter().for_each(|item| items.push(item));
         Ok(items)
