@@ -238,7 +238,7 @@ impl<S: Signature> NativeFn<S> {
     /// binding, so that includes any writing.
     #[inline]
     pub unsafe fn call_unchecked(&self, args: S::Args) -> S::Output {
-        // SAFETY: the signature was checked or vouched for, and the arguments are the caller's promise.
+        // SAFETY: the signature was checked or vouched for, and the caller vouches for the pointers.
         unsafe {
             if self.is_direct {
                 S::invoke(self.code, args)
@@ -248,9 +248,11 @@ impl<S: Signature> NativeFn<S> {
         }
     }
 
+    /// # Safety
+    /// As for `call_unchecked`.
     #[cold]
     unsafe fn call_indirectly(&self, args: S::Args) -> S::Output {
-        // SAFETY: the caller's promise, and `unraisable` runs attached.
+        // SAFETY: the pointers in `args` are valid, and what needs attachment runs attached.
         unsafe {
             if !self.attaches {
                 return self.invoke(args);
@@ -287,7 +289,8 @@ impl<S: Signature> NativeFn<S> {
     /// As for `call_unchecked`, and the thread is attached if the function needs that.
     #[inline]
     unsafe fn invoke(&self, args: S::Args) -> S::Output {
-        // SAFETY: the caller's promise, and `trailing` is what the declaration has beyond `S`.
+        // SAFETY: the pointers in `args` are valid, the thread is attached if it must be, and
+        // `trailing` is what the declaration has beyond `S`.
         unsafe {
             match self.trailing {
                 Trailing::None => S::invoke(self.code, args),

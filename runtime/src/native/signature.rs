@@ -93,7 +93,7 @@ macro_rules! signatures {
 
             #[inline(always)]
             unsafe fn invoke(code: *const c_void, ($($arg,)*): Self::Args) -> R {
-                // SAFETY: the caller's promise. The function may take the GIL, hence the guard.
+                // SAFETY: `code` is a C function of this type. It may take the GIL, hence the guard.
                 unsafe {
                     let function = transmute::<*const c_void, unsafe extern "C-unwind" fn($($ty),*) -> R::Raw>(code);
                     R::from_raw(guarded(|| function($($arg),*)))

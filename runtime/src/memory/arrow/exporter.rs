@@ -175,8 +175,8 @@ unsafe fn answer(
 ) -> *mut PyObject {
     let (format, mut requested) = (c"|O".as_ptr(), null_mut::<PyObject>());
     let mut names = [c"requested_schema".as_ptr(), null()];
-    // SAFETY: the caller's promise. The format takes one optional object, which `args` or
-    // `keywords` keeps alive.
+    // SAFETY: the thread is attached, and `this` is an instance. The format takes one optional
+    // object, which the tuple `args` or the dict `keywords` keeps alive.
     unsafe {
         trampoline(null_mut(), |py| {
             let names = names.as_mut_ptr().cast();

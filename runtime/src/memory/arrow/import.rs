@@ -110,7 +110,7 @@ pub(super) fn field_in(capsule: &Object<'_>) -> Result<Field> {
 /// The array is valid, and of that type.
 pub(super) unsafe fn to_array(array: Owned<CArray>, data_type: &DataType) -> ArrowResult<ArrayRef> {
     catching(|| {
-        // SAFETY: the caller's promise.
+        // SAFETY: the array is valid and of `data_type`, as this function requires.
         let data = unsafe { from_ffi_and_data_type(array.into_ffi(data_type), data_type.clone()) }?;
         Ok(make_array(offsets::pushed_down(data)))
     })

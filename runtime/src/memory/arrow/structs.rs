@@ -74,7 +74,7 @@ impl Releasable for CArray {
     const MAY_WAIT: bool = false;
 
     unsafe fn release(this: *mut Self) -> *mut Release<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `this` points at an array, so its field is in bounds.
         unsafe { &raw mut (*this).release }
     }
 }
@@ -83,7 +83,7 @@ impl Releasable for CStream {
     const MAY_WAIT: bool = true;
 
     unsafe fn release(this: *mut Self) -> *mut Release<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `this` points at a stream, so its field is in bounds.
         unsafe { &raw mut (*this).release }
     }
 }
@@ -141,7 +141,7 @@ impl<T: Releasable> Owned<T> {
     /// # Safety
     /// `source` points at a struct that a producer filled.
     pub unsafe fn take(source: *mut T) -> Option<Self> {
-        // SAFETY: the caller's promise, and a callback is a pointer that may be null.
+        // SAFETY: `source` is a filled struct, and a callback is a pointer that may be null.
         unsafe {
             let slot = AtomicPtr::<c_void>::from_ptr(T::release(source).cast());
             let release = transmute::<*mut c_void, Release<T>>(slot.swap(null_mut(), AcqRel))?;
@@ -189,7 +189,7 @@ impl CArray {
             _ => return,
         };
         for (index, child_type) in (0..self.n_children as usize).zip(child_types) {
-            // SAFETY: the caller's promise, and whoever owns an array owns its children.
+            // SAFETY: a valid array has `n_children` valid children of those types, and owns them.
             unsafe { (**self.children.add(index)).hide_buffers_of_nulls(child_type) };
         }
     }
@@ -209,7 +209,7 @@ impl Owned<CArray> {
             }
         }
         let mut array = self.0;
-        // SAFETY: the caller's promise.
+        // SAFETY: the array is valid and of `data_type`, as this function requires.
         unsafe { array.hide_buffers_of_nulls(data_type) };
         array.release = Some(release);
         array.private_data = Box::into_raw(Box::new(self)).cast();

@@ -51,13 +51,13 @@ macro_rules! elements {
 
             #[inline]
             unsafe fn load(item: *mut Self) -> Self {
-                // SAFETY: the caller's promise, and the atomic has the item's size.
+                // SAFETY: `item` is readable and aligned for the atomic, which has its size.
                 $decode(unsafe { $atomic::from_ptr(item.cast()) }.load(Ordering::Relaxed))
             }
 
             #[inline]
             unsafe fn store(self, item: *mut Self) {
-                // SAFETY: as for `load`.
+                // SAFETY: `item` is writable, unborrowed and aligned for the atomic, which has its size.
                 unsafe { $atomic::from_ptr(item.cast()) }.store($encode(self), Ordering::Relaxed);
             }
         }
@@ -97,7 +97,7 @@ impl Sealed for Complex {
 
     #[inline]
     unsafe fn load(item: *mut Self) -> Self {
-        // SAFETY: the caller's promise covers both parts.
+        // SAFETY: `item` is readable and aligned as an `f64`, so both parts are.
         unsafe {
             Self {
                 re: f64::load(&raw mut (*item).re),
@@ -108,7 +108,7 @@ impl Sealed for Complex {
 
     #[inline]
     unsafe fn store(self, item: *mut Self) {
-        // SAFETY: as for `load`.
+        // SAFETY: `item` is writable, unborrowed and aligned as an `f64`, so both parts are.
         unsafe {
             self.re.store(&raw mut (*item).re);
             self.im.store(&raw mut (*item).im);
