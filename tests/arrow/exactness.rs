@@ -108,6 +108,10 @@ coded = pa.DictionaryArray.from_arrays([1, 0], table['month'])
     with_package("pyarrow", setup, |s| {
         assert_says(read::<Int64Array>(s, "frame['month']"), "pandas.period");
         assert_says(read::<ArrayRef>(s, "table['month']"), "pandas.period");
+        assert_says(
+            read::<RecordBatch>(s, "pd.Series(pd.interval_range(0, 2))"),
+            "pandas.interval",
+        );
         assert_says(read::<DataType>(s, "table['month'].type"), "pandas.period");
         assert_says(
             read::<DictionaryArray<Int8Type>>(s, "frame['size']"),

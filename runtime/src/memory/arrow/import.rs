@@ -9,7 +9,7 @@ use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchOptions, make_array, 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
 use super::imported_stream::Chunks;
-use super::schemas::to_field;
+use super::schemas::{to_field, whole_data_type};
 use super::structs::{CArray, CSchema, Owned};
 use super::{ARRAY, ArrowResult, SCHEMA, STREAM, catching, fault, offsets, pyarrow, value_error};
 use crate::capi::CApi;
@@ -118,7 +118,7 @@ pub(super) unsafe fn to_array(array: Owned<CArray>, data_type: &DataType) -> Arr
 
 /// A table crosses as a struct, whose fields are its columns.
 pub(super) fn to_schema(field: &Field) -> Result<SchemaRef> {
-    match field.data_type() {
+    match whole_data_type(field)? {
         DataType::Struct(columns) => Ok(Arc::new(
             Schema::new(columns.clone()).with_metadata(field.metadata().clone()),
         )),
