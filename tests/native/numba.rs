@@ -1,5 +1,7 @@
 use std::ffi::c_void;
+use std::time::Duration;
 
+use python_capi::Python;
 use python_capi::native::{Callable, NativeFn};
 
 use crate::{Unary, call_beside_the_gil, call_on_threads, support, with};
@@ -194,4 +196,25 @@ protocol = types.CompileResultWAP(parallel.overloads[types.float64,])
         });
     });
     child.map(support::Output::success);
+}
+
+#[test]
+fn a_thread_that_raises_after_finalisation_stops_there() {
+    if !support::python().has("numba") {
+        return support::skip("it needs numba");
+    }
+    support::in_fresh_process(|| {
+        let inverse: NativeFn<Unary> = Python::attach(|py| {
+            py.run("from numba import njit")?;
+            py.eval("njit(lambda x: 1 / x)")?.extract()
+        })
+        .unwrap();
+        // SAFETY: no thread is attached, and no object is left.
+        unsafe { Python::finalize() }.unwrap();
+        let (results, received) = std::sync::mpsc::channel();
+        std::thread::spawn(move || [2.0, 0.0].map(|x| results.send(inverse.call((x,)))));
+        assert_eq!(received.recv(), Ok(0.5));
+        // A crash would end the process meanwhile.
+        assert!(received.recv_timeout(Duration::from_millis(300)).is_err());
+    });
 }

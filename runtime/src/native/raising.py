@@ -14,9 +14,9 @@ from typing import Any, Callable, Dict, Optional, Sequence, Tuple
 
 Copy = Tuple[int, object]
 
-# Rust sets these two. The second is the address of a C function that takes the pending exception.
+# Rust sets these two. The second has the addresses of its functions, by the names that they replace.
 deliver: Callable[[BaseException], None] = globals()["deliver"]
-DELIVER_PENDING: int = globals()["DELIVER_PENDING"]
+STAND_INS: Dict[str, int] = globals()["STAND_INS"]
 
 # numba never frees machine code, so a library is copied once.
 numba_copies: "weakref.WeakKeyDictionary[Any, Copy]" = weakref.WeakKeyDictionary()
@@ -24,19 +24,20 @@ serial_numbers = itertools.count()
 
 
 def numba_copy(library: Any, entry: str) -> Copy:
-    """Link the library's code again, with Rust's function in place of `PyErr_WriteUnraisable`."""
+    """Link the library's code again, with Rust's `STAND_INS`."""
     from llvmlite import binding
     from numba.core.compiler_lock import global_compiler_lock
 
     with global_compiler_lock:
         if library not in numba_copies:
             # All libraries share one table of symbols, and a process may hold this crate twice.
-            name = f"python_capi.{DELIVER_PENDING}.{next(serial_numbers)}"
-            binding.add_symbol(f"{name}.deliver", DELIVER_PENDING)
+            name = f"python_capi.{min(STAND_INS.values())}.{next(serial_numbers)}"
             module = library._get_module_for_linking().clone()
             for function in module.functions:
-                if function.name == "PyErr_WriteUnraisable":
-                    function.name = f"{name}.deliver"
+                if function.name in STAND_INS:
+                    stand_in = f"{name}.{function.name}"
+                    binding.add_symbol(stand_in, STAND_INS[function.name])
+                    function.name = stand_in
                 elif function.name == entry:
                     function.name, function.linkage = name, "external"
             copy = library.codegen.create_library(name)

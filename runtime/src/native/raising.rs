@@ -8,10 +8,12 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 
 use crate::error::{Error, Result};
-use crate::ffi::PyObject;
-use crate::interpreter::OnceCell;
+use crate::ffi::{PyGILState_STATE, PyObject};
 use crate::interpreter::trampoline::unraisable;
+use crate::interpreter::{OnceCell, gate};
+use crate::object::attached::own_state;
 use crate::object::{Handle, Object, Python};
+use crate::symbol::guard::park_for_good;
 
 thread_local! {
     /// Where the innermost [`catch`] on this thread wants its exception.
@@ -48,13 +50,28 @@ unsafe extern "C" fn deliver_pending(_context: *mut PyObject) {
     }
 }
 
+/// Stands in for `numba_gil_ensure`, which numba's code calls before it raises or prints. That would
+/// crash in a Python that is finalised, so the thread stops instead, as CPython makes it from 3.14.
+unsafe extern "C" fn attach_or_stop(state: *mut PyGILState_STATE) {
+    let entry = gate::enter();
+    if entry.is_err() && gate::is_finalizing() && own_state().is_null() {
+        park_for_good();
+    }
+    // SAFETY: Python is running or still knows this thread, and numba passes a variable to fill.
+    unsafe { state.write(raw!(PyGILState_Ensure()).unwrap_or_default()) };
+}
+
 /// The function `name` of `raising.py`.
 pub(super) fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
     static NAMESPACE: OnceCell<Handle> = OnceCell::new();
     let namespace = NAMESPACE.get_or_try_init(py, || {
         let namespace = py.dict([("__name__", "python_capi")])?;
-        let address = (deliver_pending as *const c_void).expose_provenance();
-        namespace.set_item("DELIVER_PENDING", address)?;
+        let stand_ins = [
+            ("PyErr_WriteUnraisable", deliver_pending as *const c_void),
+            ("numba_gil_ensure", attach_or_stop as *const c_void),
+        ];
+        let stand_ins = stand_ins.map(|(name, code)| (name, code.expose_provenance()));
+        namespace.set_item("STAND_INS", py.dict(stand_ins)?)?;
         let closure = py
             .function("deliver")
             .build(|py, (error,): (Object<'_>,)| {
