@@ -199,22 +199,25 @@ protocol = types.CompileResultWAP(parallel.overloads[types.float64,])
 }
 
 #[test]
-fn a_thread_that_raises_after_finalisation_stops_there() {
+fn a_thread_that_raises_or_prints_after_finalisation_stops_there() {
     if !support::python().has("numba") {
         return support::skip("it needs numba");
     }
     support::in_fresh_process(|| {
-        let inverse: NativeFn<Unary> = Python::attach(|py| {
+        let functions: Vec<NativeFn<Unary>> = Python::attach(|py| {
             py.run("from numba import njit")?;
-            py.eval("njit(lambda x: 1 / x)")?.extract()
+            py.run("def loud(x):\n    if x == 0: print(x)\n    return x / 4")?;
+            py.eval("njit(lambda x: 1 / x), njit(loud)")?.extract()
         })
         .unwrap();
         // SAFETY: no thread is attached, and no object is left.
         unsafe { Python::finalize() }.unwrap();
-        let (results, received) = std::sync::mpsc::channel();
-        std::thread::spawn(move || [2.0, 0.0].map(|x| results.send(inverse.call((x,)))));
-        assert_eq!(received.recv(), Ok(0.5));
-        // A crash would end the process meanwhile.
-        assert!(received.recv_timeout(Duration::from_millis(300)).is_err());
+        for function in functions {
+            let (results, received) = std::sync::mpsc::channel();
+            std::thread::spawn(move || [2.0, 0.0].map(|x| results.send(function.call((x,)))));
+            assert_eq!(received.recv(), Ok(0.5));
+            // A crash would end the process meanwhile.
+            assert!(received.recv_timeout(Duration::from_millis(300)).is_err());
+        }
     });
 }

@@ -200,9 +200,9 @@ impl<S: Signature> NativeFn<S> {
 
     /// Calls the function. One argument is written `(value,)`.
     ///
-    /// An exception cannot come back: it goes to `sys.unraisablehook`, and the result is zero. So it
-    /// is for a call that must attach and cannot, because Python has been finalised. To get an
-    /// `Err` for both, convert this into a [`Callable`](super::Callable).
+    /// An exception cannot come back: it goes to `sys.unraisablehook`, and the result is zero. A
+    /// call that must attach and cannot, because Python has been finalised, returns zero too. To
+    /// get an `Err` for both, convert this into a [`Callable`](super::Callable).
     ///
     /// A signature with pointers has only [`call_unchecked`](Self::call_unchecked):
     ///

@@ -14,7 +14,7 @@ from typing import Any, Callable, Dict, Optional, Sequence, Tuple
 
 Copy = Tuple[int, object]
 
-# Rust sets these two. The second has the addresses of its functions, by the names that they replace.
+# Rust sets these two. The second has the addresses of its functions, by the names they replace.
 deliver: Callable[[BaseException], None] = globals()["deliver"]
 STAND_INS: Dict[str, int] = globals()["STAND_INS"]
 
@@ -40,6 +40,9 @@ def numba_copy(library: Any, entry: str) -> Copy:
                     function.name = stand_in
                 elif function.name == entry:
                     function.name, function.linkage = name, "external"
+                elif not function.is_declaration:
+                    # Else the linker would take the original, which has the same name.
+                    function.linkage = "internal"
             copy = library.codegen.create_library(name)
             copy.add_llvm_module(module)
             numba_copies[library] = copy.get_pointer_to_function(name), copy

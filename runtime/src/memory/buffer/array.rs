@@ -20,10 +20,10 @@ use crate::object::Object;
 /// # Ok(()) }).unwrap();
 /// ```
 ///
-/// It takes what [`Buffer`](crate::Buffer) refuses: a transposed matrix, a column, a reversed slice, a broadcast
-/// value. In all else it is a `Buffer`: nothing is copied, the memory stays in place while it
-/// lives, it can be used and dropped on any thread, and items move by value, each atomically. It
-/// has the same [known hole](crate::Buffer#known-hole).
+/// It takes what [`Buffer`](crate::Buffer) refuses: a transposed matrix, a column, a reversed
+/// slice, a broadcast value. In all else it is a `Buffer`: nothing is copied, the memory stays in
+/// place while it lives, it can be used and dropped on any thread, and items move by value, each
+/// atomically. It has the same [known hole](crate::Buffer#known-hole).
 pub struct Array<T> {
     request: Request<T>,
     strides: Box<[isize]>,
