@@ -127,7 +127,16 @@ impl Entry {
                 _ => return Ok(None),
             }
         };
-        descriptor.map(Some)
+        as_exported(descriptor?, member).map(Some)
+    }
+}
+
+/// `builtin` itself, unless `member` is an `async fn`.
+fn as_exported(builtin: Object<'_>, member: Member) -> Result<Object<'_>> {
+    match member.is_async {
+        #[cfg(feature = "async")]
+        true => crate::export::function::coroutine::wrap(builtin),
+        _ => Ok(builtin),
     }
 }
 
@@ -167,6 +176,7 @@ impl FunctionCell {
         // SAFETY: the definition lives for good.
         let function =
             unsafe { CApi::PyCFunction_NewEx(py, definition.0, Some(module), Some(&module_name)) }?;
+        let function = as_exported(function, B::SIGNATURE.member)?;
         registry::record(&function, slice::from_ref(&B::SIGNATURE.member))?;
         module.setattr(B::SIGNATURE.member.name, function)
     }

@@ -2,6 +2,8 @@
 
 pub(crate) mod arguments;
 pub(crate) mod builtin;
+#[cfg(all(feature = "async", feature = "class"))]
+pub(crate) mod coroutine;
 mod owner;
 mod parameters;
 pub(crate) mod signature;

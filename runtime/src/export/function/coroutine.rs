@@ -1,0 +1,17 @@
+//! Making an `async fn` pass `inspect.iscoroutinefunction`, by which frameworks decide what to await.
+
+use crate::error::Result;
+use crate::interpreter::OnceCell;
+use crate::object::{Handle, Object};
+
+/// What takes the place of `builtin`, which is a function or a method's descriptor.
+pub(crate) fn wrap(builtin: Object<'_>) -> Result<Object<'_>> {
+    static WRAP: OnceCell<Handle> = OnceCell::new();
+    let py = builtin.py();
+    let wrap = WRAP.get_or_try_init(py, || {
+        let namespace = py.dict([("__name__", "python_capi")])?;
+        py.run_in(include_str!("coroutine.py"), &namespace, None)?;
+        Ok(namespace.get_item("wrap")?.unbind())
+    })?;
+    wrap.bind(py).call((builtin,))
+}
