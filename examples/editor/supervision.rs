@@ -1,7 +1,5 @@
 //! Runs a plugin's code with its output captured, and with a time limit.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use python_capi::future::Task;
@@ -31,10 +29,14 @@ pub fn run<'py>(
         py.import("io")?.call_method("StringIO", ())?,
     );
     let (stdout, stderr) = (sys.getattr("stdout")?, sys.getattr("stderr")?);
+    // A call that is blocked in C ends first.
+    let interrupt = Interrupt::repeating(GRACE);
+    interrupt.trigger_after(limit)?;
     sys.setattr("stdout", &captured)?;
     sys.setattr("stderr", &captured)?;
     let start = Instant::now();
-    let (result, timed_out) = within(py, limit, job);
+    let result = interrupt.watch(py, job);
+    let timed_out = interrupt.is_triggered();
     let (outcome, timed_out) = match result.and_then(task_of) {
         Ok(Some(task)) => py.detach(|| await_within(limit.saturating_sub(start.elapsed()), task)),
         outcome => (outcome.map(drop), timed_out),
@@ -50,27 +52,6 @@ pub fn run<'py>(
         timed_out,
         output,
     })
-}
-
-/// Raises `KeyboardInterrupt` in `job` after `limit`. A call that is blocked in C ends first.
-fn within<T>(
-    py: Python<'_>,
-    limit: Duration,
-    job: impl FnOnce() -> Result<T>,
-) -> (Result<T>, bool) {
-    let (interrupt, (running, finished)) = (Interrupt::new(), mpsc::channel::<()>());
-    let watchdog = interrupt.clone();
-    thread::spawn(move || {
-        let mut wait = limit;
-        while finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout)
-            && watchdog.trigger().is_ok()
-        {
-            wait = GRACE;
-        }
-    });
-    let outcome = interrupt.watch(py, job);
-    drop(running);
-    (outcome, interrupt.is_triggered())
 }
 
 /// Starts `result` as a task, if it is awaitable.

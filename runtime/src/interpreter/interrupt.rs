@@ -4,32 +4,37 @@ use std::ffi::c_ulong;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
+use super::{gate, timer};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Python;
+use crate::object::attached::is_attached;
 
 /// Lets one thread raise `KeyboardInterrupt` in Python code that others run. Clones share one switch.
 ///
 /// ```
+/// use std::time::Duration;
 /// use python_capi::{Interrupt, Python};
 ///
 /// let interrupt = Interrupt::new();
-/// let watchdog = interrupt.clone();
-/// std::thread::spawn(move || watchdog.trigger());
+/// interrupt.trigger_after(Duration::from_millis(50))?;
 ///
 /// let outcome = Python::attach(|py| interrupt.watch(py, || py.run("while True: pass")));
 /// assert!(outcome.unwrap_err().to_string().starts_with("KeyboardInterrupt"));
+/// # Ok::<(), python_capi::Error>(())
 /// ```
 ///
 /// The exception is raised between two bytecodes. A call that is blocked or busy in C, such as
-/// `time.sleep`, ends first; and code that catches the exception needs another trigger.
+/// `time.sleep`, ends first. For code that may catch the exception, see [`repeating`](Self::repeating).
 #[derive(Clone, Default)]
 pub struct Interrupt(Arc<State>);
 
 #[derive(Default)]
-struct State {
+pub(super) struct State {
     triggered: AtomicBool,
+    repeats_after: Option<Duration>,
     /// How many calls of `watch` are under way.
     watches: AtomicUsize,
     /// Their threads. Locked only by attached threads, so a fork never finds it held.
@@ -42,12 +47,21 @@ impl Interrupt {
         Self::default()
     }
 
+    /// A switch that, once triggered, raises the exception again after each `interval` until the
+    /// watched calls have ended. That is all the time that their `finally` blocks get.
+    pub fn repeating(interval: Duration) -> Self {
+        Self(Arc::new(State {
+            repeats_after: Some(interval),
+            ..State::default()
+        }))
+    }
+
     /// Runs `f`, which [`trigger`](Self::trigger) may interrupt. Nothing that runs later on this
     /// thread is affected. If the switch was already triggered, `f` does not run at all.
     pub fn watch<T>(&self, py: Python<'_>, f: impl FnOnce() -> Result<T>) -> Result<T> {
         let thread = CApi::PyThread_get_thread_ident()?;
         // Counted before the switch is read, and `trigger` does the reverse: one sees the other.
-        self.threads(py).push(thread);
+        self.0.threads(py).push(thread);
         self.0.watches.fetch_add(1, SeqCst);
         let _watch = Watch {
             interrupt: self,
@@ -67,33 +81,65 @@ impl Interrupt {
 
     /// Interrupts every call that is being watched, and refuses those that come later.
     ///
-    /// This attaches, so it waits for its turn at the GIL.
+    /// This never waits. If the thread is not attached, one of this crate's attaches in its place.
+    ///
+    /// # Errors
+    /// That thread cannot be started, or Python is shutting down.
     pub fn trigger(&self) -> Result<()> {
-        self.0.triggered.store(true, SeqCst);
-        if self.0.watches.load(SeqCst) == 0 {
-            return Ok(());
-        }
-        Python::attach(|py| {
-            let class = CApi::PyExc_KeyboardInterrupt(py)?;
-            // The lock keeps each thread inside `watch` until its exception is set.
-            for &thread in self.threads(py).iter() {
-                // SAFETY: `class` is an exception class.
-                unsafe { CApi::PyThreadState_SetAsyncExc(py, thread, Some(&class)) }?;
-            }
+        if !self.0.set() {
             Ok(())
-        })
+        } else if is_attached() {
+            // SAFETY: the thread was just seen to be attached.
+            self.0.raise(unsafe { Python::assume_attached() })
+        } else {
+            drop(gate::enter()?);
+            self.trigger_after(Duration::ZERO)
+        }
     }
 
-    /// Whether [`trigger`](Self::trigger) has been called.
+    /// Sets a deadline: [`trigger`](Self::trigger) is called after `delay`, unless every clone has
+    /// been dropped by then. Exit does not wait for it, and the child of a fork does not inherit it.
+    ///
+    /// # Errors
+    /// The one thread that keeps all deadlines cannot be started.
+    pub fn trigger_after(&self, delay: Duration) -> Result<()> {
+        timer::schedule(Arc::downgrade(&self.0), delay)
+    }
+
+    /// Whether [`trigger`](Self::trigger) has been called, by you or for a deadline.
     pub fn is_triggered(&self) -> bool {
         self.0.triggered.load(SeqCst)
     }
+}
+
+impl State {
+    /// Sets the switch, and says whether any call is being watched.
+    fn set(&self) -> bool {
+        self.triggered.store(true, SeqCst);
+        self.watches.load(SeqCst) > 0
+    }
+
+    /// What the timer's thread does at a deadline.
+    pub(super) fn fire(self: &Arc<Self>) {
+        if self.set()
+            && let Err(error) = Python::attach(|py| self.raise(py))
+        {
+            log::warn!("cannot interrupt a call: {error}");
+        }
+    }
+
+    fn raise(self: &Arc<Self>, py: Python<'_>) -> Result<()> {
+        let class = CApi::PyExc_KeyboardInterrupt(py)?;
+        // The lock keeps each thread inside `watch` until its exception is set.
+        for &thread in self.threads(py).iter() {
+            // SAFETY: `class` is an exception class.
+            unsafe { CApi::PyThreadState_SetAsyncExc(py, thread, Some(&class)) }?;
+        }
+        (self.repeats_after).map_or(Ok(()), |delay| timer::schedule(Arc::downgrade(self), delay))
+    }
 
     fn threads(&self, _attached: Python<'_>) -> MutexGuard<'_, Vec<c_ulong>> {
-        self.0
-            .threads
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.threads.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -114,7 +160,7 @@ struct Watch<'a> {
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
         self.interrupt.0.watches.fetch_sub(1, SeqCst);
-        let mut threads = self.interrupt.threads(self.py);
+        let mut threads = self.interrupt.0.threads(self.py);
         if let Some(index) = threads.iter().position(|&thread| thread == self.thread) {
             threads.swap_remove(index);
         }

@@ -1,6 +1,7 @@
 //! Starting Python, attaching threads to it, and leaving.
 
 mod attach;
+pub(crate) mod background;
 mod builder;
 mod exit;
 mod finalize;
@@ -24,6 +25,7 @@ mod sync;
 pub(crate) mod thread_record;
 mod thread_state;
 mod threading;
+mod timer;
 pub(crate) mod trampoline;
 
 pub use builder::PythonBuilder;
