@@ -6,6 +6,7 @@
 //! python3 -c 'import toolbox; print(toolbox.add(1, 2))'
 //! ```
 
+mod awaiting;
 mod frames;
 mod native;
 mod patching;
@@ -36,6 +37,7 @@ fn init(module: &Object<'_>) -> Result<()> {
         .add_to(module, |py, (function,): (Handle,)| {
             py.detach(|| worker::call(function))
         })?;
+    awaiting::add_to(module)?;
     patching::add_to(module)?;
     frames::add_to(module)?;
     native::add_to(module)

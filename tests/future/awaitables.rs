@@ -8,7 +8,7 @@ use std::task::Poll;
 use std::thread;
 use std::time::Duration;
 
-use python_capi::{Error, Python, Result};
+use python_capi::{Error, Handle, Python, Result};
 use tokio::sync::oneshot;
 
 use crate::{Script, finish, support, tokio};
@@ -208,4 +208,49 @@ fn a_future_can_use_tokios_context() {
         crate::shown(runtime.block_on(script.task("nap()"))),
         "'rested'"
     );
+}
+
+#[test]
+fn a_future_is_polled_while_its_cancelled_task_tidies_up() {
+    let script = Script::new(
+        "
+async def plugin(question):
+    try: await asyncio.sleep(600)
+    finally: answers.append(await question())
+async def main():
+    for gives_up in False, True:
+        task = asyncio.ensure_future(serve(plugin, gives_up))
+        for _ in range(3): await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.wait([task], timeout=60)
+        assert task.cancelled()
+answers = []",
+    );
+    // Answers the plugin's question beside awaiting it, and then ends if it `gives_up`.
+    async fn serve(plugin: Handle, gives_up: bool) -> Result<()> {
+        let (ask, mut asked) = tokio::sync::mpsc::unbounded_channel::<oneshot::Sender<i32>>();
+        let mut task = Python::attach(|py| {
+            let question = py.function("question").build(move |py, ()| {
+                let (reply, answer) = oneshot::channel();
+                ask.send(reply).map_err(Error::other)?;
+                py.awaitable(async { answer.await.map_err(Error::other) })
+            })?;
+            plugin.bind(py).call((question,))?.into_future()
+        })?;
+        loop {
+            tokio::select! {
+                outcome = &mut task => return outcome.map(drop),
+                Some(reply) = asked.recv() => reply.send(7).unwrap(),
+            }
+            if gives_up {
+                return Ok(());
+            }
+        }
+    }
+    script.with(|scope| {
+        let function = scope.py.function("serve");
+        let function = function.build(|py, (plugin, flag)| py.awaitable(serve(plugin, flag)));
+        scope.set("serve", function?)
+    });
+    script.run("asyncio.run(main()); assert answers[:1] == [7], answers");
 }

@@ -2,8 +2,8 @@
 
 use python_capi::{Error, Handle, Python, Result};
 
-use crate::Script;
 use crate::awaitables::from_a_thread;
+use crate::{Script, support};
 
 #[python_capi::function]
 async fn describe(
@@ -163,5 +163,37 @@ kinds = {it.name: it for it in ast.walk(ast.parse(stub.replace(', /', ''))) if h
 plain = {name for name, it in kinds.items() if type(it) is ast.FunctionDef}
 assert plain == {'__new__', 'balance', '__aiter__'}, stub
 assert [kinds[name].returns.id for name in ('describe', '__anext__')] == ['str', 'int'], stub",
+    );
+}
+
+#[test]
+fn methods_of_every_kind_are_coroutine_functions() {
+    check(
+        "
+import inspect, pickle
+Account, account = bank.Account, bank.Account(0)
+for function in Account.open, Account.kind, Account.deposit, account.deposit, account.__call__:
+    assert inspect.iscoroutinefunction(function), function
+assert not inspect.iscoroutinefunction(account.__aiter__)
+assert list(inspect.signature(account.deposit).parameters) == ['amount']
+assert list(inspect.signature(Account.deposit).parameters) == ['self', 'amount']
+assert not inspect.signature(Account.kind).parameters
+assert account.deposit.__qualname__ == 'Account.deposit' and account.deposit == account.deposit
+class Holder: describe = bank.describe
+assert await Holder().describe('a') == 'aa None'
+with raises(TypeError): Account.deposit(1, 1)",
+    );
+}
+
+#[test]
+fn anext_takes_a_default() {
+    if support::python().minor < 10 {
+        return support::skip("`anext` came with 3.10");
+    }
+    check(
+        "
+account = bank.Account(2)
+assert [await anext(account, None) for _ in range(3)] == [1, 0, None]
+assert await asyncio.ensure_future(anext(bank.Account(1), None)) == 0",
     );
 }

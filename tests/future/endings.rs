@@ -67,15 +67,14 @@ fn the_end_of_asyncio_run_cancels_a_task() {
 fn start_pending_tasks(spins: bool) -> Vec<Task> {
     let script = Script::new(
         "
-async def in_a_thread(): await asyncio.get_running_loop().run_in_executor(None, block)
-def block(): started.set(); time.sleep(600)
 async def chatter():
     while True: print(end='.', flush=True); await asyncio.sleep(0)
-idle = asyncio.new_event_loop()",
+idle = asyncio.new_event_loop()
+warnings.filterwarnings('ignore', 'unclosed')",
     );
     define_never(&script);
     let mut tasks =
-        Vec::from(["asyncio.sleep(600)", "never()", "in_a_thread()"].map(|it| script.task(it)));
+        Vec::from(["asyncio.sleep(600)", "never()", "forever()"].map(|it| script.task(it)));
     tasks.push(script.with(|it| it.eval("echo(1)")?.into_future_on(&it.eval("idle")?)));
     script.wait_for("started");
     script.run("started.clear()");
@@ -91,19 +90,25 @@ idle = asyncio.new_event_loop()",
     tasks
 }
 
-fn ends_quietly(body: impl FnOnce()) {
+const GAVE_UP: &str =
+    "python-capi: exiting before these tasks have ended: awaitable, forever, sleep, spin";
+
+/// `report` is how the one line on standard error starts, if there is to be one.
+fn ends(report: Option<&str>, body: impl FnOnce()) {
     if let Some(output) = support::fresh().run(body) {
+        assert_eq!(output.status.code(), Some(7), "{output}");
         assert_eq!(
-            (output.status.code(), &*output.stderr),
-            (Some(7), ""),
+            output.stderr.lines().count(),
+            report.iter().len(),
             "{output}"
         );
+        assert!(output.stderr.starts_with(report.unwrap_or("")), "{output}");
     }
 }
 
 #[test]
-fn exit_does_not_wait_for_tasks() {
-    ends_quietly(|| {
+fn exit_names_the_tasks_that_it_cannot_end() {
+    ends(Some(GAVE_UP), || {
         let _tasks = start_pending_tasks(true);
         process::exit(7)
     });
@@ -125,12 +130,12 @@ fn finalize_beside_tasks(spins: bool) {
 
 #[test]
 fn finalisation_fails_every_pending_task() {
-    ends_quietly(|| finalize_beside_tasks(false));
+    ends(None, || finalize_beside_tasks(false));
 }
 
 #[test]
-fn finalisation_does_not_wait_for_a_task_that_spins() {
-    ends_quietly(|| finalize_beside_tasks(true));
+fn finalisation_gives_up_on_a_task_that_spins() {
+    ends(Some(GAVE_UP), || finalize_beside_tasks(true));
 }
 
 #[test]
@@ -159,5 +164,47 @@ fn atexit_callbacks_can_still_await() {
             ("7 8\n", ""),
             "{output}"
         );
+    }
+}
+
+/// The task that is kept leaves what `asyncio.run` would, and so does the one that is dropped.
+#[test]
+fn exit_finishes_what_asyncio_run_finishes() {
+    const SCRIPT: &str = "
+ready = threading.Semaphore(0)
+def say(text): sys.stdout.write(text + '\\n')
+def slowly(text): time.sleep(0.1); say(text)
+def in_a_thread(text): return asyncio.get_running_loop().run_in_executor(None, slowly, text)
+async def rows():
+    try: yield
+    finally: await echo(0); say('generator')
+async def wait(tidy):
+    try: ready.release(); await asyncio.sleep(600)
+    finally: await tidy()
+async def through_rust(text): await later(); say(text)
+async def kept():
+    global generator, child
+    generator, child = rows(), asyncio.ensure_future(wait(lambda: through_rust('child')))
+    await generator.__anext__()
+    asyncio.get_running_loop().run_in_executor(None, lambda: (time.sleep(0.3), say('thread')))
+    await wait(lambda: through_rust('kept'))";
+    let process = support::fresh().run(|| {
+        let script = Script::new(SCRIPT);
+        script.define("later", || from_a_thread(7));
+        let _kept = script.task("kept()");
+        let dropped = script.task("wait(lambda: in_a_thread('dropped'))");
+        script.run("for _ in range(3): assert ready.acquire(timeout=60)");
+        drop(dropped);
+        process::exit(0)
+    });
+    if let Some(output) = process {
+        let mut lines = Vec::from_iter(output.stdout.lines());
+        lines.sort_unstable();
+        assert_eq!(
+            lines,
+            ["child", "dropped", "generator", "kept", "thread"],
+            "{output}"
+        );
+        assert_eq!(output.success().stderr, "");
     }
 }

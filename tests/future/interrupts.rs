@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use python_capi::Object;
+
 use crate::support::{self, block_on};
 use crate::{Script, finish, shown, tokio};
 
@@ -91,4 +93,32 @@ async def items(): yield await spin()",
     items.interrupt();
     assert_eq!(shown(block_on(items.next()).unwrap()), "KeyboardInterrupt");
     script.run("close_loop(loop, thread)");
+}
+
+#[test]
+fn a_task_that_was_started_through_rust_is_stopped_with_its_maker() {
+    support::in_fresh_process(|| {
+        let script = Script::new(
+            "
+async def plugin(): await call(lambda: call(lambda: asyncio.gather(spin())))",
+        );
+        script.with(|scope| {
+            let call = scope.py.function("call");
+            let call =
+                call.build(|py, (it,): (Object<'_>,)| py.awaitable(it.call(())?.into_future()?));
+            scope.set("call", call?)
+        });
+        for plugin in ["call(spin)", "plugin()"] {
+            script.run(&format!("started.clear()\nasync def run(): await {plugin}"));
+            let task = script.task("run()");
+            script.wait_for("started");
+            task.interrupt();
+            let text = finish(task);
+            assert!(
+                ["KeyboardInterrupt", "CancelledError"].contains(&&*text),
+                "{text}"
+            );
+            assert_eq!(finish(script.task("echo(1)")), "1");
+        }
+    });
 }

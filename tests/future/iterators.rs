@@ -110,3 +110,45 @@ fn an_item_that_was_asked_for_is_not_lost() {
         assert_eq!(shown(item.unwrap()), n.to_string());
     }
 }
+
+#[test]
+fn special_methods_are_looked_up_as_async_for_does() {
+    let script = Script::new(
+        "
+from unittest import mock
+left = [2, 1]
+class Unbound:
+    __aiter__ = classmethod(lambda cls: cls())
+    @staticmethod
+    async def __anext__():
+        if not left: raise StopAsyncIteration
+        return left.pop()
+mocked = mock.MagicMock()
+if sys.version_info < (3, 8): type(mocked).__aiter__ = mock.Mock(return_value=Unbound())
+else: mocked.__aiter__.return_value = [1, 2]",
+    );
+    for iterable in ["Unbound()", "mocked"] {
+        assert_eq!(block_on(all(iterate(&script, iterable))), ["1", "2"]);
+        script.run("left = [2, 1]");
+    }
+}
+
+#[test]
+fn a_dropped_iterator_ends_though_it_swallows_the_cancellation() {
+    let script = Script::new(
+        "
+async def items():
+    try:
+        with contextlib.suppress(asyncio.CancelledError):
+            started.set()
+            await asyncio.sleep(600)
+        yield
+    finally: ended.set()",
+    );
+    let mut items = iterate(&script, "items()");
+    let mut context = Context::from_waker(Waker::noop());
+    assert!(items.poll_next(&mut context).is_pending());
+    script.wait_for("started");
+    drop(items);
+    script.wait_for("ended");
+}

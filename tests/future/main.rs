@@ -13,6 +13,7 @@ mod iterators;
 mod load;
 mod memory;
 mod tasks;
+mod twins;
 
 use python_capi::future::Task;
 use python_capi::{FromPython, Handle, Object, Python, Result};

@@ -283,3 +283,48 @@ fn first_uses_race_to_one_loop() {
         assert!(loops.iter().all(|it| *it == loops[0]), "{loops:?}");
     });
 }
+
+#[test]
+fn a_dropped_task_takes_no_further_step() {
+    let script = Script::new(
+        "
+async def main():
+    queue = asyncio.Queue()
+    for item in range(20):
+        keep(queue.get())
+        for _ in range(3): await asyncio.sleep(0)
+        queue.put_nowait(item)
+        keep(None)
+        for _ in range(3): await asyncio.sleep(0)
+        assert queue.get_nowait() == item",
+    );
+    script.with(|scope| {
+        let kept = Mutex::new(None);
+        let keep = scope.py.function("keep");
+        let keep = keep.build(move |_, (it,): (Option<Object<'_>>,)| {
+            *kept.lock().unwrap() = it.map(|it| it.into_future()).transpose()?;
+            Ok(())
+        });
+        scope.set("keep", keep?)
+    });
+    script.run("asyncio.run(main())");
+}
+
+#[test]
+fn cancelling_a_coroutine_spares_a_task_that_it_only_borrows() {
+    let script = Script::new(
+        "
+loop = asyncio.new_event_loop()
+answer = loop.create_future()
+async def main():
+    with raises(asyncio.TimeoutError): await asyncio.wait_for(result(), 0.002)
+    answer.set_result(7)
+    return await result()",
+    );
+    let task = std::sync::Arc::new(tokio::sync::Mutex::new(script.task("answer")));
+    script.define("result", move || {
+        let task = task.clone();
+        async move { (&mut *task.lock().await).await }
+    });
+    script.run("assert loop.run_until_complete(main()) == 7; loop.close()");
+}

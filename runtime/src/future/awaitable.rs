@@ -4,6 +4,8 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
+use super::effects::{self, Starter};
+use super::relay::Key;
 use super::signal::Signal;
 use super::{bridge, opaque};
 use crate::api::IntoPython;
@@ -21,7 +23,8 @@ impl<'py> Python<'py> {
     /// ```
     ///
     /// The event loop that awaits it polls the future, attached, so a poll must be short. Any thread
-    /// may wake it, and does not wait for the GIL to do so. Cancelling the coroutine drops the future.
+    /// may wake it, and does not wait for the GIL to do so. Cancelling the coroutine drops the future;
+    /// if that is awaiting the one [`Task`](super::Task) that it started, the task is cancelled first.
     /// An error is raised, and so is a panic, as `RuntimeError`.
     ///
     /// Python's collector cannot see the handles that the future holds.
@@ -46,6 +49,7 @@ pub fn named<'py, T: for<'any> IntoPython<'any>>(
         let awaited = Awaited {
             future: Mutex::new(Some(future)),
             signal: Signal::new(),
+            starter: Starter::default(),
         };
         let class = bridge::get(py)?.coroutine_class.bind(py);
         class.call((opaque::wrap(py, awaited)?, name))
@@ -80,15 +84,28 @@ pub(super) struct Awaited {
     /// Python meanwhile, so a fork never finds it held.
     future: Mutex<Option<Boxed>>,
     pub signal: Arc<Signal>,
+    starter: Starter,
 }
+
+/// The output if there is one; whether the future has to do with tasks; and the task that it
+/// awaits, if that is the only one that it has started.
+type Polled<'py> = (Option<(Object<'py>,)>, bool, Option<Key>);
 
 impl Awaited {
     fn future(&self, _attached: Python<'_>) -> MutexGuard<'_, Option<Boxed>> {
         self.future.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn poll<'py>(&self, py: Python<'py>) -> Result<Polled<'py>> {
+        let (output, effects) = effects::record(py, Some(&self.starter), || self.advance(py))?;
+        let started = Arc::strong_count(&self.starter) - 1;
+        let only = (effects.awaited).filter(|key| started == 1 && !effects.notified.contains(key));
+        let has_tasks = started > 0 || effects.awaits_python;
+        Ok((output.map(|output| (output,)), has_tasks, only))
+    }
+
     /// `None` if the future is pending. One that is ready, or panics, is dropped.
-    pub fn poll<'py>(&self, py: Python<'py>) -> Result<Option<Object<'py>>> {
+    fn advance<'py>(&self, py: Python<'py>) -> Result<Option<Object<'py>>> {
         let future = self.future(py).take();
         let mut future = future.ok_or_else(|| Error::value_error("coroutine already executing"))?;
         self.signal.reset();
@@ -102,8 +119,13 @@ impl Awaited {
         }
     }
 
-    pub fn drop_future(&self, py: Python<'_>) {
+    /// Gives the keys of what the future's destructor has notified.
+    pub fn drop_future(&self, py: Python<'_>) -> Result<Vec<Key>> {
         let future = self.future(py).take();
-        drop(future);
+        let ((), effects) = effects::record(py, None, || {
+            drop(future);
+            Ok(())
+        })?;
+        Ok(effects.notified)
     }
 }

@@ -10,14 +10,18 @@ import contextlib
 import contextvars
 import inspect
 import os
+import sys
 import types
 import weakref
+
+# By name, since coroutines are closed during finalisation, when `asyncio` may have been emptied.
+from asyncio import CancelledError, _get_running_loop
 from collections.abc import Coroutine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop as Loop
-    from typing import Any, Awaitable, Callable
+    from typing import Any, Awaitable, Callable, Iterable
 
     AnyCoroutine = Coroutine[Any, Any, Any]
 
@@ -31,10 +35,19 @@ if TYPE_CHECKING:
             """Have the relay call `check_loops`, and `notify` when it is asked to."""
 
         def refuse_at_exit(self) -> None:
-            """Raise if `abandon_tasks` has been called, or is about to be."""
+            """Raise if `end_exit` has been called, or is about to be."""
 
-        def step(self, link: object, method: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-            """Call `method`, which the task's interrupts can reach."""
+        def step(self, links: object, method: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+            """Call `method`, which the interrupts of these jobs can reach."""
+
+        def has_ended(self, link: object) -> bool:
+            """Say whether the Rust future has been completed."""
+
+        def was_cancelled(self, link: object) -> bool:
+            """Say whether Rust has dropped or interrupted the task."""
+
+        def take_cancellation(self, link: object) -> bool:
+            """Say whether it has done so since the last call."""
 
         def succeed(self, link: object, value: object) -> bool:
             """Complete the Rust future with a value. False if it has been dropped."""
@@ -45,20 +58,23 @@ if TYPE_CHECKING:
         def abandon(self, link: object) -> bool:
             """Complete the Rust future with the error that says Python has ended."""
 
-        def put_item(self, link: object, request: object, item: object) -> None:
-            """Answer the signal `request` with an item."""
+        def put_item(self, link: object, request: object, item: object) -> bool:
+            """Answer the signal `request` with an item. False if the iterator has been dropped."""
 
-        def poll(self, future: object) -> tuple[Any] | None:
-            """Give the future's output, if it is ready."""
+        def poll(self, future: object) -> tuple[tuple[Any] | None, bool, int | None]:
+            """Give the future's output if it is ready, and the last two arguments of `Waiter`."""
 
-        def drop_future(self, future: object) -> None:
-            """Drop the future now."""
+        def drop_future(self, future: object) -> list[int]:
+            """Drop the future now, and give the keys that this has notified."""
 
         def signal_of(self, future: object) -> object:
             """Give the signal that is the future's waker."""
 
         def key_of(self, signal: object) -> int:
             """Give the key that `notify` gets when the signal is woken."""
+
+        def is_woken(self, signal: object) -> bool:
+            """Say whether the signal has been woken since it was last answered."""
 
         def begin_waiting(self, signal: object) -> bool:
             """Have the signal's next wake notified. False if it is already woken."""
@@ -74,8 +90,11 @@ pending: dict[int, Job | Waiter] = {}
 loops: set[weakref.ref[Loop]] = set()
 # What was pending in the parent of a fork. Freeing it would run its `finally` blocks here too.
 inherited: list[object] = []
-# The link of the job that the running code is part of.
-current_link: contextvars.ContextVar[object] = contextvars.ContextVar("python_capi.task")
+# The links of the job that the running code is part of, and of the jobs that started that one.
+current_links: contextvars.ContextVar[tuple[object, ...]]
+current_links = contextvars.ContextVar("python_capi.task", default=())
+# Whether exit has begun to cancel tasks.
+is_exiting = False
 
 
 def add_pending(key: int, entry: Job | Waiter) -> None:
@@ -87,21 +106,46 @@ def add_pending(key: int, entry: Job | Waiter) -> None:
 
 def notify(keys: list[int]) -> None:
     """Have each of these entries notified on its loop's thread."""
-    batches: dict[Loop, list[Job | Waiter]] = {}
+    batches: dict[Loop, list[int]] = {}
     for key in keys:
         entry = pending.get(key)
         if entry is not None:
-            batches.setdefault(entry.loop, []).append(entry)
+            batches.setdefault(entry.loop, []).append(key)
     for loop, batch in batches.items():
         # If the loop is closed, `check_loops` deals with the entries.
         with contextlib.suppress(RuntimeError):
-            loop.call_soon_threadsafe(notify_each, batch)
+            loop.call_soon_threadsafe(notify_here, batch)
 
 
-def notify_each(batch: list[Job | Waiter]) -> None:
-    """Notify entries of the running loop."""
-    for entry in batch:
-        entry.notify()
+def notify_here(keys: list[int]) -> None:
+    """Notify those of the entries that belong to the running loop."""
+    loop = _get_running_loop()
+    for key in keys:
+        entry = pending.get(key)
+        if entry is not None and entry.loop is loop:
+            entry.notify()
+
+
+def jobs_among(keys: Iterable[int], loop: Loop) -> list[Job]:
+    """Give the jobs of `loop` that have these keys, and have not ended."""
+    return [job for job in map(pending.get, keys) if isinstance(job, Job) and job.loop is loop]
+
+
+def cancelled_jobs(loop: Loop) -> list[Job]:
+    """Give the jobs of `loop` that Rust has cancelled, and that have not ended."""
+    return [job for job in jobs_among(pending.copy(), loop) if rust.was_cancelled(job.link)]
+
+
+def job_names(loop: Loop) -> list[str]:
+    """Name the jobs of `loop`. Without a GIL, a look at a running task would wait for its step."""
+    return sorted({job.name for job in jobs_among(pending.copy(), loop)})
+
+
+def release(is_lost: Callable[[Loop], bool]) -> None:
+    """Give up what is pending on the loops that will never run again."""
+    for key, entry in pending.copy().items():
+        if is_lost(entry.loop) and pending.pop(key, None) is not None:
+            entry.release()
 
 
 def check_loops() -> bool:
@@ -109,19 +153,43 @@ def check_loops() -> bool:
     closed = {ref for ref in loops.copy() if getattr(ref(), "is_closed", lambda: True)()}
     if closed:
         loops.difference_update(closed)
-        for key, entry in pending.copy().items():
-            if entry.loop.is_closed():
-                was_pending = pending.pop(key, None) is not None
-                if was_pending and isinstance(entry, Job):
-                    entry.fail(RuntimeError("the event loop was closed before the task ended"))
+        release(lambda loop: loop.is_closed())
     return not pending
 
 
-def abandon_tasks() -> None:
-    """Tell Rust that no job will end. They stay filed, so that finalisation runs none of them."""
+def begin_exit() -> None:
+    """Have Rust told that Python has ended, and not that its task was cancelled."""
+    global is_exiting
+    is_exiting = True
+
+
+def end_exit(own_loop: Loop | None) -> None:
+    """Tell Rust that no job will end, and let Python free the tasks, with the files they reach."""
     for entry in pending.copy().values():
         if isinstance(entry, Job):
             rust.abandon(entry.link)
+
+    def is_idle(loop: Loop) -> bool:
+        return loop is not own_loop and not loop.is_running()
+
+    tasks: list[Any] = [entry.task for entry in pending.copy().values() if is_idle(entry.loop)]
+    release(is_idle)
+    # The collector would close them too, but perhaps after the raw file under a buffer of theirs.
+    for task in dict.fromkeys(filter(None, tasks)):
+        try:
+            task._coro.close()
+        except Exception as error:
+            message = "A task failed as it was closed at exit"
+            task.get_loop().call_exception_handler({"message": message, "exception": error})
+
+    class LastRelease:
+        """Finalisation frees this once it has stopped the threads that run the other loops."""
+
+        def __del__(self) -> None:
+            release(lambda loop: loop is not own_loop)
+
+    if any(entry.loop is not own_loop for entry in pending.copy().values()):
+        sys.modules[f"python_capi.pending_{id(rust)}"] = LastRelease()  # type: ignore[assignment]
 
 
 def forget_parent() -> None:
@@ -138,8 +206,13 @@ if hasattr(os, "register_at_fork"):
 class Proxy(AnyCoroutine):
     """Stands for a coroutine. Its name and frame are what asyncio and debuggers see."""
 
-    __slots__ = ("__weakref__", "coroutine")
+    __slots__ = ("__weakref__", "awaiter", "coroutine")
     coroutine: Any
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """Pass `inspect.iscoroutine`, by which frameworks decide whether to await a result."""
+        return types.CoroutineType
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "coroutine"), name)
@@ -148,7 +221,12 @@ class Proxy(AnyCoroutine):
         return repr(self.coroutine)
 
     def __await__(self) -> Any:
-        if self.coroutine.cr_await is not None:
+        # `anext` with a default calls this again for each step, so only another task is refused.
+        loop = _get_running_loop()
+        task = None if loop is None else id(asyncio.current_task(loop))
+        if self.coroutine.cr_await is None:
+            self.awaiter = task
+        elif task is not None and task != getattr(self, "awaiter", None):
             raise RuntimeError("coroutine is being awaited already")
         return self.coroutine.__await__()
 
@@ -169,66 +247,85 @@ class Proxy(AnyCoroutine):
 class Child(Proxy):
     """The coroutine of a task that a job made, which is interrupted with the job."""
 
-    __slots__ = ("link",)
+    __slots__ = ("links",)
 
-    def __init__(self, coroutine: AnyCoroutine, link: object) -> None:
-        self.coroutine, self.link = coroutine, link
+    def __init__(self, coroutine: AnyCoroutine, links: object) -> None:
+        self.coroutine, self.links = coroutine, links
 
     def step(self, method: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-        return rust.step(self.link, method, args)
+        return rust.step(self.links, method, args)
 
 
 def watch_child(coroutine: AnyCoroutine) -> AnyCoroutine:
     """Give what a new task should run in place of `coroutine`."""
-    link = current_link.get(None)
-    if link is None or type(coroutine) is Job or not asyncio.iscoroutine(coroutine):
+    links = current_links.get()
+    if not links or type(coroutine) is Job or not asyncio.iscoroutine(coroutine):
         return coroutine
-    return Child(coroutine, link)
+    return Child(coroutine, links)
 
 
 class Job(Proxy):
     """The coroutine of a task that Rust waits for. However it ends, Rust gets the outcome."""
 
-    __slots__ = ("awaitable", "key", "link", "loop", "task")
+    __slots__ = ("awaitable", "key", "link", "links", "loop", "name", "task")
 
     def __init__(self, key: int, link: object, awaitable: Awaitable[Any], loop: Loop) -> None:
         self.key, self.link, self.loop = key, link, loop
+        self.links = (link, *[each for each in current_links.get() if not rust.has_ended(each)])
         # The awaitable, until the first step.
         self.awaitable: Any = awaitable
         self.coroutine = await_one(awaitable)
-        self.coroutine.__qualname__ = getattr(awaitable, "__qualname__", "awaitable")
+        self.name = str(getattr(awaitable, "__qualname__", "awaitable"))
+        self.coroutine.__qualname__ = self.name
         self.task: asyncio.Task[Any] | None = None
 
     def start(self) -> None:
         """Make the task, in the caller's context."""
-        current_link.set(self.link)
+        current_links.set(self.links)
         try:
             self.task = self.loop.create_task(self)
         except BaseException as error:
             self.fail(error)
+        # An eager task has taken its first step already.
+        self.notify()
 
-    def notify(self) -> None:
-        """Cancel the task, after its first step: otherwise no `finally` block would run."""
-        if self.task is not None:
-            self.loop.call_soon(self.task.cancel)
+    def notify(self) -> bool:
+        """Pass on Rust's cancellation, after the first step: else no `finally` block would run."""
+        if self.task is None or self.awaitable is not None:
+            return False
+        return rust.take_cancellation(self.link) and self.task.cancel()
+
+    def release(self) -> None:
+        """Give up, since the loop will not run again."""
+        self.fail(RuntimeError("the event loop was closed before the task ended"))
 
     def send(self, value: object) -> Any:
+        # A cancellation that is still on its way takes the place of this step, as one that came
+        # in time would. After a bare `yield`, asyncio throws it in.
+        if self.notify():
+            return None
         self.awaitable = None
         return self.step(self.coroutine.send, (value,))
+
+    def throw(self, *args: Any) -> Any:
+        return None if self.notify() else self.step(self.coroutine.throw, args)
 
     def close(self) -> None:
         self.coroutine.close()
 
     def step(self, method: Callable[..., Any], args: tuple[Any, ...]) -> Any:
         try:
-            return rust.step(self.link, method, args)
+            awaited = rust.step(self.links, method, args)
         except StopIteration as stop:
             self.forget()
             rust.succeed(self.link, stop.value)
         except BaseException as error:
             self.fail(error)
-            if isinstance(error, asyncio.CancelledError):
-                raise asyncio.CancelledError from None
+            if isinstance(error, CancelledError):
+                raise CancelledError(*error.args) from None
+        else:
+            self.notify()
+            return awaited
         # An error is not raised again: `SystemExit` and `KeyboardInterrupt` would stop the loop.
         raise StopIteration
 
@@ -245,7 +342,9 @@ class Job(Proxy):
             close_unstarted(self.awaitable)
         while error.__traceback__ and error.__traceback__.tb_frame.f_globals is globals():
             error.__traceback__ = error.__traceback__.tb_next
-        was_asked_for = isinstance(error, (asyncio.CancelledError, KeyboardInterrupt))
+        if is_exiting and isinstance(error, CancelledError):
+            rust.abandon(self.link)
+        was_asked_for = isinstance(error, (CancelledError, KeyboardInterrupt))
         if not rust.fail(self.link, error) and not was_asked_for:
             message = "A task failed after Rust had dropped its future"
             self.loop.call_exception_handler({"message": message, "exception": error})
@@ -258,7 +357,7 @@ async def await_one(awaitable: Awaitable[Any]) -> Any:
 
 def close_unstarted(awaitable: object) -> None:
     """Close a coroutine that will never run, so that it does not warn of never being awaited."""
-    if isinstance(awaitable, (types.CoroutineType, RustCoroutine)):
+    if isinstance(awaitable, types.CoroutineType):
         coroutine: Any = awaitable
         if coroutine.cr_await is None and not coroutine.cr_running:
             coroutine.close()
@@ -274,7 +373,7 @@ def submit(key: int, link: object, awaitable: Any, loop: Loop | None) -> None:
             loop = awaitable.get_loop()
     job = None
     try:
-        running = asyncio._get_running_loop()
+        running = _get_running_loop()
         if loop is None:
             loop = rust.own_loop() if running is None else running
         elif not hasattr(loop, "call_soon_threadsafe"):
@@ -283,7 +382,7 @@ def submit(key: int, link: object, awaitable: Any, loop: Loop | None) -> None:
         add_pending(key, job)
         rust.refuse_at_exit()
         if loop is running:
-            loop.call_soon(job.start)
+            contextvars.copy_context().run(job.start)
         else:
             loop.call_soon_threadsafe(job.start)
     except BaseException:
@@ -294,37 +393,96 @@ def submit(key: int, link: object, awaitable: Any, loop: Loop | None) -> None:
         raise
 
 
-class Waiter:
-    """A coroutine's wait for a signal."""
+class Waiter(asyncio.Future):  # type: ignore[type-arg]
+    """A coroutine's wait for a signal, which may be the waker of the Rust future `future`.
 
-    __slots__ = ("future", "loop")
+    Cancelling a task cancels at once the one that it awaits. This does so for a future that
+    `has_tasks`; `only_job` is the key of the one that it awaits, if it has started no other.
+    """
 
-    def __init__(self) -> None:
+    # The task to which a cancellation was passed on, until it is seen to have ended.
+    passed_to: asyncio.Task[Any] | None = None
+    # What `drop_future` gave, if a cancellation has called it.
+    notified: list[int] | None = None
+
+    def __init__(
+        self, signal: object, future: object, has_tasks: bool, only_job: int | None
+    ) -> None:
         self.loop = asyncio.get_running_loop()
-        self.future: asyncio.Future[None] = self.loop.create_future()
+        super().__init__(loop=self.loop)
+        self.task = asyncio.current_task(self.loop)
+        self.signal, self.future = signal, future
+        self.has_tasks, self.only_job = has_tasks, only_job
 
     def notify(self) -> None:
-        """End the wait, unless it has been cancelled."""
-        if not self.future.done():
-            self.future.set_result(None)
+        """End the wait. The relay may be late, with a wake that has been answered."""
+        if not self.done() and rust.is_woken(self.signal):
+            self.set_result(None)
+
+    def release(self) -> None:
+        """Drop the future, whose handles may be part of a cycle that the collector cannot see."""
+        if self.future is not None and self.notified is None:
+            self.notified = []
+            try:
+                self.notified = rust.drop_future(self.future)
+            except Exception as error:
+                message = "A Rust future failed as it was dropped"
+                self.loop.call_exception_handler({"message": message, "exception": error})
+
+    def cancel(self, *args: Any, **kwargs: Any) -> bool:
+        if self.only_job is not None and not self.done():
+            for job in jobs_among([self.only_job], self.loop):
+                if job.task is not None:
+                    self.passed_to = job.task
+                    return job.task.cancel(*args, **kwargs)
+        if self.has_tasks:
+            self.release()
+        return super().cancel(*args, **kwargs)
+
+    async def wait(self) -> None:
+        """Wait until the signal is woken. If it already is, let the other tasks have a turn."""
+        key = rust.key_of(self.signal)
+        try:
+            add_pending(key, self)
+            if not rust.begin_waiting(self.signal):
+                self.loop.call_soon(self.notify)
+            await self
+            if self.passed_to is not None and self.passed_to.done():
+                # This raises, unless the task has caught the cancellation.
+                self.passed_to.result()
+                self.passed_to = None
+            if self.notified is not None:
+                # The future is gone, though the cancellation was withdrawn.
+                raise CancelledError
+        except CancelledError:
+            self.release()
+            jobs = jobs_among(self.notified or (), self.loop)
+            if jobs:
+                tasks = [job.task for job in jobs if job.task is not None]
+                await asyncio.gather(*tasks, return_exceptions=True)
+            raise
+        finally:
+            pending.pop(key, None)
+            self.task = None
 
 
-async def wait(signal: object) -> None:
-    """Wait until `signal` is woken. If it already is, let the loop's other tasks have a turn."""
-    key, waiter = rust.key_of(signal), Waiter()
-    try:
-        add_pending(key, waiter)
-        await (waiter.future if rust.begin_waiting(signal) else asyncio.sleep(0))
-    finally:
-        pending.pop(key, None)
+def special_method(instance: object, name: str) -> Any:
+    """Look a method up as the interpreter does: in the class alone, and then bound if it can be."""
+    for cls in type(instance).__mro__:
+        if name in vars(cls):
+            method = vars(cls)[name]
+            bind = getattr(type(method), "__get__", None)
+            return method if bind is None else bind(method, instance, type(instance))
+    return None
 
 
 def iterate(iterable: Any, link: object, request: object) -> AnyCoroutine:
     """Give the coroutine of the job that runs an `async for`."""
-    if not hasattr(type(iterable), "__aiter__"):
+    begin = special_method(iterable, "__aiter__")
+    if begin is None:
         raise TypeError(f"expected an async iterable, got {type(iterable).__name__}")
-    iterator = type(iterable).__aiter__(iterable)
-    if not hasattr(type(iterator), "__anext__"):
+    iterator = begin()
+    if special_method(iterator, "__anext__") is None:
         raise TypeError(f"__aiter__ gave {type(iterator).__name__}, which has no __anext__")
     return send_items(iterator, link, request)
 
@@ -333,12 +491,13 @@ async def send_items(iterator: Any, link: object, request: object) -> None:
     """Fetch one item for each request."""
     try:
         while True:
-            await wait(request)
-            rust.put_item(link, request, await type(iterator).__anext__(iterator))
+            await Waiter(request, None, False, None).wait()
+            if not rust.put_item(link, request, await special_method(iterator, "__anext__")()):
+                break
     except StopAsyncIteration:
         pass
     finally:
-        if inspect.isasyncgen(iterator):
+        if type(iterator) is types.AsyncGeneratorType:
             await iterator.aclose()
 
 
@@ -367,11 +526,19 @@ class RustCoroutine(Proxy):
 
 async def poll_until_ready(future: object) -> Any:
     """Poll a Rust future each time that it is woken."""
+    passed_to = awaited = None
     try:
         while True:
-            output = rust.poll(future)
+            output, has_tasks, only_job = rust.poll(future)
+            if passed_to is not None and (output is not None or only_job != awaited):
+                # The future no longer awaits the task that was to answer the cancellation.
+                await asyncio.gather(passed_to, return_exceptions=True)
+                raise CancelledError
             if output is not None:
                 return output[0]
-            await wait(rust.signal_of(future))
+            waiter = Waiter(rust.signal_of(future), future, has_tasks, only_job)
+            waiter.passed_to = passed_to
+            await waiter.wait()
+            passed_to, awaited = waiter.passed_to, only_job
     finally:
         rust.drop_future(future)

@@ -7,7 +7,7 @@ use super::awaitable::Awaited;
 use super::link::Link;
 use super::opaque::{unwrap, wrap};
 use super::signal::Signal;
-use super::{relay, threads};
+use super::{effects, relay, threads};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interpreter::{OnceCell, gate};
@@ -21,10 +21,12 @@ pub(super) struct Bridge {
     pub submit: Handle,
     pub iterate: Handle,
     pub notify: Handle,
+    pub notify_here: Handle,
     pub check_loops: Handle,
     pub coroutine_class: Handle,
     pub own_loop_class: Handle,
-    abandon_tasks: Handle,
+    begin_exit: Handle,
+    end_exit: Handle,
 }
 
 pub(super) fn get(py: Python<'_>) -> Result<&'static Bridge> {
@@ -45,40 +47,67 @@ pub(super) fn get(py: Python<'_>) -> Result<&'static Bridge> {
 
 /// Everything is imported here, so that no later call can be caught importing by a fork.
 fn load(py: Python<'_>) -> Result<Bridge> {
-    let run = |file: &str, source: &str, (name, given): (&str, Object<'_>)| {
+    let run = |file: &str, source: &str, given: &[(&str, Object<'_>)]| {
         let namespace = py.dict([("__name__", "python_capi")])?;
-        namespace.set_item(name, given.unbind())?;
+        for (name, value) in given {
+            namespace.set_item(*name, value.clone().unbind())?;
+        }
         let builtins = py.import("builtins")?;
         let code = builtins.call_method("compile", (source, file, "exec"))?;
         builtins.call_method("exec", (code, &namespace))?;
         Ok::<_, Error>(namespace)
     };
-    let rust = ("rust", functions(py)?);
-    let bridge = run("<python-capi bridge>", include_str!("bridge.py"), rust)?;
-    let watch = ("watch_child", bridge.get_item("watch_child")?);
-    let own_loop = run("<python-capi loop>", include_str!("own_loop.py"), watch)?;
-    gate::on_close(py, shut_down);
+    let rust = [("rust", functions(py)?)];
+    let bridge = run("<python-capi bridge>", include_str!("bridge.py"), &rust)?;
+    let shared = |name| bridge.get_item(name).map(|value| (name, value));
+    let shared = [
+        shared("watch_child")?,
+        shared("cancelled_jobs")?,
+        shared("job_names")?,
+    ];
+    let own_loop = run("<python-capi loop>", include_str!("own_loop.py"), &shared)?;
+    gate::on_close(py, begin_exit, end_exit);
     let member = |name| bridge.get_item(name).map(Object::unbind);
     Ok(Bridge {
         submit: member("submit")?,
         iterate: member("iterate")?,
         notify: member("notify")?,
+        notify_here: member("notify_here")?,
         check_loops: member("check_loops")?,
         coroutine_class: member("RustCoroutine")?,
         own_loop_class: own_loop.get_item("OwnLoop")?.unbind(),
-        abandon_tasks: member("abandon_tasks")?,
+        begin_exit: member("begin_exit")?,
+        end_exit: member("end_exit")?,
     })
 }
 
-/// Completes every pending [`Task`](super::Task) with an error.
-fn shut_down(py: Python<'_>, finalizes: bool) -> Result<()> {
-    if let Some(bridge) = BRIDGE.get() {
-        bridge.abandon_tasks.bind(py).call(())?;
-    }
-    if finalizes && let Some(own_loop) = threads::current().own_loop.get() {
-        own_loop.bind(py).call_method("stop", ())?;
+/// Ends the tasks of our own loop, whose `finally` blocks may still need any thread to attach.
+fn begin_exit(py: Python<'_>) -> Result<()> {
+    if let (Some(bridge), Some(own_loop)) = (BRIDGE.get(), threads::current().own_loop.get()) {
+        bridge.begin_exit.bind(py).call(())?;
+        own_loop.bind(py).call_method("end_tasks", ())?;
     }
     Ok(())
+}
+
+/// Completes every pending [`Task`](super::Task) with an error, and stops both threads.
+fn end_exit(py: Python<'_>) -> Result<()> {
+    relay::stop(py);
+    let own_loop = threads::current().own_loop.get().map(|it| it.bind(py));
+    if let Some(bridge) = BRIDGE.get() {
+        let event_loop = own_loop.map(|it| it.getattr("loop")).transpose()?;
+        bridge.end_exit.bind(py).call((event_loop,))?;
+    }
+    if let Some(own_loop) = own_loop {
+        own_loop.call_method("stop", (threads::STOP_LIMIT.as_secs_f64(),))?;
+    }
+    Ok(())
+}
+
+/// Runs `put`, and resumes at once the coroutines of the running loop that it wakes.
+fn deliver(link: &Object<'_>, put: impl FnOnce(&Link) -> bool) -> Result<bool> {
+    let put = || Ok(put(unwrap::<Arc<Link>>(link)?));
+    Ok(effects::record(link.py(), None, put)?.0)
 }
 
 /// The object `rust` of `bridge.py`, whose class `Rust` says what each function does.
@@ -98,27 +127,31 @@ fn functions(py: Python<'_>) -> Result<Object<'_>> {
         fn keep_checking(py) { relay::keep_checking(py) }
         fn refuse_at_exit(_) { if gate::is_closed() { Err(gate::finalized()) } else { Ok(()) } }
 
-        fn step(py, link, method, arguments) {
-            let step = || CApi::PyObject_Call(py, &method, &arguments, None);
-            unwrap::<Arc<Link>>(&link)?.run_step(py, step)
+        fn step(py, links, method, arguments) {
+            let links: Vec<Object<'_>> = links.extract()?;
+            let links = links.iter().map(unwrap).collect::<Result<Vec<_>>>()?;
+            Link::run_step(py, &links, || CApi::PyObject_Call(py, &method, &arguments, None))
         }
-        fn succeed(_, link, value) { Ok(unwrap::<Arc<Link>>(&link)?.end(Ok(value.unbind()))) }
+        fn has_ended(_, link) { Ok(unwrap::<Arc<Link>>(&link)?.has_ended()) }
+        fn was_cancelled(_, link) { Ok(unwrap::<Arc<Link>>(&link)?.was_cancelled()) }
+        fn take_cancellation(_, link) { Ok(unwrap::<Arc<Link>>(&link)?.take_cancellation()) }
+        fn succeed(_, link, value) { deliver(&link, |link| link.end(Ok(value.unbind()))) }
         fn fail(py, link, exception) {
             let error = Error::from_value(exception);
             error.prepare_to_leave(py);
-            Ok(unwrap::<Arc<Link>>(&link)?.end(Err(error)))
+            deliver(&link, |link| link.end(Err(error)))
         }
         fn abandon(_, link) { Ok(unwrap::<Arc<Link>>(&link)?.end(Err(gate::finalized()))) }
         fn put_item(_, link, request, item) {
             unwrap::<Arc<Signal>>(&request)?.reset();
-            unwrap::<Arc<Link>>(&link)?.put_item(item.unbind());
-            Ok(())
+            deliver(&link, |link| link.put_item(item.unbind()))
         }
 
-        fn poll(py, future) { Ok(unwrap::<Awaited>(&future)?.poll(py)?.map(|output| (output,))) }
-        fn drop_future(py, future) { unwrap::<Awaited>(&future).map(|it| it.drop_future(py)) }
+        fn poll(py, future) { unwrap::<Awaited>(&future)?.poll(py) }
+        fn drop_future(py, future) { unwrap::<Awaited>(&future)?.drop_future(py) }
         fn signal_of(py, future) { wrap(py, Arc::clone(&unwrap::<Awaited>(&future)?.signal)) }
         fn key_of(_, signal) { Ok(unwrap::<Arc<Signal>>(&signal)?.key) }
+        fn is_woken(_, signal) { Ok(unwrap::<Arc<Signal>>(&signal)?.is_woken()) }
         fn begin_waiting(_, signal) { Ok(unwrap::<Arc<Signal>>(&signal)?.begin_waiting()) }
     }
     Ok(rust)

@@ -16,10 +16,13 @@ pub(super) struct Link {
     /// Held for moves only: never across Python code, a wake or a drop.
     mailbox: Mutex<Mailbox>,
     has_ended: AtomicBool,
+    was_cancelled: AtomicBool,
+    /// A cancellation has yet to reach the task.
+    is_cancellation_due: AtomicBool,
     is_interrupted: AtomicBool,
-    /// The step under way, of the task or of one that it made. Locked only by attached threads that
-    /// run no Python meanwhile, so a fork never finds it held.
-    step: Mutex<Option<Step>>,
+    /// The steps under way, of the task and of those that it made. Locked only by attached threads
+    /// that run no Python meanwhile, so a fork never finds it held.
+    steps: Mutex<Vec<Step>>,
 }
 
 #[derive(Default)]
@@ -34,6 +37,7 @@ struct Mailbox {
 
 /// One `send` or `throw`: a coroutine's run from one suspension to the next.
 struct Step {
+    key: Key,
     interrupt: Interrupt,
     was_seen: bool,
 }
@@ -50,8 +54,10 @@ impl Link {
             generation: fork::generation(),
             mailbox: Mutex::default(),
             has_ended: AtomicBool::new(false),
+            was_cancelled: AtomicBool::new(false),
+            is_cancellation_due: AtomicBool::new(false),
             is_interrupted: AtomicBool::new(false),
-            step: Mutex::default(),
+            steps: Mutex::default(),
         })
     }
 
@@ -87,8 +93,9 @@ impl Link {
         let _contents = self.mailbox().map(|mut it| mem::replace(&mut *it, closed));
     }
 
-    pub fn put_item(&self, item: Handle) {
-        self.put(item, |mailbox| &mut mailbox.item);
+    /// False if nobody is left to take it.
+    pub fn put_item(&self, item: Handle) -> bool {
+        self.put(item, |mailbox| &mut mailbox.item)
     }
 
     /// Only the first outcome counts. False if this is the first, and nobody is left to take it.
@@ -112,37 +119,63 @@ impl Link {
         self.has_ended.load(SeqCst)
     }
 
+    pub fn cancel(&self) {
+        self.was_cancelled.store(true, SeqCst);
+        self.is_cancellation_due.store(true, SeqCst);
+        relay::notify(self.key);
+    }
+
+    pub fn was_cancelled(&self) -> bool {
+        self.was_cancelled.load(SeqCst)
+    }
+
+    /// True for the first caller after a [`cancel`](Self::cancel), who passes it on to the task.
+    pub fn take_cancellation(&self) -> bool {
+        self.is_cancellation_due.swap(false, SeqCst)
+    }
+
     /// True the first time.
     pub fn mark_interrupted(&self) -> bool {
         !self.is_interrupted.swap(true, SeqCst)
     }
 
-    fn step(&self, _attached: Python<'_>) -> MutexGuard<'_, Option<Step>> {
-        self.step.lock().unwrap_or_else(PoisonError::into_inner)
+    fn steps(&self, _attached: Python<'_>) -> MutexGuard<'_, Vec<Step>> {
+        self.steps.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Runs one step. An interrupt can land only inside it, and so never in the event loop's code.
-    pub fn run_step<T>(&self, py: Python<'_>, step: impl FnOnce() -> Result<T>) -> Result<T> {
-        let interrupt = Interrupt::new();
-        interrupt.clone().watch(py, || {
-            // An eager task takes its first step inside that of its maker.
-            let outer = self.step(py).replace(Step {
-                interrupt,
-                was_seen: false,
-            });
+    /// Runs one step, which each of `links` can interrupt. An interrupt can land only inside it,
+    /// and so never in the event loop's code.
+    pub fn run_step<T>(
+        py: Python<'_>,
+        links: &[&Arc<Self>],
+        step: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let (key, interrupt) = (relay::new_key(), Interrupt::new());
+        interrupt.watch(py, || {
+            for link in links {
+                link.steps(py).push(Step {
+                    key,
+                    interrupt: interrupt.clone(),
+                    was_seen: false,
+                });
+            }
             let outcome = step();
-            *self.step(py) = outer;
+            for link in links {
+                link.steps(py).retain(|step| step.key != key);
+            }
             outcome
         })
     }
 
-    /// Interrupts the step under way if the last call saw it too. Short steps, such as those of a
+    /// Interrupts the steps under way that the last call saw too. Short steps, such as those of a
     /// `finally` block, are left alone.
     pub fn interrupt_if_spinning(&self, py: Python<'_>) -> Result<()> {
-        let spinning = self.step(py).as_mut().and_then(|step| {
+        self.steps(py).iter_mut().try_for_each(|step| {
             step.was_seen = !step.was_seen;
-            (!step.was_seen).then(|| step.interrupt.clone())
-        });
-        spinning.map_or(Ok(()), |interrupt| interrupt.trigger())
+            match step.was_seen {
+                true => Ok(()),
+                false => step.interrupt.trigger(),
+            }
+        })
     }
 }

@@ -23,6 +23,7 @@
 mod async_iter;
 pub(crate) mod awaitable;
 mod bridge;
+mod effects;
 mod link;
 mod opaque;
 mod relay;

@@ -3,20 +3,30 @@
 from __future__ import annotations
 
 import asyncio
+import atexit
+import concurrent.futures
 import contextlib
+import logging
+import os
 import sys
 import threading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Coroutine
 
-    def watch_child(coroutine: Any) -> Any:
-        """Stand for the function of `bridge.py`, which `bridge.rs` gives to this file."""
+    # These stand for functions of `bridge.py`, which `bridge.rs` gives to this file.
+
+    def watch_child(coroutine: Any) -> Any: ...
+
+    def cancelled_jobs(loop: asyncio.AbstractEventLoop) -> Any: ...
+
+    def job_names(loop: asyncio.AbstractEventLoop) -> Any: ...
 
 
-# How long finalisation waits for the loop to get to the end of its round, in seconds.
-STOP_LIMIT = 0.25
+# Exit waits for cancelled tasks for this many periods of so many seconds, and gives up after one
+# in which the loop has not turned.
+PERIODS, PERIOD = 5, 2
 
 # The policy is made under a lock, which a later fork must not find held.
 for name in ("_get_event_loop_policy", "get_event_loop_policy"):
@@ -39,22 +49,9 @@ def make_task(loop: asyncio.AbstractEventLoop, coroutine: Any, **options: Any) -
     return Task(watch_child(coroutine), loop=loop, **options)
 
 
-Executor: Any = None
-# This import is refused once Python has begun to shut down.
+# Imported now, since a fork must not find it half imported. It is refused once exit has begun.
 with contextlib.suppress(RuntimeError):
-    from concurrent.futures import thread
-
-    class DaemonExecutor(thread.ThreadPoolExecutor):
-        """Runs `asyncio.to_thread` and name look-ups on threads that exit does not wait for."""
-
-        def submit(*args: Any, **kwargs: Any) -> Any:
-            future = thread.ThreadPoolExecutor.submit(*args, **kwargs)
-            joined_at_exit = getattr(thread, "_threads_queues", {})
-            for worker in list(args[0]._threads):
-                joined_at_exit.pop(worker, None)
-            return future
-
-    Executor = DaemonExecutor
+    import concurrent.futures.thread
 
 
 class OwnLoop:
@@ -63,30 +60,76 @@ class OwnLoop:
     def __init__(self) -> None:
         self.loop = asyncio.new_event_loop()
         self.loop.set_task_factory(make_task)
-        if Executor is not None:
-            self.loop.set_default_executor(Executor(thread_name_prefix="asyncio"))
+        self.process = os.getpid()
         self.is_stopping = False
-        self.has_stopped = threading.Event()
+        # `threads.rs` releases this when `run` has returned.
+        self.running = threading.Lock()
+        self.running.acquire()
+        # Executors stop through the same list, later, so `finally` blocks can still use them.
+        with contextlib.suppress(RuntimeError):
+            getattr(threading, "_register_atexit", atexit.register)(self.end_cancelled_tasks)
 
     def run(self) -> None:
-        """Run until Python finalises, even if a task calls `stop` or `sys.exit`."""
+        """Run until exit, even if a task calls `stop` or `sys.exit`."""
         try:
             while not self.is_stopping:
                 try:
                     self.loop.run_forever()
                 except Exception:
                     # The loop itself is broken. Closing it fails what is pending.
-                    self.loop.close()
                     raise
                 except BaseException:
                     # The task that raised it has it as its exception too.
                     continue
         finally:
-            self.has_stopped.set()
+            # The loop's callbacks would keep a script's globals alive, and its files unflushed.
+            self.loop.set_exception_handler(None)
+            self.loop.close()
 
-    def stop(self) -> None:
+    def end_cancelled_tasks(self) -> None:
+        """Wait for the tasks that Rust has dropped."""
+
+        async def wait() -> None:
+            tasks = [job.task for job in cancelled_jobs(self.loop) if job.task is not None]
+            if tasks:
+                await asyncio.wait(tasks)
+
+        if self.process == os.getpid() and cancelled_jobs(self.loop):
+            self.finish(wait())
+
+    def end_tasks(self) -> None:
+        """Cancel the tasks, wait for them, and close async generators, as `asyncio.run` does."""
+
+        async def cancel() -> None:
+            tasks = asyncio.all_tasks() - {asyncio.current_task()}
+            for task in tasks - {job.task for job in cancelled_jobs(self.loop)}:
+                task.cancel()
+            if tasks:
+                await asyncio.wait(tasks)
+            await self.loop.shutdown_asyncgens()
+
+        if not self.finish(cancel()) and not self.loop.is_closed():
+            names = ", ".join(job_names(self.loop)) or "some that Python code made"
+            message = "python-capi: exiting before these tasks have ended: %s"
+            logging.getLogger("asyncio").warning(message, names)
+
+    def finish(self, coroutine: Coroutine[Any, Any, None]) -> bool:
+        """Run `coroutine` on the loop, and say whether it has ended in time."""
+        if self.loop.is_closed() or asyncio._get_running_loop() is self.loop:
+            coroutine.close()
+            return False
+        ended = asyncio.run_coroutine_threadsafe(coroutine, self.loop)
+        for _ in range(PERIODS):
+            has_turned = threading.Event()
+            self.loop.call_soon_threadsafe(has_turned.set)
+            if concurrent.futures.wait([ended], PERIOD).done or not has_turned.is_set():
+                break
+        return ended.done()
+
+    def stop(self, limit: float) -> None:
         """Stop between two callbacks. Python aborts if it ends a thread that is inside `print`."""
         self.is_stopping = True
-        if not self.has_stopped.is_set():
+        # The loop may have been closed.
+        with contextlib.suppress(RuntimeError):
             self.loop.call_soon_threadsafe(self.loop.stop)
-            self.has_stopped.wait(STOP_LIMIT)
+        self.running.acquire(timeout=limit)

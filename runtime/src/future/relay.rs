@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::link::Link;
-use super::{bridge, threads};
+use super::{bridge, effects, threads};
 use crate::error::Result;
 use crate::interpreter::gate;
 use crate::object::Python;
@@ -31,6 +31,8 @@ pub(super) enum Message {
     Interrupt(Arc<Link>),
     /// Something is pending, so checks are due.
     Check,
+    /// End the thread, and then drop the sender.
+    Stop(Sender<()>),
 }
 
 pub(super) struct Relay {
@@ -45,10 +47,26 @@ pub(super) fn send(message: Message) {
     }
 }
 
+/// Cancels the task, or resumes the coroutine, that has this key. Never waits.
+pub(super) fn notify(key: Key) {
+    effects::note_notified(key);
+    send(Message::Notify(key));
+}
+
+/// Ends the relay's thread, and gives it a moment to leave Python's code.
+pub(super) fn stop(py: Python<'_>) {
+    let (sender, stopped) = mpsc::channel();
+    send(Message::Stop(sender));
+    _ = py.detach(move || stopped.recv_timeout(threads::STOP_LIMIT));
+}
+
 /// Starts the relay and its checks, if need be. Call it after filing something as pending.
 pub(super) fn keep_checking(py: Python<'_>) -> Result<()> {
-    if gate::is_finalizing() {
+    // Nothing is woken any more. Other threads may wait for good, as daemon threads do.
+    if gate::was_closed_here() || gate::is_finalizing() {
         return Err(gate::finalized());
+    } else if gate::is_closed() {
+        return Ok(());
     }
     let relay = threads::current().relay.get_or_try_init(py, || start(py))?;
     if !relay.is_checking.swap(true, SeqCst) {
@@ -69,6 +87,7 @@ fn start(py: Python<'_>) -> Result<Relay> {
             is_checking: Arc::clone(&relay.is_checking),
             next_check: None,
             interrupted: Vec::new(),
+            stopped: None,
         };
         Ok((relay, |py: Python<'_>| worker.run(py)))
     })
@@ -79,13 +98,13 @@ struct Worker {
     is_checking: Arc<AtomicBool>,
     next_check: Option<Instant>,
     interrupted: Vec<Arc<Link>>,
+    stopped: Option<Sender<()>>,
 }
 
 impl Worker {
-    /// Stays inside one `attach`, so that coroutines can be woken until the last `atexit` callback.
     fn run(mut self, py: Python<'_>) -> Result<()> {
         let report = |error| log::error!("cannot serve asyncio: {error:?}");
-        loop {
+        while self.stopped.is_none() {
             let (receiver, next_check) = (&mut self.receiver, self.next_check);
             let first = py.detach(move || match next_check {
                 Some(due) => {
@@ -98,6 +117,7 @@ impl Worker {
                 self.check(py).unwrap_or_else(report);
             }
         }
+        Ok(())
     }
 
     /// Delivers `first` and all that has come since, so that each loop is woken once for the lot.
@@ -114,6 +134,7 @@ impl Worker {
                 Message::Check => {
                     (self.next_check).get_or_insert_with(|| Instant::now() + CHECK_INTERVAL);
                 }
+                Message::Stop(stopped) => self.stopped = Some(stopped),
             }
         }
         if !keys.is_empty() {

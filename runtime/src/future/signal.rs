@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
 use std::task::Wake;
 
-use super::relay::{self, Key, Message};
+use super::relay::{self, Key};
 
 const RUNNING: u8 = 0;
 const WAITING: u8 = 1;
@@ -30,6 +30,10 @@ impl Signal {
         self.state.swap(RUNNING, SeqCst);
     }
 
+    pub fn is_woken(&self) -> bool {
+        self.state.load(SeqCst) == WOKEN
+    }
+
     /// Has the next wake sent to the relay. False if one has already come since the reset.
     pub fn begin_waiting(&self) -> bool {
         (self
@@ -46,7 +50,7 @@ impl Wake for Signal {
 
     fn wake_by_ref(self: &Arc<Self>) {
         if self.state.swap(WOKEN, SeqCst) == WAITING {
-            relay::send(Message::Notify(self.key));
+            relay::notify(self.key);
         }
     }
 }

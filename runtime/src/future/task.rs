@@ -3,9 +3,9 @@
 use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 
+use super::effects::{self, Starter};
 use super::link::{Link, Received};
 use super::relay::{self, Message};
 use super::{bridge, opaque};
@@ -35,7 +35,7 @@ use crate::object::{Handle, Object};
 #[must_use = "dropping a task cancels it"]
 pub struct Task {
     link: Arc<Link>,
-    was_cancelled: AtomicBool,
+    starter: Option<Starter>,
     interrupts_on_drop: bool,
     /// Its outcome has been given.
     is_spent: bool,
@@ -80,7 +80,7 @@ impl Task {
         match submit.call((link.key, shared, awaitable, event_loop)) {
             Ok(_) => Ok(Self {
                 link,
-                was_cancelled: AtomicBool::new(false),
+                starter: effects::starter(),
                 interrupts_on_drop: false,
                 is_spent: false,
             }),
@@ -94,11 +94,12 @@ impl Task {
     /// how it ends.
     ///
     /// Until it has ended, the task gets a `KeyboardInterrupt` whenever it runs for 0.1 to 0.2
-    /// seconds without being suspended. On this crate's own loop, so do the tasks that it made. As
-    /// with [`Interrupt`](crate::Interrupt), a call that is blocked or busy in C ends first.
+    /// seconds without being suspended. So do the tasks that it started through Rust and, on this
+    /// crate's own loop, all that it made. As with [`Interrupt`](crate::Interrupt), a call that is
+    /// blocked or busy in C ends first.
     pub fn interrupt(&self) {
         relay::send(Message::Interrupt(Arc::clone(&self.link)));
-        self.cancel();
+        self.link.cancel();
     }
 
     /// Makes dropping this [`interrupt`](Self::interrupt) the task, and not only cancel it.
@@ -107,18 +108,18 @@ impl Task {
         self
     }
 
-    fn cancel(&self) {
-        self.was_cancelled.store(true, Relaxed);
-        relay::send(Message::Notify(self.link.key));
-    }
-
     /// `None` once the outcome has been given.
     pub(super) fn receive(&mut self, context: &Context<'_>) -> Poll<Option<Received>> {
         if self.is_spent {
             return Poll::Ready(None);
         }
-        let received = ready!(self.link.poll(context.waker()));
-        self.is_spent = matches!(received, Received::End(_));
+        let Poll::Ready(received) = self.link.poll(context.waker()) else {
+            effects::note_awaited(self.link.key, None);
+            return Poll::Pending;
+        };
+        if let Received::End(_) = received {
+            (self.is_spent, self.starter) = (true, None);
+        }
         Poll::Ready(Some(received))
     }
 }
@@ -127,7 +128,11 @@ impl Future for Task {
     type Output = Result<Handle>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        self.receive(context).map(|received| match received {
+        let received = self.receive(context);
+        if received.is_pending() && !self.interrupts_on_drop {
+            effects::note_awaited(self.link.key, self.starter.as_ref());
+        }
+        received.map(|received| match received {
             Some(Received::End(outcome)) => outcome,
             _ => Err(Error::with_kind(
                 ErrorKind::Unsupported,
@@ -141,12 +146,12 @@ impl Drop for Task {
     fn drop(&mut self) {
         self.link.close();
         // A second cancellation would cut short the `finally` blocks that the first one began.
-        if self.link.has_ended() || *self.was_cancelled.get_mut() {
+        if self.link.has_ended() || self.link.was_cancelled() {
             return;
         }
         match self.interrupts_on_drop {
             true => self.interrupt(),
-            false => self.cancel(),
+            false => self.link.cancel(),
         }
     }
 }

@@ -1,14 +1,16 @@
 //! Keeps threads from attaching to a Python that is about to be torn down.
 //!
 //! CPython copes with threads that are already inside, as it does with daemon threads. One that
-//! arrives during or after finalisation crashes it. So an `atexit` callback closes this gate, and
-//! lets the threads that have just passed it get inside first.
+//! arrives during or after finalisation crashes it. So this gate closes after the last `atexit`
+//! callback, and lets the threads that have just passed it get inside first.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::time::Duration;
 
-use super::{gil_waiters, hook};
+use super::gil_waiters;
+use super::hook::{self, Hook};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
@@ -18,10 +20,11 @@ static CLOSED: AtomicBool = AtomicBool::new(false);
 static ENTERING: AtomicUsize = AtomicUsize::new(0);
 static NO_TEARDOWN: AtomicBool = AtomicBool::new(false);
 static HAS_ANYONE_ATTACHED: AtomicBool = AtomicBool::new(false);
-static ON_CLOSE: OnceLock<OnClose> = OnceLock::new();
+static ON_CLOSE: OnceLock<(Hook, Hook)> = OnceLock::new();
 
-/// Its second argument says whether finalisation follows, and not just the end of the process.
-type OnClose = fn(Python<'_>, bool) -> Result<()>;
+thread_local! {
+    static HAS_CLOSED: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Held from the check until the thread is attached.
 pub(crate) struct Entry(());
@@ -87,7 +90,7 @@ pub(crate) fn is_finalizing() -> bool {
 }
 
 pub(super) fn close_at_exit(py: Python<'_>) -> Result<()> {
-    hook::at_exit(py, close)
+    hook::at_exit(py, |py| hook::after_exit_callbacks(py, close))
 }
 
 #[cfg(feature = "async")]
@@ -95,10 +98,16 @@ pub(crate) fn is_closed() -> bool {
     CLOSED.load(SeqCst)
 }
 
-/// Has `callback` run just after the gate closes. There is room for one.
+/// Whether this is the thread that exits, and it has closed the gate.
 #[cfg(feature = "async")]
-pub(crate) fn on_close(_attached: Python<'_>, callback: OnClose) {
-    _ = ON_CLOSE.set(callback);
+pub(crate) fn was_closed_here() -> bool {
+    HAS_CLOSED.get()
+}
+
+/// Has one hook run just before the gate closes, and one just after. There is room for one pair.
+#[cfg(feature = "async")]
+pub(crate) fn on_close(_attached: Python<'_>, before: Hook, after: Hook) {
+    _ = ON_CLOSE.set((before, after));
 }
 
 /// Says that the `atexit` callbacks are about to run with no finalisation after them. Closing then
@@ -108,10 +117,11 @@ pub(super) fn expect_no_teardown() {
 }
 
 fn close(py: Python<'_>) -> Result<()> {
+    let before = (ON_CLOSE.get()).map_or(Ok(()), |(before, _)| before(py));
     CLOSED.store(true, SeqCst);
-    let teardown = !NO_TEARDOWN.load(SeqCst);
-    let outcome = (ON_CLOSE.get()).map_or(Ok(()), |callback| callback(py, teardown));
-    if !teardown {
+    HAS_CLOSED.set(true);
+    let outcome = before.and((ON_CLOSE.get()).map_or(Ok(()), |(_, after)| after(py)));
+    if NO_TEARDOWN.load(SeqCst) {
         return outcome;
     }
     while ENTERING.load(SeqCst) > 0 {

@@ -1,9 +1,10 @@
 //! Registers plain Rust functions with `atexit` and `os.register_at_fork`.
 
+use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
-use super::trampoline::trampoline;
 use crate::api::IntoPython;
+use super::trampoline::{trampoline, unraisable};
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::{METH_NOARGS, PyMethodDef, PyObject};
@@ -16,6 +17,26 @@ pub(super) fn at_exit(py: Python<'_>, hook: Hook) -> Result<()> {
     atexit
         .call_method("register", (callable(py, hook)?,))
         .map(drop)
+}
+
+/// Has `hook` run after the `atexit` callbacks that are left. Call it from one of them.
+///
+/// Python calls none that is registered meanwhile, but releases the arguments of all at the end.
+pub(super) fn after_exit_callbacks(py: Python<'_>, hook: Hook) -> Result<()> {
+    unsafe extern "C" fn run(capsule: *mut PyObject) {
+        // SAFETY: Python calls this attached, with the capsule made below from a `Hook`.
+        unsafe {
+            if let Some(address) = raw!(PyCapsule_GetPointer(capsule, null())) {
+                unraisable(std::mem::transmute::<*mut c_void, Hook>(address));
+            }
+        }
+    }
+    // SAFETY: the pointer is not null, and only `run` reads it.
+    let capsule = unsafe { CApi::PyCapsule_New(py, hook as *mut c_void, None, Some(run)) }?;
+    let harmless = CApi::PyType_Type(py)?;
+    (py.import("atexit")?
+        .call_method("register", (harmless, capsule)))
+    .map(drop)
 }
 
 /// `when` is a keyword of `os.register_at_fork`. Windows has no `fork`.
