@@ -3,9 +3,20 @@
 use std::time::Duration;
 
 use python_capi::Object;
+use python_capi::future::Task;
 
 use crate::support::{self, block_on};
 use crate::{Script, finish, shown, tokio};
+
+/// The cancellation and the child's exception race for the parent.
+fn interrupt_parent(task: Task) {
+    task.interrupt();
+    let text = finish(task);
+    assert!(
+        ["KeyboardInterrupt", "CancelledError"].contains(&&*text),
+        "{text}"
+    );
+}
 
 #[test]
 fn on_our_loop_a_spinning_task_and_its_children_are_stopped_and_others_go_on() {
@@ -32,13 +43,7 @@ async def free(): release.set_result('unharmed')",
         script.run("started.clear()");
         let task = script.task("parent()");
         script.wait_for("started");
-        task.interrupt();
-        // The cancellation and the child's exception race for the parent.
-        let text = finish(task);
-        assert!(
-            ["KeyboardInterrupt", "CancelledError"].contains(&&*text),
-            "{text}"
-        );
+        interrupt_parent(task);
 
         finish(script.task("free()"));
         assert_eq!(finish(bystander), "'unharmed'");
@@ -112,12 +117,7 @@ async def plugin(): await call(lambda: call(lambda: asyncio.gather(spin())))",
             script.run(&format!("started.clear()\nasync def run(): await {plugin}"));
             let task = script.task("run()");
             script.wait_for("started");
-            task.interrupt();
-            let text = finish(task);
-            assert!(
-                ["KeyboardInterrupt", "CancelledError"].contains(&&*text),
-                "{text}"
-            );
+            interrupt_parent(task);
             assert_eq!(finish(script.task("echo(1)")), "1");
         }
     });
