@@ -3,8 +3,8 @@
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
-use crate::api::IntoPython;
 use super::trampoline::{trampoline, unraisable};
+use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::{METH_NOARGS, PyMethodDef, PyObject};
