@@ -2,6 +2,7 @@
 
 #![cfg(any(target_os = "linux", windows))]
 
+mod active;
 mod environments;
 mod hosts;
 mod leaving;

@@ -98,6 +98,27 @@ mod once {
     }
 
     #[test]
+    fn both_stop_at_an_active_environment_that_is_unusable() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = support::python().executable.parent().unwrap();
+        for variable in ["VIRTUAL_ENV", "CONDA_PREFIX"] {
+            let [rows, report] = ["list", "doctor"].map(|name| {
+                let mut command = cli(&[name, "--json"]);
+                json(command.env(variable, folder.path()).env("PATH", path), 1)
+            });
+            assert_eq!(rows, report["candidates"]);
+            let rows = rows.as_array().unwrap();
+            assert!(rows.len() > 1 && rows.iter().all(|row| row["chosen"] == false));
+            let failure = &report["checks"][0];
+            assert_eq!(failure["remedy"], rows[0]["remedy"]);
+            for part in ["origin", "path", "problem"] {
+                let part = rows[0][part].as_str().unwrap();
+                assert!(failure["problem"].as_str().unwrap().contains(part));
+            }
+        }
+    }
+
+    #[test]
     fn both_fail_when_nothing_works() {
         if cfg!(windows) && support::EMULATOR.is_none() {
             return support::skip("the registry may have a Python");

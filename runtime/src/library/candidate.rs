@@ -25,6 +25,8 @@ use super::{binary, query};
 pub struct Candidate {
     pub(super) origin: Origin,
     pub(super) path: PathBuf,
+    /// What makes it the user's active environment, if it is that.
+    pub(super) active: Option<Origin>,
     pub(super) environment: Environment,
     pub(super) library: Option<PathBuf>,
     pub(super) build: Option<Build>,
@@ -83,6 +85,7 @@ impl Candidate {
         Self {
             origin,
             path,
+            active: None,
             environment: Environment::default(),
             library: None,
             build: None,
@@ -102,10 +105,23 @@ impl Candidate {
 
     /// Records why this candidate cannot be used.
     pub(super) fn reject(&mut self, mut rejection: Rejection, limits: &Limits) {
-        rejection
+        let required_by = self.required_by(limits);
+        let remedy = rejection
             .remedy
             .get_or_insert_with(|| limits.choose_another());
+        remedy.push_str(match required_by {
+            Some(Origin::LocalVenv) => "; no other is searched for until you remove this .venv",
+            Some(_) => "; no other is searched for until you deactivate this environment",
+            None => "",
+        });
         self.rejection = Some(rejection);
+    }
+
+    /// What forbids a search to go past this candidate, once it has been examined: it is the active
+    /// environment, and no other version was chosen.
+    pub(super) fn required_by(&self, limits: &Limits) -> Option<Origin> {
+        let is_other = |build| limits.wants_other_than(build, self.version);
+        self.active.filter(|_| !self.build.is_some_and(is_other))
     }
 
     /// Learns which interpreter this is, from its files if they tell, and gives the places where

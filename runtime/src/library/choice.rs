@@ -122,6 +122,12 @@ impl Limits {
         }
     }
 
+    /// Whether a version was chosen, and it is not this one.
+    pub fn wants_other_than(&self, build: Build, version: Option<Version>) -> bool {
+        self.wanted.is_some_and(|it| it.build != build.release())
+            || version.is_some_and(|it| self.check_micro(it).is_err())
+    }
+
     /// The remedy for a candidate that nothing can mend.
     pub fn choose_another(&self) -> String {
         format!("set PYTHON_CAPI_PYTHON to the executable or environment of {self}")

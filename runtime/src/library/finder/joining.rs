@@ -21,7 +21,8 @@ impl Finder {
     /// Takes the host's Python.
     pub(super) fn join(&self, host: Opened) -> Result<Library, LoadError> {
         let (version, path) = (host.version, host.path.clone());
-        match self.accept_host(host) {
+        let environment = self.environment_for(&host);
+        match environment.and_then(|it| host.accept(it, Origin::Process)) {
             Ok(library) => self.check_loaded(&library),
             Err(rejection) => Err(already_loaded(
                 &format!("Python {version}"),
@@ -32,10 +33,10 @@ impl Finder {
     }
 
     /// A Python that is loaded but not running starts in the first environment that was made from it.
-    fn accept_host(&self, host: Opened) -> Result<Library, Rejection> {
+    pub(super) fn environment_for(&self, host: &Opened) -> Result<Environment, Rejection> {
         self.limits().check_build(host.build)?;
         if host.running {
-            return host.accept(Environment::default(), Origin::Process);
+            return Ok(Environment::default());
         }
         let Plan {
             search,
@@ -43,12 +44,18 @@ impl Finder {
             choice,
         } = self.plan();
         let beside = installation::executable_beside(&host.path, host.build);
-        for (origin, path) in search {
-            let mut candidate = Candidate::at(origin, path);
-            if is_from(&mut candidate, &limits, host.build, &host.path).is_ok() {
+        for mut candidate in search {
+            let Err(rejection) = is_from(&mut candidate, &limits, host.build, &host.path) else {
                 let mut environment = candidate.environment;
                 environment.executable = environment.executable.or(beside);
-                return host.accept(environment, Origin::Process);
+                return Ok(environment);
+            };
+            if let Some(origin) = candidate.required_by(&limits) {
+                return Err(Rejection::unusable(format!(
+                    "the environment {} ({origin}) cannot be used with it: {}",
+                    candidate.path.display(),
+                    rejection.reason
+                )));
             }
         }
         if let Some((origin, text)) = &choice {
@@ -58,11 +65,10 @@ impl Finder {
                 text.display()
             )));
         }
-        let environment = Environment {
+        Ok(Environment {
             executable: beside,
             ..Environment::default()
-        };
-        host.accept(environment, Origin::Process)
+        })
     }
 
     /// Checks that the process's Python is one that this finder could have chosen.

@@ -15,15 +15,8 @@ impl Finder {
     /// This runs each executable once, and leaves the process free to choose afterwards.
     pub fn candidates(&self) -> Vec<Candidate> {
         os::keep_this_code_loaded();
-        let mut all = Vec::from_iter(Library::current().map(Candidate::of).or_else(hosted));
+        let mut all = Vec::from_iter(self.in_process());
         let mut decided = !all.is_empty();
-        if let Some(own) = all.first_mut() {
-            let limits = self.limits();
-            if let Some(Err(rejection)) = own.build.map(|build| limits.check_build(build)) {
-                own.reject(rejection, &limits);
-            }
-            own.chosen = own.rejection.is_none();
-        }
         let Plan {
             mut search,
             limits,
@@ -33,14 +26,13 @@ impl Finder {
         let mut found = Vec::from_iter(&mut search);
         search.usual_places();
         found.extend(search);
-        for (origin, path) in found {
-            let mut candidate = Candidate::at(origin, path);
+        for mut candidate in found {
             let eligible = chosen_origin.is_none_or(|origin| origin == candidate.origin);
             if let Err(rejection) = examine(&mut candidate, &limits) {
                 candidate.reject(rejection, &limits);
             }
             candidate.chosen = !decided && eligible && candidate.rejection.is_none();
-            decided |= candidate.chosen;
+            decided |= candidate.chosen || eligible && candidate.required_by(&limits).is_some();
             // A shim may lead to one that is already listed.
             let identity = |it: &Candidate| it.executable().map(Identity::of);
             let repeated = all
@@ -52,16 +44,28 @@ impl Finder {
         }
         all
     }
-}
 
-fn hosted() -> Option<Candidate> {
-    // A library that the holder of the lock is only trying out is no host.
-    let _lock = process_lock::acquire().ok()?;
-    let host = host::find()?;
-    let mut candidate = Candidate::at(Origin::Process, host.path.clone());
-    (candidate.build, candidate.version) = (Some(host.build), Some(host.version));
-    candidate.library = Some(host.path);
-    Some(candidate)
+    /// The Python that the process already has.
+    fn in_process(&self) -> Option<Candidate> {
+        let limits = self.limits();
+        let (mut own, checked) = match Library::current() {
+            Some(library) => (Candidate::of(library), limits.check_build(library.build)),
+            None => {
+                // A library that the holder of the lock is only trying out is no host.
+                let _lock = process_lock::acquire().ok()?;
+                let host = host::find()?;
+                let mut own = Candidate::at(Origin::Process, host.path.clone());
+                (own.build, own.version) = (Some(host.build), Some(host.version));
+                own.library = Some(host.path.clone());
+                (own, self.environment_for(&host).map(drop))
+            }
+        };
+        match checked {
+            Ok(()) => own.chosen = true,
+            Err(rejection) => own.reject(rejection, &limits),
+        }
+        Some(own)
+    }
 }
 
 /// Checks a candidate by running its executable where it has one, since not every library can be

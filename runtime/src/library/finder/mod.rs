@@ -15,12 +15,12 @@ use super::origin::Origin;
 use super::search::{self, Search};
 use super::version::Series;
 use super::{host, interposer, os, process_lock};
-use report::{explain, not_found};
+use report::{explain, not_found, unusable_environment};
 
 /// Finds a Python within limits that the program sets, or lists those that there are.
 ///
-/// The order is that of [`Origin`]. If the program's choice or `PYTHON_CAPI_PYTHON` fails, that is
-/// an error. Any other candidate that fails is logged, and the next is tried.
+/// The order is that of [`Origin`]. If the program's choice, `PYTHON_CAPI_PYTHON` or the active
+/// environment fails, that is an error. Any other candidate that fails is logged, and the next is tried.
 ///
 /// ```
 /// let library = python_capi::Finder::new().min_version(3, 7).find()?;
@@ -157,11 +157,13 @@ impl Finder {
 
     fn search(&self, rejected: &mut Vec<Candidate>) -> Result<Library, LoadError> {
         let mut plan = self.plan();
-        for (origin, path) in &mut plan.search {
-            let mut candidate = Candidate::at(origin, path);
+        for mut candidate in &mut plan.search {
             match candidate.load(&plan.limits) {
                 Ok(library) => return Ok(library),
                 Err(rejection) => candidate.reject(rejection, &plan.limits),
+            }
+            if let Some(origin) = candidate.required_by(&plan.limits) {
+                return Err(unusable_environment(origin, &candidate));
             }
             rejected.push(candidate);
         }

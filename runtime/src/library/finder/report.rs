@@ -63,6 +63,15 @@ pub(super) fn not_found(
     LoadError::NotFound(message)
 }
 
+pub(super) fn unusable_environment(origin: Origin, candidate: &Candidate) -> LoadError {
+    LoadError::NotFound(format!(
+        "the environment {} ({origin}) cannot be used: {}\nremedy: {}",
+        candidate.path.display(),
+        candidate.problem().unwrap_or_default(),
+        candidate.remedy().unwrap_or_default()
+    ))
+}
+
 pub(super) fn already_loaded(python: &str, file: &Path, why: &Rejection) -> LoadError {
     let message = format!(
         "this process already has {python} from {}, but {}; a process can have only one Python, so \

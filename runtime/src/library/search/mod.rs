@@ -1,14 +1,15 @@
 //! The places where a Python may be, in order. A source is read only when the search reaches it.
 
+mod active;
 mod installed;
 mod order;
 pub(super) mod path;
 #[cfg(windows)]
 mod registry;
 
-use std::env;
 use std::path::{Path, PathBuf};
 
+use super::candidate::Candidate;
 use super::files::folder_in;
 use super::installation::{self, Identity};
 use super::origin::Origin;
@@ -21,7 +22,7 @@ const SOURCES: [(Origin, Source); 7] = [
     (Origin::VirtualEnv, || {
         Vec::from_iter(folder_in("VIRTUAL_ENV"))
     }),
-    (Origin::LocalVenv, nearest_venv),
+    (Origin::LocalVenv, active::nearest_venv),
     (Origin::CondaPrefix, || {
         Vec::from_iter(folder_in("CONDA_PREFIX"))
     }),
@@ -31,7 +32,7 @@ const SOURCES: [(Origin, Source); 7] = [
     (Origin::Variable, installed::managed),
 ];
 
-/// Yields each path to examine with its origin, and leaves out further names of the same Python.
+/// Yields each candidate, not yet examined, and leaves out further names of the same Python.
 pub(super) struct Search {
     sources: &'static [(Origin, Source)],
     local_venv: bool,
@@ -87,13 +88,18 @@ impl Search {
 }
 
 impl Iterator for Search {
-    type Item = (Origin, PathBuf);
+    type Item = Candidate;
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             while let Some(path) = self.pending.pop() {
                 if self.is_new(&path) {
-                    return Some((self.chosen_by.unwrap_or(self.origin), path));
+                    let active = active::is_active(self.origin, &path).then_some(self.origin);
+                    let candidate = Candidate::at(self.chosen_by.unwrap_or(self.origin), path);
+                    return Some(Candidate {
+                        active,
+                        ..candidate
+                    });
                 }
             }
             let &(origin, source) = self.sources.split_off_first()?;
@@ -103,14 +109,4 @@ impl Iterator for Search {
             }
         }
     }
-}
-
-fn nearest_venv() -> Vec<PathBuf> {
-    for folder in env::current_dir().unwrap_or_default().ancestors() {
-        let venv = folder.join(".venv");
-        if venv.is_absolute() && venv.is_dir() {
-            return vec![venv];
-        }
-    }
-    Vec::new()
 }
