@@ -4,5 +4,6 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod importers;
 mod plugin;
 mod pyo3_wheel;

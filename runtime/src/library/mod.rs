@@ -12,6 +12,7 @@ mod exports;
 pub(crate) mod files;
 mod finder;
 mod host;
+pub(crate) mod importer;
 mod installation;
 pub(crate) mod interposer;
 mod loaded;

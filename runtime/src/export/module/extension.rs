@@ -8,7 +8,7 @@ use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyObject;
 use crate::interpreter::trampoline::trampoline;
-use crate::library::Library;
+use crate::library::importer;
 use crate::object::attached::is_attached;
 use crate::object::{Object, Python};
 
@@ -16,7 +16,7 @@ use crate::object::{Object, Python};
 ///
 /// `init` fills the module at each import. Copy the built library to `name.so`, or `name.pyd` on
 /// Windows. Importing it leaves the GIL off on free-threaded builds, and is an `ImportError` in a
-/// sub-interpreter.
+/// sub-interpreter and on PyPy.
 ///
 /// ```
 /// use python_capi::{Object, Result};
@@ -68,12 +68,9 @@ pub const fn extension_name(name: &'static str) -> &'static CStr {
 /// # Safety
 /// The import system is the caller.
 pub unsafe fn init_extension(definition: &'static Definition) -> *mut PyObject {
-    if let Err(error) = Library::find() {
-        // With no symbols there is no way to raise. Python reports the bare NULL as a SystemError.
-        _ = std::io::Write::write_all(
-            &mut std::io::stderr(),
-            format!("python-capi: {error}\n").as_bytes(),
-        );
+    if let Err(error) = importer::join().map_err(Error::from_load) {
+        // SAFETY: the import system calls `PyInit_name` attached.
+        unsafe { importer::raise_import_error(&error.to_string()) };
         return null_mut();
     }
     // SAFETY: the caller is attached. This may be a sub-interpreter with a GIL of its own, so

@@ -21,8 +21,7 @@ impl Finder {
     /// Takes the host's Python.
     pub(super) fn join(&self, host: Opened) -> Result<Library, LoadError> {
         let (version, path) = (host.version, host.path.clone());
-        let environment = self.environment_for(&host);
-        match environment.and_then(|it| host.accept(it, Origin::Process)) {
+        match self.accept_host(host) {
             Ok(library) => self.check_loaded(&library),
             Err(rejection) => Err(already_loaded(
                 &format!("Python {version}"),
@@ -30,6 +29,11 @@ impl Finder {
                 &rejection,
             )),
         }
+    }
+
+    pub(in crate::library) fn accept_host(&self, host: Opened) -> Result<Library, Rejection> {
+        let environment = self.environment_for(&host)?;
+        host.accept(environment, Origin::Process)
     }
 
     /// A Python that is loaded but not running starts in the first environment that was made from it.
