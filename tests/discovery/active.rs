@@ -83,7 +83,7 @@ mod once {
 
             let finder = finder.python("3.12");
             assert!(finder.candidates()[1].is_chosen());
-            assert_eq!(finder.find().unwrap().version().minor(), 12);
+            assert_eq!(finder.find().unwrap().version(), (3, 12));
         });
         child.map(support::Output::success);
     }

@@ -203,7 +203,7 @@ mod once {
                     .unwrap()
                     .is_err()
             );
-            assert_eq!(Library::find().unwrap().version().minor(), 12);
+            assert_eq!(Library::find().unwrap().version(), (3, 12));
             python_capi::Python::attach(|py| py.run("import ssl")).unwrap();
         });
         child.map(support::Output::success);

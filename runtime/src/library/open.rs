@@ -156,7 +156,7 @@ impl Opened {
     /// Closes the library where that is safe. From 3.13, loading registers a thread-exit destructor.
     /// Where unloading does not remove it, this thread would end by jumping into unmapped code.
     pub fn discard(self) {
-        if self.build.series >= (3, 13) && !os::UNLOADS_CLEANLY {
+        if self.version >= (3, 13) && !os::UNLOADS_CLEANLY {
             std::mem::forget(self.image);
         } else {
             drop(self.image);

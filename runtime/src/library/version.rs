@@ -1,12 +1,15 @@
 //! Versions and flavours of CPython.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 /// A version of CPython.
 ///
+/// It compares with a pair by its major and minor version alone, so 3.12.1 equals `(3, 12)`.
+///
 /// ```
 /// let version = python_capi::Library::find()?.version();
-/// assert!((version.major(), version.minor()) >= (3, 7));
+/// assert!(version >= (3, 7));
 /// println!("Python {version}"); // such as 3.12.1
 /// # Ok::<(), python_capi::Error>(())
 /// ```
@@ -37,6 +40,20 @@ impl Version {
 
     pub(super) fn series(self) -> Series {
         (self.0, self.1)
+    }
+}
+
+impl PartialEq<(u8, u8)> for Version {
+    #[inline]
+    fn eq(&self, series: &(u8, u8)) -> bool {
+        self.series() == *series
+    }
+}
+
+impl PartialOrd<(u8, u8)> for Version {
+    #[inline]
+    fn partial_cmp(&self, series: &(u8, u8)) -> Option<Ordering> {
+        Some(self.series().cmp(series))
     }
 }
 
@@ -126,5 +143,27 @@ impl fmt::Display for Build {
         let t = if self.free_threaded { "t" } else { "" };
         let d = if self.debug { "d" } else { "" };
         write!(f, "{}.{}{t}{d}", self.series.0, self.series.1)
+    }
+}
+
+#[cfg(test)]
+mod once {
+    use super::*;
+
+    #[test]
+    fn a_version_compares_with_a_pair_whatever_its_micro() {
+        for version in [Version(3, 12, 0), Version(3, 12, 9)] {
+            for (pair, order) in [
+                ((2, 99), Ordering::Greater),
+                ((3, 9), Ordering::Greater),
+                ((3, 12), Ordering::Equal),
+                ((3, 13), Ordering::Less),
+                ((4, 0), Ordering::Less),
+            ] {
+                assert_eq!(version.partial_cmp(&pair), Some(order));
+                assert_eq!(version == pair, order.is_eq());
+            }
+        }
+        assert!(Version(3, 12, 0) < Version(3, 12, 9));
     }
 }
