@@ -3,9 +3,6 @@
 /// A range of bytes in a manifest's text.
 pub type Span = std::ops::Range<usize>;
 
-/// Past this many, more errors only bury the first ones.
-pub(crate) const PAGE: usize = 200;
-
 /// One fault in a manifest. [`Source::render`](crate::Source::render) shows it in place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -38,20 +35,11 @@ impl Diagnostic {
 #[derive(Default)]
 pub(crate) struct Report {
     diagnostics: Vec<Diagnostic>,
-    /// Whether the text is cut short, so that an entry that it names may yet follow.
-    pub is_of_a_prefix: bool,
 }
 
 impl Report {
     /// A suggestion compares a name with the whole catalog, so only the first faults get one.
     const SUGGESTIONS: usize = 20;
-
-    pub fn of_a_prefix() -> Self {
-        Self {
-            is_of_a_prefix: true,
-            ..Self::default()
-        }
-    }
 
     pub fn error(&mut self, span: &Span, message: impl Into<String>) -> &mut Diagnostic {
         self.push(Diagnostic::new(span, message))

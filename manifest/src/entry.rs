@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{PAGE, Report};
-use crate::prefixes::{self, Cut};
+use crate::diagnostic::Report;
 use crate::source::{MAX_MANIFEST_BYTES, TOO_LARGE};
 use crate::{
     Availability, ByBuild, Catalog, Class, Constant, Diagnostic, Field, InTable, Safety, Signature,
@@ -39,38 +38,7 @@ impl Manifest {
             fault.help("split it");
             return Err(vec![fault]);
         }
-        let faults_up_to = |end| {
-            Self::gather(&text[..end], catalog, Report::of_a_prefix())
-                .err()
-                .unwrap_or_default()
-        };
-        for cut in prefixes::cuts(text) {
-            match cut {
-                Cut::After(end) => {
-                    let faults = faults_up_to(end);
-                    if faults.len() > PAGE {
-                        return Err(faults);
-                    }
-                }
-                Cut::Overlong { start, end } => {
-                    let mut fault = Diagnostic::new(&(start..end), prefixes::TOO_MANY_TOKENS);
-                    fault.help("close its brackets, or split it");
-                    // A syntax error near its start is the likelier cause.
-                    let mut faults = faults_up_to(end);
-                    faults.retain(|fault| fault.span.start < start.midpoint(end));
-                    faults.push(fault);
-                    return Err(faults);
-                }
-            }
-        }
-        Self::gather(text, catalog, Report::default())
-    }
-
-    fn gather(
-        text: &str,
-        catalog: Option<&Catalog<'_>>,
-        mut report: Report,
-    ) -> Result<Self, Vec<Diagnostic>> {
+        let mut report = Report::default();
         let document = parse::document(text, catalog, &mut report);
         let tables = Vec::from_iter(document.tables.into_iter().map(Arc::new));
         let entries = check::entries(text, &document.drafts, &tables, catalog, &mut report);

@@ -15,7 +15,6 @@ mod names;
 mod numbers;
 mod parse;
 mod precautions;
-mod prefixes;
 mod source;
 mod tables;
 mod type_names;

@@ -6,10 +6,13 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::Diagnostic;
-use crate::diagnostic::PAGE;
 
-pub(crate) const MAX_MANIFEST_BYTES: usize = 8 << 20;
-pub(crate) const TOO_LARGE: &str = "the manifest is larger than the limit of 8 MiB";
+/// Over twice the whole catalog, and little enough for an unoptimised build to refuse junk quickly.
+pub(crate) const MAX_MANIFEST_BYTES: usize = 1 << 20;
+pub(crate) const TOO_LARGE: &str = "the manifest is larger than the limit of 1 MiB";
+
+/// Past this many, more errors only bury the first ones.
+const PAGE: usize = 200;
 
 /// Characters shown on each side of a fault in a very long line.
 const CONTEXT: usize = 120;

@@ -38,7 +38,7 @@ impl DataEntries<'_> {
         let (entry, shown) = (self.get(&name.value), name.value.escape_debug());
         if entry.is_none() && self.own.contains_key(name.value.as_str()) {
             report.error(&name.span, format!("the entry `{shown}` has an error"));
-        } else if entry.is_none() && !report.is_of_a_prefix {
+        } else if entry.is_none() {
             let message = format!("there is no `[data]` entry `{shown}`");
             report.unknown(
                 &name.span,

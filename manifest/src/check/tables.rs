@@ -26,22 +26,20 @@ pub(super) fn place(draft: &Draft, data: &DataEntries<'_>, report: &mut Report) 
     };
     let own = data.tables.get(name.value.as_str()).cloned();
     let Some(table) = own.or_else(|| data.catalog?.table(&name.value).map(Arc::new)) else {
-        if !report.is_of_a_prefix {
-            let message = format!("there is no table `{}`", name.value.escape_debug());
-            let known = data
-                .catalog
-                .into_iter()
-                .flat_map(Catalog::table_names)
-                .map(|name| name as &str);
-            let fix = "describe it under `[tables]`";
-            report.unknown(
-                &name.span,
-                message,
-                &name.value,
-                data.tables.keys().copied().chain(known),
-                fix,
-            );
-        }
+        let message = format!("there is no table `{}`", name.value.escape_debug());
+        let known = data
+            .catalog
+            .into_iter()
+            .flat_map(Catalog::table_names)
+            .map(|name| name as &str);
+        let fix = "describe it under `[tables]`";
+        report.unknown(
+            &name.span,
+            message,
+            &name.value,
+            data.tables.keys().copied().chain(known),
+            fix,
+        );
         return None;
     };
     for (key, span) in versions.filter(|_| table.version.is_none()) {

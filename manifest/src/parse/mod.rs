@@ -6,6 +6,7 @@ mod signature;
 mod table;
 mod tables;
 
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub(crate) use draft::{ArgumentKeys, Declared, Draft, FixedKey, Kind, OutKey};
@@ -14,6 +15,9 @@ pub(crate) use table::At;
 use crate::diagnostic::Report;
 use crate::{Catalog, Origin, Table};
 use table::{Key, Reader};
+
+/// A longer text gets only its first syntax error: junk has one for each byte, and each takes memory.
+const SHORT: usize = 1 << 16;
 
 #[derive(Default)]
 pub(crate) struct Document {
@@ -24,7 +28,14 @@ pub(crate) struct Document {
 /// Parses a user's manifest if `catalog` is given, and otherwise the catalog itself.
 pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut Report) -> Document {
     let mut document = Document::default();
-    let (root, errors) = DeTable::parse_recoverable(text);
+    let (root, errors) = if text.len() <= SHORT {
+        DeTable::parse_recoverable(text)
+    } else {
+        match DeTable::parse(text) {
+            Ok(root) => (root, Vec::new()),
+            Err(first) => (Spanned::new(0..0, DeTable::new()), vec![first]),
+        }
+    };
     for error in &errors {
         let span = error.span().unwrap_or(0..0);
         let fault = report.error(&span, format!("invalid TOML: {}", error.message()));

@@ -8,14 +8,14 @@ use python_capi_manifest::Source;
 
 use crate::{messages, parse};
 
-const MANIFEST_LIMIT: usize = 8 << 20;
+const MANIFEST_LIMIT: usize = 1 << 20;
 
 fn with_signature(signature: &str) -> String {
     format!("[functions.f]\nsignature = '{signature}'")
 }
 
 #[test]
-fn a_manifest_may_have_8_mib() {
+fn a_manifest_may_have_1_mib() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut text = "#".repeat(MANIFEST_LIMIT);
     fs::write(&file, &text).unwrap();
@@ -24,13 +24,13 @@ fn a_manifest_may_have_8_mib() {
     text.push('#');
     assert_eq!(
         messages(&text),
-        ["the manifest is larger than the limit of 8 MiB"]
+        ["the manifest is larger than the limit of 1 MiB"]
     );
     fs::write(&file, &text).unwrap();
     let error = Source::read(file.path()).unwrap_err();
     assert_eq!(
         error.to_string(),
-        "the manifest is larger than the limit of 8 MiB; split it"
+        "the manifest is larger than the limit of 1 MiB; split it"
     );
 }
 
@@ -88,10 +88,7 @@ fn deeply_nested_toml_is_an_error_and_no_stack_overflow() {
         format!("[{}a]", "a.".repeat(n)),
     ] {
         let first = &messages(&text)[0];
-        assert!(
-            first.starts_with("invalid TOML") || first.ends_with("tokens"),
-            "{first}"
-        );
+        assert!(first.starts_with("invalid TOML"), "{first}");
     }
 }
 
@@ -170,7 +167,7 @@ fn four_times_the_text_takes_about_four_times_the_memory() {
 }
 
 #[test]
-fn a_file_full_of_faults_is_refused_from_its_start() {
+fn a_file_full_of_faults_is_refused_cheaply() {
     let filled = |start: &str, unit: &str| {
         let count = (MANIFEST_LIMIT - start.len()) / (unit.len() + 6 * unit.matches('#').count());
         start.to_owned()
@@ -211,19 +208,4 @@ fn a_long_manifest_may_name_data_that_comes_at_its_end() {
     );
     let manifest = parse(&format!("{users}[data.T]\ntype = 'PyTypeObject'")).unwrap();
     assert_eq!(manifest.entries.len(), 3001);
-}
-
-#[test]
-fn a_value_may_have_65536_tokens() {
-    let of_length = |n| {
-        format!(
-            "[functions.f]\nsignature = 'fn()'\nexcept=[{}]",
-            "'3.9',".repeat(n)
-        )
-    };
-    parse(&of_length(32_760)).unwrap();
-    assert_eq!(
-        messages(&of_length(32_770)),
-        ["this key and its value are longer than the limit of 65,536 tokens"]
-    );
 }
