@@ -6,7 +6,7 @@ use crate::diagnostic::Report;
 use crate::source::{MAX_MANIFEST_BYTES, TOO_LARGE};
 use crate::{
     Availability, ByBuild, Catalog, Class, Constant, Diagnostic, Field, InTable, Safety, Signature,
-    Span, Table, Type, Wrapper, check, parse,
+    Span, Table, Type, Wrapper, check, first_catalog, parse,
 };
 
 /// A checked manifest.
@@ -23,6 +23,8 @@ pub struct Manifest {
 impl Manifest {
     /// Parses a user's manifest, checks it against the catalog and fills it in from there.
     pub fn parse(text: &str, catalog: &Catalog<'_>) -> Result<Self, Vec<Diagnostic>> {
+        let picks = first_catalog::as_manifest(text);
+        let text = picks.as_deref().unwrap_or(text);
         // In python-capi's own package the manifest beside Cargo.toml is the catalog.
         Self::checked(text, (text != catalog.text()).then_some(catalog))
     }

@@ -11,6 +11,7 @@ mod check;
 mod describe;
 mod diagnostic;
 mod entry;
+mod first_catalog;
 mod names;
 mod numbers;
 mod parse;

@@ -7,6 +7,7 @@ mod arguments;
 mod availability;
 mod examples;
 mod fields;
+mod first_catalog;
 mod hygiene;
 mod numbers;
 mod once;

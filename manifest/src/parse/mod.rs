@@ -7,7 +7,7 @@ mod table;
 mod tables;
 
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
 pub(crate) use draft::{ArgumentKeys, Declared, Draft, FixedKey, Kind, OutKey};
 pub(crate) use table::At;
@@ -18,6 +18,9 @@ use table::{Key, Reader};
 
 /// A longer text gets only its first syntax error: junk has one for each byte, and each takes memory.
 const SHORT: usize = 1 << 16;
+
+const EDITED_FIRST_CATALOG: &str = "only an unedited copy of the first release's catalog may have it; \
+    delete every `[layouts]` entry, and the keys of each entry that you have not changed";
 
 #[derive(Default)]
 pub(crate) struct Document {
@@ -54,15 +57,19 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
     }
 
     let mut reader = Reader { text, report };
-    let copied = catalog.filter(|_| is_first_catalog(root.get_ref()));
-    let no_keys = DeValue::Table(DeTable::new());
     for section in Key::all(root.get_ref()) {
         let kind = match section.name {
             "functions" => Kind::Function,
             "data" => Kind::Data,
             "fields" => Kind::Field,
             "constants" => Kind::Constant,
-            "layouts" if copied.is_some() => continue,
+            "layouts" => {
+                let fault = reader
+                    .report
+                    .error(&section.name_span, "unknown key `layouts`");
+                fault.help(EDITED_FIRST_CATALOG);
+                continue;
+            }
             "tables" => {
                 let origin = catalog.map_or(Origin::Catalog, |_| Origin::User);
                 for key in reader.table(&section) {
@@ -80,10 +87,7 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
                 continue;
             }
         };
-        for mut key in reader.table(&section) {
-            if copied.is_some_and(|catalog| catalog.section(key.name).is_some()) {
-                key.value = &no_keys;
-            }
+        for key in reader.table(&section) {
             document
                 .drafts
                 .push(draft::parse(&mut reader, kind, &key, catalog));
@@ -91,13 +95,4 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
     }
     document.drafts.sort_by_key(|draft| draft.name.span.start);
     document
-}
-
-/// Whether this is a copy of the first release's catalog, the only manifest that could have `[layouts]`.
-/// It stood for the catalog then, and needed no `unsafe(vouch)`, so its entries still do.
-fn is_first_catalog(root: &DeTable<'_>) -> bool {
-    let layouts = root
-        .get("layouts")
-        .and_then(|it| it.get_ref().get("ob_type"));
-    layouts.is_some_and(|layout| layout.get_ref().get("values").is_some())
 }

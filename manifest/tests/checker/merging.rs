@@ -93,22 +93,3 @@ fn a_raw_identifier_names_a_parameter() {
         );
     }
 }
-
-#[test]
-fn a_copy_of_the_first_catalog_stands_for_the_present_one() {
-    let text = "
-[functions.PyLong_FromLong]
-signature = 'fn(value: c_long) -> *mut PyObject'
-returns = 'borrowed'
-safe = true
-
-[layouts.ob_type]
-c = 'offsetof(PyObject, ob_type)'
-values = { '3.7-3.15' = 8 }
-";
-    let entries = crate::parse(text).unwrap().entries;
-    let present = crate::catalog().get("PyLong_FromLong").unwrap();
-    let returns = |entry: &python_capi_manifest::Entry| entry.wrapper().unwrap().returns;
-    assert_eq!(entries.len(), 1);
-    assert!(entries[0].unvouched().is_none() && returns(&entries[0]) == returns(&present));
-}
