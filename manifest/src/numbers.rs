@@ -15,6 +15,8 @@ pub struct Field {
     pub ty: Option<Type>,
     /// Its distance from the struct's start, in bytes.
     pub offset: ByBuild<u32>,
+    /// Whether `is` says that the struct is an object's, which starts with a header.
+    pub is_of_an_object: bool,
     /// Where the offsets hold.
     pub targets: Targets,
     /// Headers that define the struct, besides `Python.h`.

@@ -35,6 +35,22 @@ fn a_field_gives_a_number_a_string_or_an_object() {
     });
 }
 
+/// Without the GIL an object's header is longer, so the number would give a part of the header.
+#[test]
+fn one_offset_into_an_object_is_only_for_builds_with_the_gil() {
+    #[python_capi(manifest = "tests/macro/one_offset.toml", unsafe(vouch))]
+    struct OneOffset;
+
+    attached(|py| {
+        let value = OneOffset::ob_fval(py, &py.eval("2.5")?).map_err(|error| error.kind());
+        match py.library().is_free_threaded() {
+            true => assert_eq!(value, Err(ErrorKind::Unsupported)),
+            false => assert_eq!(value, Ok(2.5)),
+        }
+        Ok(())
+    });
+}
+
 #[test]
 fn a_field_is_written_through_its_slot() {
     attached(|py| {

@@ -53,9 +53,12 @@ pub fn layout(
 }
 
 pub fn offsets(context: &Context<'_>, entry: &Entry, field: &Field) -> TokenStream {
-    let rows = field
-        .offset
-        .rows()
+    let mut rows = field.offset.rows();
+    // Without the GIL an object's header is longer, so no one number is right for both flavours.
+    if field.is_of_an_object && matches!(field.offset, ByBuild::Every(_)) {
+        rows.retain(|(builds, _)| !builds.free_threaded);
+    }
+    let rows = rows
         .into_iter()
         .map(|(builds, offset)| (builds, Literal::u32_unsuffixed(*offset)));
     layout(context, entry, field.targets, rows.collect())

@@ -46,6 +46,7 @@ pub(super) fn field(
             .and_then(|ty| reader(draft, ty, data, catalog, report)),
         ty: ty.map(|ty| ty.value.clone()),
         offset,
+        is_of_an_object: !draft.is.is_empty(),
         targets: keys
             .targets
             .as_ref()
