@@ -7,6 +7,7 @@ mod check;
 #[cfg(feature = "class")]
 mod class;
 mod expand;
+mod keywords;
 mod manual;
 mod parse;
 #[cfg(test)]
@@ -50,4 +51,10 @@ pub fn manual_page(path: TokenStream) -> TokenStream {
     manual::page(path.into())
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn python_keywords(_: TokenStream) -> TokenStream {
+    proc_macro::TokenTree::from(proc_macro::Literal::string(keywords::KEYWORDS)).into()
 }

@@ -2,10 +2,7 @@
 
 use super::model::{Class, Enumeration, Identity, Input, Kind, Member, Name, Role};
 use super::{Faults, special_methods, types};
-
-const KEYWORDS: &str = "False None True and as assert async await break class continue def del \
-    elif else except finally for from global if import in is lambda nonlocal not or pass raise \
-    return try while with yield";
+use crate::keywords::KEYWORDS;
 
 pub fn class(class: &Class, faults: &mut Faults) {
     identity(&class.identity, faults);

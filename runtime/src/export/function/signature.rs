@@ -7,9 +7,7 @@ use crate::error::{Error, Result};
 use crate::object::{Handle, Object, Python};
 
 /// Python's keywords. Importing `keyword` could wait for ever in the child of a fork.
-const KEYWORDS: &str = "False None True and as assert async await break class continue def del \
-    elif else except finally for from global if import in is lambda nonlocal not or pass raise \
-    return try while with yield __peg_parser__";
+const KEYWORDS: &str = python_capi_macros::python_keywords!();
 
 #[derive(Debug)]
 pub struct Signature {
