@@ -24,7 +24,7 @@ mod wrapper;
 
 pub use availability::{Availability, Only};
 pub use builds::{Builds, ByBuild, Targets};
-pub use c_macros::{C_MACROS, c_macro_help};
+pub use c_macros::{C_MACROS, CMacro, c_macro_help};
 pub use catalog::Catalog;
 pub use diagnostic::{Diagnostic, Span};
 pub use entry::{Data, DataKind, Entry, Function, Item, Manifest, Origin, SizeCheck};

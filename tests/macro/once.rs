@@ -1,10 +1,10 @@
 //! Rules about the runtime's source and about what ends up in a binary.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::Path;
 
-use python_capi_manifest::{Entry, Item, Manifest};
+use python_capi_manifest::{C_MACROS, CMacro, Entry, Item, Manifest};
 
 use crate::support;
 
@@ -137,20 +137,21 @@ fn symbols_that_nothing_calls_are_not_in_a_binary() {
 }
 
 #[test]
-fn the_list_of_c_macros_is_what_capi_has_by_hand() {
-    let source = runtime();
-    let written: HashSet<_> = source.iter().flat_map(|(_, line)| words(line)).collect();
-    let listed = Vec::from_iter(python_capi_manifest::C_MACROS.split_whitespace());
-    assert_eq!(listed.iter().find(|name| !written.contains(*name)), None);
-
-    let api = fs::read_to_string(support::root().join("tests/api/items.txt")).unwrap();
-    let functions = api
-        .lines()
-        .filter_map(|line| words(line.strip_prefix("CApi: pub fn ")?).next());
+fn the_c_macros_that_are_listed_as_written_by_hand_are_those_that_are() {
+    let capi = support::root().join("runtime/src/capi");
+    let source =
+        ["c_macros.rs", "datetime.rs"].map(|it| fs::read_to_string(capi.join(it)).unwrap());
+    // A definition is a function, or a row of a macro that makes one.
+    let lines = source.iter().flat_map(|text| text.lines());
+    let defined = lines.filter_map(|line| match Vec::from_iter(line.split_whitespace())[..] {
+        ["pub", "fn", name, ..] | [name, _, "->", ..] => words(name).next(),
+        _ => None,
+    });
+    let by_hand = C_MACROS
+        .iter()
+        .filter(|(_, it)| matches!(it, CMacro::ByHand));
     assert_eq!(
-        functions
-            .filter(|name| name.starts_with("Py"))
-            .find(|name| !listed.contains(name)),
-        None
+        BTreeSet::from_iter(defined.filter(|name| name.starts_with("Py"))),
+        BTreeSet::from_iter(by_hand.map(|(name, _)| *name))
     );
 }

@@ -1,6 +1,7 @@
 //! From a checked table to tokens.
 
 mod bind;
+mod c_macros;
 mod catalog;
 mod docs;
 mod hint;
@@ -141,6 +142,7 @@ fn expand(
         .filter(|_| options.role == Role::Catalog)
         .map(|file| catalog::expand(&context, file, checked));
     let symbol_names = (options.role == Role::Catalog).then(|| symbol_names::expand(members));
+    let c_macros = (options.role == Role::Catalog).then(|| c_macros::expand(&context, members));
     quote! {
         #tracking
         #(#size_checks)*
@@ -164,6 +166,7 @@ fn expand(
             pub const fn symbols() -> #symbols { #symbols }
             #bind
             #(#wrappers)*
+            #c_macros
         }
     }
 }

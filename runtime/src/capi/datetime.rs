@@ -1,4 +1,4 @@
-//! The macros of `datetime.h` that test types and read fields. Its constructors are in the catalog.
+//! The macros of `datetime.h` that read fields. Its constructors are in the catalog.
 #![allow(non_snake_case)]
 
 use std::ffi::{CStr, c_int};
@@ -11,32 +11,6 @@ use crate::capi::wrapper::{borrowed, new_object};
 use crate::error::{Builtin, Error, Result};
 use crate::ffi::PyObject;
 use crate::object::{Object, Python};
-
-macro_rules! type_checks {
-    ($($check:ident $exact:ident $what:literal = $class:ident,)*) => {
-        impl CApi {$(
-            #[doc = concat!("Whether the object's real type is, or derives from, `datetime.", $what, "`.")]
-            #[inline]
-            pub fn $check<'py>(_py: Python<'py>, object: &Object<'py>) -> Result<bool> {
-                Ok(object.has_base(Self::symbols().$class().get()?))
-            }
-
-            #[doc = concat!("Whether the object's real type is exactly `datetime.", $what, "`.")]
-            #[inline]
-            pub fn $exact<'py>(_py: Python<'py>, object: &Object<'py>) -> Result<bool> {
-                Ok(object.type_ptr() == Self::symbols().$class().get()?)
-            }
-        )*}
-    };
-}
-
-type_checks! {
-    PyDate_Check PyDate_CheckExact "date" = PyDateTime_DateType,
-    PyDateTime_Check PyDateTime_CheckExact "datetime" = PyDateTime_DateTimeType,
-    PyTime_Check PyTime_CheckExact "time" = PyDateTime_TimeType,
-    PyDelta_Check PyDelta_CheckExact "timedelta" = PyDateTime_DeltaType,
-    PyTZInfo_Check PyTZInfo_CheckExact "tzinfo" = PyDateTime_TZInfoType,
-}
 
 /// How a number is kept in a member.
 enum Stored {
