@@ -22,13 +22,6 @@ pub fn file_in(path: &Path) -> PathBuf {
     }
 }
 
-/// An edited catalog, or another release's, is known by its opening comment. The first release's,
-/// which has `[layouts]`, is read as a user's manifest.
-pub fn is_catalog(source: &Source) -> bool {
-    let text = source.text();
-    text.lines().next() == CATALOG.lines().next() && !text.contains("\n[layouts.")
-}
-
 /// Reads a manifest, given its path or its folder.
 pub fn read(path: &Path) -> Result<Source, String> {
     let path = file_in(path);
@@ -38,7 +31,7 @@ pub fn read(path: &Path) -> Result<Source, String> {
 /// Parses a manifest as the macro would, or shows all its faults.
 pub fn parse(source: &Source) -> Result<Manifest, String> {
     let text = source.text();
-    let parsed = if is_catalog(source) {
+    let parsed = if Manifest::is_catalog(text) {
         Manifest::parse_catalog(text)
     } else {
         Manifest::parse(text, &Catalog::new(CATALOG))

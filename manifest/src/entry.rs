@@ -18,6 +18,8 @@ pub struct Manifest {
     pub private: Vec<Entry>,
     /// The file's own tables.
     pub tables: Vec<Arc<Table>>,
+    /// The sections that are written as `functions = { … }`, to which TOML lets nothing be appended.
+    pub inline_sections: Vec<String>,
 }
 
 impl Manifest {
@@ -32,6 +34,11 @@ impl Manifest {
     /// Parses and checks the whole catalog.
     pub fn parse_catalog(text: &str) -> Result<Self, Vec<Diagnostic>> {
         Self::checked(text, None)
+    }
+
+    /// Whether `text` is a catalog, though perhaps an edited one. Only those have private entries.
+    pub fn is_catalog(text: &str) -> bool {
+        parse::has_private_entry(text)
     }
 
     fn checked(text: &str, catalog: Option<&Catalog<'_>>) -> Result<Self, Vec<Diagnostic>> {
@@ -49,6 +56,7 @@ impl Manifest {
             entries,
             private,
             tables,
+            inline_sections: document.inline_sections,
         })
     }
 }

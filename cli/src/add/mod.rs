@@ -91,11 +91,8 @@ pub fn run(args: &Args) -> ExitCode {
 fn add(args: &Args) -> Result<String, Failure> {
     let file = File::read(&args.manifest)?;
     let own = manifest::parse(&file.source).map_err(Failure::Refused)?;
-    let catalog = Catalog::new(if manifest::is_catalog(&file.source) {
-        ""
-    } else {
-        CATALOG
-    });
+    let is_catalog = Manifest::is_catalog(file.source.text());
+    let catalog = Catalog::new(if is_catalog { "" } else { CATALOG });
 
     let mut names = Vec::from_iter(args.names.iter().map(|name| name.trim().to_owned()));
     if let Some(name) = names
@@ -173,6 +170,10 @@ fn add(args: &Args) -> Result<String, Failure> {
     }
     if !texts.is_empty() {
         let addition = file.addition(&texts);
+        let is_extended = |section| addition.contains(&format!("[{section}."));
+        if own.inline_sections.iter().any(is_extended) {
+            return Err(Failure::Refused(INLINE_SECTION.to_owned()));
+        }
         prove(&file.source_with(&addition), &own, &args.pythons)?;
         file.append(&addition)?;
     }
@@ -303,18 +304,14 @@ fn prove(source: &Source, before: &Manifest, pythons: &Pythons) -> Result<(), Fa
             "the new entries would not pass `check`\nerror: {faults}"
         ))
     };
-    let mut manifest = manifest::parse(source).map_err(|faults| {
-        // The parser would point at a line that is not in the user's file.
-        if faults.contains("cannot extend value of type inline table") {
-            return Failure::Refused(INLINE_SECTION.to_owned());
-        }
-        refuse(faults)
-    })?;
+    let mut manifest = manifest::parse(source).map_err(refuse)?;
     manifest.entries.drain(..before.entries.len());
     // The catalog's entries are proven with the catalog.
-    manifest
-        .entries
-        .retain(|entry| entry.origin == Origin::User || manifest::is_catalog(source));
+    if !Manifest::is_catalog(source.text()) {
+        manifest
+            .entries
+            .retain(|entry| entry.origin == Origin::User);
+    }
     manifest.private.clear();
     for python in pythons.each().filter(|_| !manifest.entries.is_empty()) {
         let report = check::check_one(&manifest, pythons, python)?;

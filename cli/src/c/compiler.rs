@@ -81,8 +81,11 @@ impl Compiler {
             minor: target.minor,
             scratch,
         };
-        let version = compiler.run(compiler.command().arg("--version"))?;
-        if String::from_utf8_lossy(&version.stdout).contains("clang") {
+        let only_clang = "#ifndef __clang__\n#error\n#endif\n";
+        if compiler
+            .compile(only_clang, Stage::Source, &["-E"])?
+            .is_ok()
+        {
             compiler.flags.push("-ferror-limit=0".into());
         }
         if cfg!(all(windows, target_pointer_width = "64")) {

@@ -57,6 +57,16 @@ mod once {
     use super::*;
 
     #[test]
+    fn a_comment_does_not_decide_what_is_a_catalog() {
+        let (comment, rest) = CATALOG.split_once('\n').unwrap();
+        for text in [rest, &format!("{comment}\n[functions.PyList_New]\n")] {
+            let project = Project::new(text);
+            let output = support::run(project.command("show").arg("PyList_New"));
+            expect(&output, 0, &["Makes a list of empty slots."]);
+        }
+    }
+
+    #[test]
     fn an_edited_copy_is_checked_as_it_stands() {
         let right = "[functions.PyLong_FromLong]\nsignature = \"fn(value: c_long)";
         let edited = CATALOG.replacen(right, &right.replace("c_long", "c_short"), 1);

@@ -3,8 +3,6 @@
 //! The symbols are ones that the catalog lacks, or stand in a copy of it: otherwise the manifest's
 //! own checks would speak first.
 
-use python_capi::__private::CATALOG;
-
 use crate::{Project, expect, support};
 
 const OBJECT: &str = "*mut PyObject";
@@ -54,7 +52,9 @@ const CASES: &[(&str, &str, &str)] = &[
 
 #[test]
 fn each_wrong_part_is_reported_at_its_line_and_no_right_one_is() {
-    let mut manifest = format!("{}\n", CATALOG.lines().next().unwrap());
+    // A private entry makes this a catalog, so that only the headers judge the others.
+    let mut manifest =
+        "constants.CO_GENERATOR = { type = 'c_int', value = 0x20, private = true }\n".to_owned();
     for (name, declared, _) in CASES {
         let (table, key) = if declared.starts_with("fn") {
             ("functions", "signature")
@@ -74,7 +74,8 @@ fn each_wrong_part_is_reported_at_its_line_and_no_right_one_is() {
         &output,
         1,
         &[&format!(
-            "{right} proven, 0 unproven, {} wrong",
+            "{} proven, 0 unproven, {} wrong",
+            right + 1,
             CASES.len() - right
         )],
     );

@@ -122,7 +122,7 @@ mod once {
         }
         let calls = fs::read_to_string(project.path().join("calls")).unwrap();
         assert!(
-            calls.starts_with("--version\n") && calls.contains("-flto\n"),
+            calls.starts_with("-I\n") && calls.contains("-flto\n"),
             "{calls}"
         );
     }

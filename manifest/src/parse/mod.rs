@@ -26,6 +26,7 @@ const EDITED_FIRST_CATALOG: &str = "only an unedited copy of the first release's
 pub(crate) struct Document {
     pub drafts: Vec<Draft>,
     pub tables: Vec<Table>,
+    pub inline_sections: Vec<String>,
 }
 
 /// Parses a user's manifest if `catalog` is given, and otherwise the catalog itself.
@@ -58,6 +59,9 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
 
     let mut reader = Reader { text, report };
     for section in Key::all(root.get_ref()) {
+        if text[section.span.clone()].starts_with('{') {
+            document.inline_sections.push(section.name.to_owned());
+        }
         let kind = match section.name {
             "functions" => Kind::Function,
             "data" => Kind::Data,
@@ -95,4 +99,17 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
     }
     document.drafts.sort_by_key(|draft| draft.name.span.start);
     document
+}
+
+/// Whether any field or constant has the key `private`.
+pub(crate) fn has_private_entry(text: &str) -> bool {
+    let Ok(root) = DeTable::parse(text) else {
+        return false;
+    };
+    let sections = ["fields", "constants"].map(|name| root.get_ref().get(name));
+    let tables = sections
+        .into_iter()
+        .filter_map(|it| it?.get_ref().as_table());
+    let mut entries = tables.flat_map(|table| table.values());
+    entries.any(|entry| entry.get_ref().get("private").is_some())
 }
