@@ -1,7 +1,7 @@
 //! The interpreter to check against. A process can load only one, so a child loads each.
 
 use std::collections::HashSet;
-use std::ffi::{CString, OsStr, OsString};
+use std::ffi::{CString, OsStr};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -15,52 +15,16 @@ use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
 use crate::Result;
-use crate::c::compiler::Compiler;
-use crate::c::numpy;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const QUESTION: &str = "question.json";
 const ANSWER: &str = "target.json";
 
-/// The interpreters that a command is to use.
-#[derive(clap::Args)]
-pub struct Pythons {
-    /// An executable, environment, libpython or version; may be repeated [default: the one a program would find]
-    #[arg(long, value_name = "PYTHON")]
-    python: Vec<OsString>,
-    /// A further folder of headers; may be repeated. Python's and numpy's are found without it
-    #[arg(long, value_name = "FOLDER")]
-    include: Vec<PathBuf>,
-}
-
-impl Pythons {
-    /// Starts one of [`each`](Self::each), to find which of `symbols` it exports and where `headers` are.
-    pub fn open<'a>(
-        &self,
-        python: Option<&OsStr>,
-        symbols: impl IntoIterator<Item = &'a str>,
-        headers: &[&str],
-    ) -> Result<(Target, Compiler)> {
-        let question = Question {
-            symbols: symbols.into_iter().map(String::from).collect(),
-            wants_numpy: headers.iter().any(|header| numpy::owns(header)),
-        };
-        let target = Target::ask(python, &question)?;
-        let compiler = Compiler::new(&target, &self.include)?;
-        Ok((target, compiler))
-    }
-
-    /// `None` stands for the one that a program would find.
-    pub fn each(&self) -> impl Iterator<Item = Option<&OsStr>> {
-        let named = self.python.iter().map(|python| Some(python.as_os_str()));
-        named.chain(self.python.is_empty().then_some(None))
-    }
-}
-
+/// What the child is to look for.
 #[derive(Deserialize, Serialize)]
-struct Question {
-    symbols: Vec<String>,
-    wants_numpy: bool,
+pub struct Question {
+    pub symbols: Vec<String>,
+    pub wants_numpy: bool,
 }
 
 /// What a check needs to know of an interpreter.
@@ -80,7 +44,7 @@ pub struct Target {
 
 impl Target {
     /// Has a child find `python` as a program would, and answer the question.
-    fn ask(python: Option<&OsStr>, question: &Question) -> Result<Self> {
+    pub fn ask(python: Option<&OsStr>, question: &Question) -> Result<Self> {
         let name = python.map_or("Python".into(), OsStr::to_string_lossy);
         if name.is_empty() {
             return Err("`--python` is empty; name an executable or a version".to_owned());

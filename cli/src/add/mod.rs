@@ -20,7 +20,8 @@ use python_capi_manifest::{
 
 use crate::c::compiler::Compiler;
 use crate::c::headers::Scope;
-use crate::target::{Pythons, Target};
+use crate::pythons::Pythons;
+use crate::target::Target;
 use crate::{check, complain, manifest};
 use file::File;
 use numbers::Request;

@@ -2,7 +2,8 @@
 
 use python_capi_manifest::{Class, Parameter, Signature, TYPE_NAMES, Type};
 
-use crate::c::declaration::{CFunction, CType, Declarations};
+use crate::c::declaration::Declarations;
+use crate::c::types::{CFunction, CType};
 
 /// Fails with the type that a manifest cannot spell.
 type Spelt<T> = Result<T, String>;

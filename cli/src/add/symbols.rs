@@ -8,7 +8,7 @@ use super::{Draft, Interpreter, rust_type, versions};
 use crate::Result;
 use crate::c::declaration::{Declaration, Declarations};
 use crate::c::headers;
-use crate::target::Pythons;
+use crate::pythons::Pythons;
 
 /// A function's or a variable's type.
 #[derive(Clone)]

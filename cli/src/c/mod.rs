@@ -8,3 +8,4 @@ pub mod numpy;
 pub mod structs;
 pub mod table;
 pub mod tokens;
+pub mod types;

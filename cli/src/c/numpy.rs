@@ -1,9 +1,5 @@
 //! What is particular to numpy's headers: where they are, and that they hide what is newer than a target.
 
-use super::compiler::Compiler;
-use super::numbers;
-use crate::Result;
-
 /// The macro that names the oldest version of the table that a program is built for.
 pub const TARGET: &str = "NPY_TARGET_VERSION";
 /// The macro that has the installed table's version.
@@ -13,12 +9,6 @@ pub const OLDEST: u32 = 0xc;
 
 pub fn owns(header: &str) -> bool {
     header.starts_with("numpy/")
-}
-
-/// The version of the table that these headers describe.
-pub fn installed_version(compiler: &Compiler, source: &str) -> Result<Option<u32>> {
-    let values = numbers::evaluate(compiler, source, &[INSTALLED])?;
-    Ok(values[0].and_then(|version| version.try_into().ok()))
 }
 
 /// `source` as a program for this version of the table sees it.

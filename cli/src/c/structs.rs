@@ -1,7 +1,7 @@
 //! The members of the structs that headers define.
 
-use super::declaration::{CType, Declarations, declarators};
 use super::tokens::Statement;
+use super::types::{CType, declarators};
 
 /// A struct or union with a body.
 #[derive(Clone)]
@@ -17,7 +17,7 @@ pub struct Member<'a> {
     pub name: &'a str,
     pub ty: CType<'a>,
     /// The struct or union that is defined with it; empty if none is.
-    body: Struct<'a>,
+    pub body: Struct<'a>,
 }
 
 impl<'a> Struct<'a> {
@@ -41,45 +41,5 @@ impl<'a> Struct<'a> {
             line: statement.line,
             members,
         }
-    }
-}
-
-impl<'a> Declarations<'a> {
-    /// The type of a member, or of a member's member: `long_value.lv_tag`.
-    pub fn member(&self, structure: &str, path: &str) -> Option<&CType<'a>> {
-        let (mut body, mut ty) = (self.struct_named(structure), None);
-        for name in path.split('.') {
-            let member = body?.members.iter().find(|member| member.name == name)?;
-            (body, ty) = (
-                self.body(&member.ty).or(Some(&member.body)),
-                Some(&member.ty),
-            );
-        }
-        ty
-    }
-
-    /// An expression for a member's offset. It does not compile if there is no such member.
-    pub fn offset_of(&self, structure: &str, path: &str) -> String {
-        let spelling = self
-            .type_named(structure)
-            .unwrap_or_else(|| "int".to_owned());
-        format!("__builtin_offsetof({spelling}, {path})")
-    }
-
-    /// Whether the struct that `ty` is built on starts with an object header.
-    pub fn is_object(&self, ty: &CType<'a>) -> bool {
-        let mut base = ty.base();
-        // Bounded, in case a header was misread.
-        for _ in 0..16 {
-            if base.is_named_as_an_object() {
-                return true;
-            }
-            match self.body(&base).and_then(|body| body.members.first()) {
-                Some(first) if first.name == "ob_base" => return true,
-                Some(first) if !first.ty.is_pointer() => base = first.ty.base(),
-                _ => break,
-            }
-        }
-        false
     }
 }

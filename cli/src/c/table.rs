@@ -10,9 +10,10 @@ use std::path::Path;
 use python_capi_manifest::Table;
 
 use super::compiler::{Compiler, Stage};
-use super::declaration::{CType, Declarations};
+use super::declaration::Declarations;
 use super::tokens::{self, is_word, is_word_character, spell};
-use super::{headers, numpy};
+use super::types::CType;
+use super::{headers, numbers, numpy};
 use crate::Result;
 
 /// Sets the expansions of macros apart from the headers' own text, and from one another.
@@ -65,7 +66,8 @@ impl Header {
             structure: table.structure.clone(),
             text: compiler.preprocess(&probes)?,
             version: if numpy::owns(name) {
-                numpy::installed_version(compiler, &source)?
+                let values = numbers::evaluate(compiler, &source, &[numpy::INSTALLED])?;
+                values[0].and_then(|version| version.try_into().ok())
             } else {
                 None
             },

@@ -10,7 +10,8 @@ use python_capi::ffi::wchar_t;
 use python_capi_manifest::{Class, Signature, TYPE_NAMES, Type, Width};
 
 use crate::c::compiler::Question;
-use crate::c::declaration::{CFunction, CType, Declarations};
+use crate::c::declaration::Declarations;
+use crate::c::types::{CFunction, CType};
 
 /// What every condition may use. `unsigned` is compatible with this enum, and no other enum is.
 pub const PRELUDE: &str = "enum python_capi_enum { python_capi_member };";

@@ -14,8 +14,8 @@ use std::process::ExitCode;
 
 use python_capi_manifest::{Item, Manifest};
 
-use crate::target::{self, Pythons};
-use crate::{Result, complain, manifest};
+use crate::pythons::Pythons;
+use crate::{Result, complain, manifest, target};
 use report::Report;
 
 /// The command line of `check`.

@@ -7,7 +7,8 @@ use python_capi_manifest::{Entry, Item, Signature, Type};
 use super::claim::{self, Claims};
 use crate::Result;
 use crate::c::compiler::{Compiler, Question, Stage};
-use crate::c::declaration::{CFunction, CType, Declaration, Declarations};
+use crate::c::declaration::{Declaration, Declarations};
+use crate::c::types::{CFunction, CType};
 
 /// An entry, and one of the C names that it binds.
 #[derive(Clone, Copy)]
