@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use proc_macro2::Span;
 use python_capi_manifest::{
-    Catalog, Diagnostic, Entry, Manifest, Source, c_macro_help, is_c_identifier, nearest,
+    Catalog, Diagnostic, Entry, Manifest, Source, Table, c_macro_help, is_c_identifier, nearest,
     reserved_reason,
 };
 use syn::ext::IdentExt;
 use syn::{Error, Ident, Result};
 
-use crate::parse::{Field, Options, Role, Table, gather};
+use crate::parse::{Api, Field, Options, Role, gather};
 
 /// A manifest on disk.
 pub struct File {
@@ -33,15 +33,15 @@ pub struct Member<'a> {
 pub struct Checked<'a> {
     pub members: Vec<Member<'a>>,
     pub private: Vec<Entry>,
-    pub tables: Vec<Arc<python_capi_manifest::Table>>,
+    pub tables: Vec<Arc<Table>>,
 }
 
 impl File {
     /// Reads the table's manifest. A struct with fields can do without the default one.
-    pub fn read(options: &Options, table: &Table) -> Result<Option<Self>> {
+    pub fn read(options: &Options, api: &Api) -> Result<Option<Self>> {
         let (name, span) = match &options.manifest {
             Some(path) => (path.value(), path.span()),
-            None => ("symbols.toml".to_owned(), table.item.ident.span()),
+            None => ("symbols.toml".to_owned(), api.item.ident.span()),
         };
         let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
         let working_folder = std::env::current_dir().unwrap_or_default();
@@ -55,7 +55,7 @@ impl File {
         let problem = match Source::read(shown) {
             Ok(source) => return Ok(Some(Self { path, source, span })),
             Err(error) if error.kind() != io::ErrorKind::NotFound => error.to_string(),
-            Err(_) if options.manifest.is_none() && table.fields.is_some() => return Ok(None),
+            Err(_) if options.manifest.is_none() && api.fields.is_some() => return Ok(None),
             Err(_) => "there is no such file; create it, or give `manifest = \"path\"`, relative to Cargo.toml".to_owned(),
         };
         Err(Error::new(
@@ -72,21 +72,21 @@ impl File {
 
 pub fn check<'a>(
     options: &Options,
-    table: &'a Table,
+    api: &'a Api,
     file: Option<&File>,
     catalog: &Catalog<'_>,
 ) -> Result<Checked<'a>> {
     let mut manifest = Manifest::default();
     // Fields that pick from the catalog need not pay for parsing all of it.
     if let Some(file) =
-        file.filter(|file| table.fields.is_none() || file.source.text() != catalog.text())
+        file.filter(|file| api.fields.is_none() || file.source.text() != catalog.text())
     {
         match Manifest::parse(file.source.text(), catalog) {
             Ok(parsed) => manifest = parsed,
             Err(diagnostics) => file.refuse(&diagnostics)?,
         }
     }
-    let members = match &table.fields {
+    let members = match &api.fields {
         Some(fields) => {
             let entries = manifest
                 .entries

@@ -89,8 +89,8 @@ impl Parse for Options {
     }
 }
 
-/// The user's struct.
-pub struct Table {
+/// The struct that the attribute is on.
+pub struct Api {
     /// The struct as it is emitted, without `#[symbol]`.
     pub item: DeriveInput,
     /// `None` for a unit struct.
@@ -106,7 +106,7 @@ pub struct Field {
     pub conditions: Vec<Attribute>,
 }
 
-impl Parse for Table {
+impl Parse for Api {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         const SHAPE: &str = "`#[python_capi]` goes on a unit struct or a struct with named fields";
         let mut item: DeriveInput = input

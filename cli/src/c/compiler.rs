@@ -43,7 +43,7 @@ impl From<String> for Question {
 /// Whether a text has been through the preprocessor. If so, no macro can touch the questions.
 #[derive(Clone, Copy)]
 pub enum Stage {
-    Source,
+    Raw,
     Preprocessed,
 }
 
@@ -82,10 +82,7 @@ impl Compiler {
             scratch,
         };
         let only_clang = "#ifndef __clang__\n#error\n#endif\n";
-        if compiler
-            .compile(only_clang, Stage::Source, &["-E"])?
-            .is_ok()
-        {
+        if compiler.compile(only_clang, Stage::Raw, &["-E"])?.is_ok() {
             compiler.flags.push("-ferror-limit=0".into());
         }
         if cfg!(all(windows, target_pointer_width = "64")) {
@@ -131,7 +128,7 @@ impl Compiler {
 
     /// The macros that `source` defines, each with what follows its name.
     pub fn macros(&self, source: &str) -> Result<BTreeMap<String, String>> {
-        let output = self.compile(source, Stage::Source, &["-E", "-dM"])?;
+        let output = self.compile(source, Stage::Raw, &["-E", "-dM"])?;
         let text = output.map_err(|errors| self.failure(&errors))?;
         let definition = |line: &str| {
             let line = line.strip_prefix("#define ")?;
@@ -146,7 +143,7 @@ impl Compiler {
     }
 
     pub fn preprocess(&self, source: &str) -> Result<String> {
-        let output = self.compile(source, Stage::Source, &["-E"])?;
+        let output = self.compile(source, Stage::Raw, &["-E"])?;
         let text = output.map_err(|errors| self.failure(&errors))?;
         Ok(String::from_utf8_lossy(&text).into_owned())
     }
@@ -193,7 +190,7 @@ impl Compiler {
         mode: &[&str],
     ) -> Result<std::result::Result<Vec<u8>, String>> {
         let input = self.scratch.path().join(match stage {
-            Stage::Source => "check.c",
+            Stage::Raw => "check.c",
             Stage::Preprocessed => "check.i",
         });
         let product = self.scratch.path().join("product");

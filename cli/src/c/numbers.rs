@@ -23,7 +23,7 @@ pub fn evaluate(
             .flat_map(|c| parts(c.as_ref()))
             .map(Question::from),
     );
-    let answers = compiler.ask(source, Stage::Source, &questions)?;
+    let answers = compiler.ask(source, Stage::Raw, &questions)?;
     let value = |&[is_negative, high, low]: &[Option<u32>; 3]| {
         Some((i128::from(high?) << 32 | i128::from(low?)) - (i128::from(is_negative?) << 64))
     };

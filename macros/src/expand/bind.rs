@@ -7,13 +7,13 @@ use syn::spanned::Spanned;
 
 use super::{Context, slot};
 use crate::check::Member;
-use crate::parse::{Field, Table};
+use crate::parse::{Api, Field};
 
-pub fn expand(context: &Context<'_>, table: &Table, members: &[Member<'_>]) -> TokenStream {
+pub fn expand(context: &Context<'_>, api: &Api, members: &[Member<'_>]) -> TokenStream {
     let Context {
         runtime, private, ..
     } = context;
-    let (scope, body) = if table.fields.is_some() {
+    let (scope, body) = if api.fields.is_some() {
         let slot = |member: &Member<'_>| {
             let name = &member.name;
             quote!(__binder.resolve(Self::symbols().#name().untyped()))

@@ -20,7 +20,7 @@ use syn::Result;
 use syn::parse::{ParseStream, Parser};
 
 use crate::check::{Checked, File, check};
-use crate::parse::{Options, Role, Table};
+use crate::parse::{Api, Options, Role};
 
 /// What every piece of generated code needs to know.
 struct Context<'a> {
@@ -35,7 +35,7 @@ struct Context<'a> {
 
 pub fn attribute(option_tokens: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let options: Options = syn::parse2(option_tokens.clone())?;
-    let table: Table = syn::parse2(item.clone())?;
+    let api: Api = syn::parse2(item.clone())?;
     if options.role == Role::User {
         let runtime = &options.runtime;
         return Ok(quote!(#runtime::__with_catalog! { (#option_tokens) #item }));
@@ -43,7 +43,7 @@ pub fn attribute(option_tokens: TokenStream, item: TokenStream) -> Result<TokenS
     if options.role == Role::Constants {
         return Ok(catalog::constants());
     }
-    Ok(run(&options, &table, None))
+    Ok(run(&options, &api, None))
 }
 
 pub fn with_catalog(input: TokenStream) -> Result<TokenStream> {
@@ -53,14 +53,14 @@ pub fn with_catalog(input: TokenStream) -> Result<TokenStream> {
         syn::parenthesized!(options in input);
         Ok((catalog.to_string(), options.parse()?, input.parse()?))
     };
-    let (literal, options, table) = parser.parse2(input)?;
-    Ok(run(&options, &table, Some(catalog::text_of(&literal))))
+    let (literal, options, api) = parser.parse2(input)?;
+    Ok(run(&options, &api, Some(catalog::text_of(&literal))))
 }
 
 /// With no `catalog`, the manifest is the catalog.
-fn run(options: &Options, table: &Table, catalog: Option<&str>) -> TokenStream {
-    let item = &table.item;
-    let generated = File::read(options, table).and_then(|file| {
+fn run(options: &Options, api: &Api, catalog: Option<&str>) -> TokenStream {
+    let item = &api.item;
+    let generated = File::read(options, api).and_then(|file| {
         let file = file.as_ref();
         let catalog = Catalog::new(
             catalog
@@ -69,9 +69,9 @@ fn run(options: &Options, table: &Table, catalog: Option<&str>) -> TokenStream {
         );
         Ok(expand(
             options,
-            table,
+            api,
             file,
-            &check(options, table, file, &catalog)?,
+            &check(options, api, file, &catalog)?,
         ))
     });
     let generated = generated.unwrap_or_else(syn::Error::into_compile_error);
@@ -79,20 +79,15 @@ fn run(options: &Options, table: &Table, catalog: Option<&str>) -> TokenStream {
     quote!(#[allow(non_snake_case, dead_code, clippy::type_complexity)] #item #generated)
 }
 
-fn expand(
-    options: &Options,
-    table: &Table,
-    file: Option<&File>,
-    checked: &Checked<'_>,
-) -> TokenStream {
+fn expand(options: &Options, api: &Api, file: Option<&File>, checked: &Checked<'_>) -> TokenStream {
     let runtime = &options.runtime;
     let context = Context {
         runtime,
         private: quote!(#runtime::__private),
-        symbols: format_ident!("{}Symbols", table.item.ident),
+        symbols: format_ident!("{}Symbols", api.item.ident),
         vouch: options.vouch,
     };
-    let (visibility, name) = (&table.item.vis, &table.item.ident);
+    let (visibility, name) = (&api.item.vis, &api.item.ident);
     let members = &checked.members;
     let quiet = quote! {
         #[allow(non_snake_case, non_upper_case_globals, dead_code, unreachable_code, unreachable_pub, unused, clippy::all, clippy::pedantic, clippy::undocumented_unsafe_blocks)]
@@ -128,12 +123,8 @@ fn expand(
         .iter()
         .zip(&wrappers)
         .filter(|(_, wrapper)| wrapper.is_none());
-    let hint = hint::no_wrapper(
-        options.role,
-        table,
-        unwrapped.map(|(member, _)| &member.name),
-    );
-    let bind = bind::expand(&context, table, members);
+    let hint = hint::no_wrapper(options.role, api, unwrapped.map(|(member, _)| &member.name));
+    let bind = bind::expand(&context, api, members);
     let size_checks = file.into_iter().flat_map(|file| {
         let checks = members.iter().flat_map(|member| &member.entry.size_checks);
         checks.map(|check| size_check(&context, file, check))

@@ -1,15 +1,15 @@
-// Jumps to the address in `slot`, which at first is `unbound`. No argument is passed in x9 or x17.
+// Jumps to the address in `jump`, which at first is `unbound`. No argument is passed in x9 or x17.
 // The load acquires, so a thread that sees the real function also sees the copied variables.
-.macro trampoline slot, unbound
-    adrp x9, \slot
-    add x9, x9, :lo12:\slot
+.macro trampoline jump, unbound
+    adrp x9, \jump
+    add x9, x9, :lo12:\jump
     ldar x17, [x9]
     br x17
 \unbound:
     b python_capi_pyo3_first_call
 .endm
 
-// Calls `bind` with the slot in x9, and jumps to its result with every argument as it was. x8 points
+// Calls `bind` with the `Jump` in x9, and jumps to its result with every argument as it was. x8 points
 // to the space for a struct that is returned.
 .pushsection .text.python_capi_pyo3_first_call, "ax", %progbits
     .balign 4

@@ -10,20 +10,20 @@ use super::{exit_with, start};
 
 /// What a trampoline jumps through. `symbols.s` defines one for each function.
 #[repr(C)]
-pub struct Slot {
+pub struct Jump {
     target: AtomicPtr<c_void>,
     name: *const c_char,
 }
 
 /// Gives the function in which this call continues. If that is the real one, later calls go straight there.
-pub extern "C" fn bind(slot: &Slot) -> *const c_void {
+pub extern "C" fn bind(jump: &Jump) -> *const c_void {
     // SAFETY: the location is this thread's own `errno`, which `PyErr_SetFromErrno` is about to read.
     let errno = unsafe { *libc::__errno_location() };
-    // SAFETY: `symbols.s` gives each slot a static C string.
-    let name = unsafe { CStr::from_ptr(slot.name) };
+    // SAFETY: `symbols.s` gives each jump a static C string.
+    let name = unsafe { CStr::from_ptr(jump.name) };
     let target = start::replacement(name).unwrap_or_else(|| {
         let real = find(name);
-        slot.target.store(real, Ordering::Release);
+        jump.target.store(real, Ordering::Release);
         real
     });
     // SAFETY: as above.

@@ -4,7 +4,7 @@
 .set OBJECT_SIZE, 1024
 .set WORD_SIZE, 8
 
-// Defines the function `name`, and its `Slot` of `functions.rs`. Each has a section of its own, so
+// Defines the function `name`, and its `Jump` of `functions.rs`. Each has a section of its own, so
 // that the linker drops those that nothing calls.
 .macro python_function name
     .pushsection .text.python_capi_pyo3.\name, "ax", %progbits
@@ -13,13 +13,13 @@
     .type \name, %function
     .balign 4
 \name:
-    trampoline .Lslot_\name, .Lunbound_\name
+    trampoline .Ljump_\name, .Lunbound_\name
     .size \name, . - \name
     .popsection
 
     .pushsection .data.python_capi_pyo3.\name, "aw", %progbits
     .balign 8
-.Lslot_\name:
+.Ljump_\name:
     .quad .Lunbound_\name, .Lname_\name
 .Lname_\name:
     .asciz "\name"

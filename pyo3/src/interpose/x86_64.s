@@ -1,12 +1,12 @@
-// Jumps to the address in `slot`, which at first is `unbound`. No argument is passed in r11.
-.macro trampoline slot, unbound
-    jmp qword ptr [rip + \slot]
+// Jumps to the address in `jump`, which at first is `unbound`. No argument is passed in r11.
+.macro trampoline jump, unbound
+    jmp qword ptr [rip + \jump]
 \unbound:
-    lea r11, [rip + \slot]
+    lea r11, [rip + \jump]
     jmp python_capi_pyo3_first_call
 .endm
 
-// Calls `bind` with the slot in r11, and jumps to its result with every argument as it was. rax counts
+// Calls `bind` with the `Jump` in r11, and jumps to its result with every argument as it was. rax counts
 // the floating-point arguments of a variadic call.
 .pushsection .text.python_capi_pyo3_first_call, "ax", %progbits
 python_capi_pyo3_first_call:

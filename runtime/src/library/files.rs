@@ -35,7 +35,7 @@ pub(super) fn name_of(path: &Path) -> &str {
         .unwrap_or_default()
 }
 
-pub(super) fn entries(folder: &Path) -> Vec<PathBuf> {
+pub(super) fn children(folder: &Path) -> Vec<PathBuf> {
     let listing = fs::read_dir(folder).into_iter().flatten();
     listing
         .map_while(|entry| Some(entry.ok()?.path()))

@@ -1,4 +1,4 @@
-//! The sources from which a Python can come.
+//! The places from which a Python can come.
 
 use std::fmt;
 

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::library::files::{entries, name_of, resolved};
+use crate::library::files::{children, name_of, resolved};
 use crate::library::rejection::Rejection;
 use crate::library::version::Build;
 
@@ -30,7 +30,7 @@ pub(super) fn framework_library(prefix: &Path) -> Option<PathBuf> {
 ///
 /// Only Homebrew's default version has a `bin/python3`, and no free-threaded framework has.
 pub(super) fn numbered_executable(prefix: &Path) -> Option<PathBuf> {
-    let mut files = entries(&prefix.join("bin")).into_iter();
+    let mut files = children(&prefix.join("bin")).into_iter();
     files.find(|file| Build::of_program(name_of(file)).is_some())
 }
 

@@ -4,7 +4,7 @@ use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 
 use super::{Installation, macos, venv_home};
-use crate::library::files::{entries, head, name_of, resolved, size};
+use crate::library::files::{children, head, name_of, resolved, size};
 use crate::library::version::Build;
 
 /// How many environments made from environments are followed.
@@ -31,7 +31,7 @@ pub(super) fn read(executable: &Path, endings: &[&str]) -> Option<Installation> 
 
 /// The executable that an environment copied from `home`.
 fn original_of(copy: &Path, home: &Path) -> Option<PathBuf> {
-    let files = entries(home);
+    let files = children(home);
     let is_original =
         |file: &&PathBuf| name_of(file).starts_with("python") && is_copy_of(file, copy);
     // A numbered name tells the version. A plain one may be a link to it, or another copy.

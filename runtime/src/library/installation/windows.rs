@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Installation, venv_home};
-use crate::library::files::{absolute, entries, name_of};
+use crate::library::files::{absolute, children, name_of};
 use crate::library::rejection::Rejection;
 use crate::library::version::Build;
 
@@ -14,7 +14,7 @@ pub(super) fn read(executable: &Path) -> Option<Installation> {
     let stem = name.strip_prefix("python")?.strip_suffix(".exe")?;
     let venv = venv_home(&executable).map(|home| absolute(&home));
     let home = venv.as_deref().unwrap_or(folder);
-    let mut builds = Vec::from_iter(entries(home).iter().filter_map(|file| build_of(file)));
+    let mut builds = Vec::from_iter(children(home).iter().filter_map(|file| build_of(file)));
     builds.retain(|build| build.debug == stem.ends_with("_d"));
     if builds.len() > 1 {
         // Both flavours share the folder. Only the name `python3.Nt.exe` tells the free-threaded

@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use super::order::sort_newest_first;
-use crate::library::files::{entries, folder_in};
+use crate::library::files::{children, folder_in};
 use crate::library::installation;
 
 /// The folders that hold `Frameworks`: for python.org, and for Homebrew on Arm and on Intel.
@@ -47,7 +47,7 @@ pub(super) fn managed() -> Vec<PathBuf> {
             }
         }
     }
-    let mut folders = Vec::from_iter(roots.iter().flat_map(|root| entries(root)));
+    let mut folders = Vec::from_iter(roots.iter().flat_map(|root| children(root)));
     // With no home the root is relative. pyenv keeps environments there too, as links.
     folders.retain(|folder| {
         folder.is_absolute()

@@ -1,4 +1,4 @@
-//! The places where a Python may be, in order. A source is read only when the search reaches it.
+//! The places where a Python may be, in order. Each is read only when the search reaches it.
 
 mod active;
 mod installed;
@@ -14,11 +14,11 @@ use super::files::folder_in;
 use super::installation::{self, Identity};
 use super::origin::Origin;
 
-/// Gives the executables, environments' folders or libraries that one source knows of.
-type Source = fn() -> Vec<PathBuf>;
+/// Gives the executables, environments' folders or libraries that one place holds.
+type List = fn() -> Vec<PathBuf>;
 
-/// The last source is only for a version that was asked for, so its origin is never shown.
-const SOURCES: [(Origin, Source); 7] = [
+/// The last place is only for a version that was asked for, so its origin is never shown.
+const PLACES: [(Origin, List); 7] = [
     (Origin::VirtualEnv, || {
         Vec::from_iter(folder_in("VIRTUAL_ENV"))
     }),
@@ -34,12 +34,12 @@ const SOURCES: [(Origin, Source); 7] = [
 
 /// Yields each candidate, not yet examined, and leaves out further names of the same Python.
 pub(super) struct Search {
-    sources: &'static [(Origin, Source)],
+    places: &'static [(Origin, List)],
     local_venv: bool,
     /// The program or the variable, if one of them chose. It is then the origin of every path.
     chosen_by: Option<Origin>,
     origin: Origin,
-    /// What is left of the current source, the next one last.
+    /// What is left of the current place, the next one last.
     pending: Vec<PathBuf>,
     seen: Vec<(Identity, PathBuf)>,
 }
@@ -48,7 +48,7 @@ impl Search {
     /// A search that yields nothing until it is given places to look.
     pub fn new(local_venv: bool) -> Self {
         Self {
-            sources: &[],
+            places: &[],
             local_venv,
             chosen_by: None,
             origin: Origin::Path,
@@ -59,12 +59,12 @@ impl Search {
 
     /// Goes on to the places that are searched when no Python was chosen.
     pub fn usual_places(&mut self) {
-        (self.chosen_by, self.sources) = (None, &SOURCES[..SOURCES.len() - 1]);
+        (self.chosen_by, self.places) = (None, &PLACES[..PLACES.len() - 1]);
     }
 
     /// Goes on to the usual places, and then to what version managers have installed.
     pub fn everywhere(&mut self, chosen_by: Origin) {
-        (self.chosen_by, self.sources) = (Some(chosen_by), &SOURCES);
+        (self.chosen_by, self.places) = (Some(chosen_by), &PLACES);
     }
 
     /// Goes on to one path alone.
@@ -102,9 +102,9 @@ impl Iterator for Search {
                     });
                 }
             }
-            let &(origin, source) = self.sources.split_off_first()?;
+            let &(origin, list) = self.places.split_off_first()?;
             if origin != Origin::LocalVenv || self.local_venv {
-                (self.origin, self.pending) = (origin, source());
+                (self.origin, self.pending) = (origin, list());
                 self.pending.reverse();
             }
         }

@@ -4,7 +4,7 @@ use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 
 use super::order::sort_newest_first;
-use crate::library::files::{entries, name_of, path_folders};
+use crate::library::files::{children, name_of, path_folders};
 use crate::library::version::Build;
 
 pub fn first(command: &str) -> Option<PathBuf> {
@@ -24,7 +24,7 @@ pub(super) fn plain() -> Vec<PathBuf> {
 
 /// Every `python3.N`.
 pub(super) fn numbered() -> Vec<PathBuf> {
-    let mut files = Vec::from_iter(path_folders().iter().flat_map(|folder| entries(folder)));
+    let mut files = Vec::from_iter(path_folders().iter().flat_map(|folder| children(folder)));
     files.retain(|file| Build::of_program(name_of(file)).is_some_and(|build| build.series.0 == 3));
     sort_newest_first(&mut files);
     files
