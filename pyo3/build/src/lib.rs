@@ -6,6 +6,7 @@
 //! ```
 
 mod config;
+mod lock_file;
 #[cfg(test)]
 mod tests;
 
@@ -34,11 +35,9 @@ fn try_link() -> Result<(), String> {
     };
     let (target, features) = (variable("TARGET")?, env::var("CARGO_CFG_TARGET_FEATURE"));
     check_target(&target, &features.unwrap_or_default())?;
-    let encoded = CONFIG_VARIABLES.iter().find_map(|name| env::var(name).ok());
-    let config = Config::decode(&encoded.ok_or(
-        "PyO3's configuration did not reach this build script; \
-         add pyo3, 0.29 or later, to the [dependencies] of this package",
-    )?)?;
+    let package = variable("CARGO_MANIFEST_DIR")?;
+    let config =
+        read_config().map_err(|problem| lock_file::too_old(package.as_ref()).unwrap_or(problem))?;
 
     let folder = Path::new(&variable("OUT_DIR")?).join("python-capi-pyo3");
     let write = |name: &str, text: &str| {
@@ -65,6 +64,14 @@ fn try_link() -> Result<(), String> {
         println!("cargo::rustc-link-search=native={}", folder.display());
     }
     Ok(())
+}
+
+fn read_config() -> Result<Config, String> {
+    let encoded = CONFIG_VARIABLES.iter().find_map(|name| env::var(name).ok());
+    Config::decode(&encoded.ok_or(
+        "PyO3's configuration did not reach this build script; \
+         add pyo3, 0.29 or later, to the [dependencies] of this package",
+    )?)
 }
 
 const STILL_LINKED: &str = "ASSERT(0, \"python-capi-pyo3: PyO3 still links to libpython; \

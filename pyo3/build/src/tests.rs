@@ -1,8 +1,10 @@
 //! These need no Python, so one run is enough. `scripts/checks/pyo3.py` builds real programs.
 
 mod once {
-    use crate::check_target;
+    use std::fs;
+
     use crate::config::{Abi, Config};
+    use crate::{check_target, lock_file};
 
     fn decode(target: &str, flags: &str) -> Result<Abi, String> {
         let text = format!("version=3.13\ntarget_abi={target}\nbuild_flags={flags}\n");
@@ -65,6 +67,27 @@ mod once {
             let problem = result.unwrap_err();
             assert!(problem.contains(cause), "{problem}");
         }
+    }
+
+    #[test]
+    fn an_old_pyo3_is_named_from_the_workspaces_lock_file() {
+        let workspace = tempfile::tempdir().unwrap();
+        let problem = |name: &str, version: &str| {
+            let lock = format!(
+                "version = 4\n[[package]]\nname = 'app'\nversion = '0.1.0'\n\
+                 [[package]]\nname = '{name}'\nversion = '{version}'\n"
+            );
+            fs::write(workspace.path().join("Cargo.lock"), lock).unwrap();
+            lock_file::too_old(&workspace.path().join("crates/app"))
+        };
+        for version in ["0.16.0", "0.25.1", "0.28.9"] {
+            let message = problem("pyo3-ffi", version).unwrap();
+            assert!(message.starts_with(&format!("PyO3 {version} is too old")));
+        }
+        for version in ["0.29.0", "0.100.0-rc.1", "1.0.0"] {
+            assert_eq!(problem("pyo3-ffi", version), None);
+        }
+        assert_eq!(problem("another", "0.25.1"), None);
     }
 
     #[test]
