@@ -94,17 +94,6 @@ mod once {
             .filter_map(Entry::wrapper_signature)
             .collect();
 
-        // An unsafe wrapper may become safe.
-        let is_now_safe = |line: &str| {
-            line.strip_prefix("unsafe ")
-                .is_some_and(|safe| actual.contains(safe))
-        };
-        let gone = Vec::from_iter(listed.difference(&actual).filter(|line| !is_now_safe(line)));
-        assert!(
-            gone.is_empty(),
-            "released wrappers were changed or removed: {gone:#?}"
-        );
-
         if env::var_os("PYTHON_CAPI_LIST_WRAPPERS").is_some() {
             let block = |start| {
                 String::from_iter(
@@ -118,10 +107,10 @@ mod once {
             let text = format!("safe_wrappers! {{\n{safe}}}\n\nunsafe_wrappers! {{\n{others}}}\n");
             return fs::write(path, text).unwrap();
         }
-        let new: Vec<_> = actual.difference(&listed).collect();
+        let differences = Vec::from_iter(actual.symmetric_difference(&listed));
         assert!(
-            new.is_empty(),
-            "to list these, run this test with PYTHON_CAPI_LIST_WRAPPERS=1: {new:#?}"
+            differences.is_empty(),
+            "wrappers.txt is out of date; run scripts/checks/public_api.py --write: {differences:#?}"
         );
     }
 }
