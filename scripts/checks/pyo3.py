@@ -170,6 +170,7 @@ def check_scenarios(scenarios: Program, venv: Venv, scratch: Path) -> None:
 
     for name in ("not-asked", "options", "python-capi-first", "before-the-start", "first-calls"):
         scenarios.prints("", venv.chosen, name)
+    scenarios.prints("", venv.chosen, "legacy-flag")
     scenarios.prints(f"3.{venv.minor}\n", venv.chosen, "version")
     scenarios.prints("finalized\n", venv.chosen, "finalized")
     scenarios.prints("buffered, at exit\n", venv.chosen, "exit")

@@ -71,6 +71,15 @@ impl Variable {
                     .into(),
             );
         }
+        if shown.ends_with("Flag") || shown == "Py_UTF8Mode" {
+            // SAFETY: each of these is an `int`, and Python, which has not run, is not writing it.
+            if unsafe { self.storage.cast::<c_int>().read() } != 0 {
+                return Err(format!(
+                    "this program sets {shown}, which Python would ignore; \
+                     give the option to `run_with`, or set its PYTHON* variable"
+                ));
+            }
+        }
         match size_of_symbol(original) {
             Some(size) if (1..=self.capacity).contains(&size) => Ok(size),
             _ => Err(format!(

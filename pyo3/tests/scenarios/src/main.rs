@@ -29,6 +29,7 @@ fn main() {
         "second-choice" => second_choice(),
         "failed-start" => failed_start(),
         "options" => options(),
+        "legacy-flag" => legacy_flag(),
         "python-capi-first" => python_capi_first(),
         "before-the-start" => before_the_start(),
         "first-calls" => first_calls(),
@@ -80,6 +81,22 @@ fn options() {
     assert_eq!(run_with(builder, seen).unwrap(), "(['a', 'b'], '/here')");
     let error = run_with(PythonBuilder::default().isolated(true), || ()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::AlreadyLoaded);
+}
+
+/// PyO3 declares such a flag only without abi3.
+fn legacy_flag() {
+    unsafe extern "C" {
+        static mut Py_IsolatedFlag: c_int;
+    }
+    // SAFETY: this is the only thread, and Python has not started.
+    unsafe { Py_IsolatedFlag = 1 };
+    let isolated = || text(c"__import__('sys').flags.isolated");
+    let error = run(isolated).unwrap_err().to_string();
+    assert!(error.contains("sets Py_IsolatedFlag"), "{error}");
+    // SAFETY: as above.
+    unsafe { Py_IsolatedFlag = 0 };
+    let builder = PythonBuilder::default().isolated(true);
+    assert_eq!(run_with(builder, isolated).unwrap(), "1");
 }
 
 fn python_capi_first() {
