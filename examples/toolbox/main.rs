@@ -8,6 +8,7 @@
 
 mod awaiting;
 mod frames;
+mod journal;
 mod native;
 mod patching;
 mod worker;
@@ -40,5 +41,6 @@ fn init(module: &Object<'_>) -> Result<()> {
     awaiting::add_to(module)?;
     patching::add_to(module)?;
     frames::add_to(module)?;
+    journal::add_to(module)?;
     native::add_to(module)
 }

@@ -115,7 +115,7 @@ rescuer.node = Node()
 rescuer.node.keep('rescuer', rescuer)
 del rescuer
 gc.collect()
-same((rescued[0].count(), alive()), (1, 1))
+raises(RuntimeError, 'this Node was dropped', rescued[0].count)
 rescued.clear()
 gc.collect()
 same(alive(), 0)
@@ -124,7 +124,7 @@ same(alive(), 0)
 }
 
 #[test]
-fn drop_calls_a_handle_unless_the_collector_may_have_dismantled_it() {
+fn drop_calls_a_handle_before_the_collector_dismantles_it() {
     run_with_nodes(
         "
 calls = []
@@ -132,12 +132,12 @@ class Sub(Node):
     def __del__(self): pass
 for cls in (Node, Sub):
     cls(on_drop=lambda: calls.append('plain'))
-    # The function is older, so the collector clears it first, and that frees the node.
+    # The function is older, so the collector would clear it first.
     def callback(): calls.append('in a cycle')
     callback.node = cls(on_drop=callback)
     del callback
     gc.collect()
-same((calls, alive()), (['plain', 'plain'], 0))
+same((calls, alive()), (['plain', 'in a cycle'] * 2, 0))
 ",
     );
 }

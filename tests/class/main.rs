@@ -8,6 +8,7 @@ mod support;
 mod borrows;
 mod counter;
 mod enums;
+mod finalizers;
 mod functions;
 mod leaks;
 mod lifetimes;

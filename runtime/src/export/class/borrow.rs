@@ -1,6 +1,7 @@
 //! Checked borrows of an instance's value: many shared ones, or one exclusive.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::ptr::from_ref;
 use std::sync::atomic::AtomicUsize;
@@ -16,7 +17,15 @@ use crate::object::Object;
 const NO_VALUE: usize = 0;
 /// Each shared borrow adds one to this.
 const UNBORROWED: usize = 1;
+/// The instance has been finalised, and its value is gone.
+const DROPPED: usize = usize::MAX - 1;
 const EXCLUSIVE: usize = usize::MAX;
+
+/// Whether an instance whose flag is in `state` has a value, borrowed or not.
+#[inline]
+pub(super) fn has_value(state: usize) -> bool {
+    !matches!(state, NO_VALUE | DROPPED)
+}
 
 /// Whether an instance has its value, and who borrows it. Only attached threads change it.
 #[repr(transparent)]
@@ -25,7 +34,7 @@ pub(super) struct Flag(AtomicUsize);
 impl Flag {
     #[inline]
     pub fn has_value(&self) -> bool {
-        self.0.load(Acquire) != NO_VALUE
+        has_value(self.0.load(Acquire))
     }
 
     #[inline]
@@ -37,7 +46,7 @@ impl Flag {
     #[inline]
     fn share(&self) -> Result<usize, usize> {
         self.0.fetch_update(Acquire, Relaxed, |state| {
-            (UNBORROWED..EXCLUSIVE - 1)
+            (UNBORROWED..DROPPED - 1)
                 .contains(&state)
                 .then(|| state + 1)
         })
@@ -124,6 +133,16 @@ impl<'a, T: Definition> Exclusive<'a, T> {
             _instance: PhantomData,
         })
     }
+
+    /// Drops the value in place. Every later borrow is refused.
+    pub(super) fn drop_value(self) {
+        let this = ManuallyDrop::new(self);
+        // SAFETY: the instance is still alive. This is the only borrow, and the flag lets no other begin.
+        unsafe {
+            (*this.flag).0.store(DROPPED, Release);
+            this.value.drop_in_place();
+        }
+    }
 }
 
 #[inline]
@@ -142,6 +161,9 @@ fn refusal(class: &str, state: usize) -> Error {
                 "this object has no value, since {class}.__new__ did not make it"
             ));
         }
+        DROPPED => format!(
+            "this {class} was dropped when Python finalised it, and a `__del__` cannot use or rescue it after that; keep a reference to it for as long as it is needed"
+        ),
         EXCLUSIVE => format!(
             "this {class} is already mutably borrowed: another argument, a call in progress or another thread is changing it"
         ),

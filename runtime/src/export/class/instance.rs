@@ -3,7 +3,7 @@
 //! After the object header come, in this order:
 //! - Python's list of weak references;
 //! - the borrow flag, unless the class [needs none](has_flag);
-//! - a weak reference to the instance itself, if it [must know](watches_collector) when it is garbage;
+//! - a weak reference to the instance itself, if it [has a finaliser](has_finalizer);
 //! - the value.
 
 use std::ffi::c_void;
@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicPtr, Ordering::Acquire};
 
 use super::borrow::Flag;
 use super::definition::Definition;
-use super::traverse;
+use super::{finalize, traverse};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::export::heap_type::{WORD, after_header, aligned, room_for};
@@ -31,10 +31,12 @@ const fn has_flag<T: Definition>() -> bool {
     counts_borrows::<T>() || T::SUBCLASS
 }
 
-/// The collector dismantles garbage in any order, and calling a dismantled function crashes. So a
-/// value's own `drop` must not see traversed handles once the collector has found the instance.
-/// The sign of that is that a weak reference to the instance is dead before its deallocation.
-const fn watches_collector<T: Definition>() -> bool {
+/// Whether `drop` can use the traversed fields, and so must run as the instance is [finalised](finalize).
+///
+/// That can be missed, as when a `__del__` is assigned during a collection. The collector then
+/// dismantles garbage in any order, and calling a dismantled function crashes, so the fields are
+/// emptied first. The sign is that a weak reference to the instance is dead before its deallocation.
+pub(super) const fn has_finalizer<T: Definition>() -> bool {
     T::FIELDS.is_some() && T::IMPLEMENTS_DROP
 }
 
@@ -42,7 +44,7 @@ const FLAG_INDEX: usize = 1;
 const WATCH_INDEX: usize = 2;
 
 const fn value_index<T: Definition>() -> usize {
-    1 + has_flag::<T>() as usize + watches_collector::<T>() as usize
+    1 + has_flag::<T>() as usize + has_finalizer::<T>() as usize
 }
 
 /// The bytes after the header. With nothing but the weak list, Python would take the class for one
@@ -85,7 +87,8 @@ pub(super) unsafe fn new<'py, T: Definition>(class: &Object<'py>, value: T) -> R
         if let Some(flag) = flag {
             (*flag).set_unborrowed();
         }
-        if watches_collector::<T>() {
+        if has_finalizer::<T>() {
+            finalize::install::<T>(instance.as_ptr());
             let watch = CApi::PyWeakref_NewRef(class.py(), &instance, None)?;
             let words = after_header(instance.as_ptr()).cast::<*mut PyObject>();
             words.add(WATCH_INDEX).write(watch.into_ptr());
@@ -108,20 +111,24 @@ pub(super) unsafe extern "C" fn deallocate<T: Definition>(instance: *mut PyObjec
     // SAFETY: Python calls this attached and once, with an instance of `T` that nothing refers to
     // or borrows. The value is dropped only if it was written.
     unsafe {
+        // One finaliser can free other garbage, which the collector has not yet come to.
+        if has_finalizer::<T>() && raw!(PyObject_CallFinalizerFromDealloc(instance)) == Some(-1) {
+            return;
+        }
         if T::FIELDS.is_some() {
             raw!(PyObject_GC_UnTrack(instance.cast()));
         }
         let words = after_header(instance).cast::<*mut PyObject>();
         let first_weak = AtomicPtr::from_ptr(words).load(Acquire);
         let mut is_garbage = false;
-        if watches_collector::<T>() {
+        if has_finalizer::<T>() {
             // A weak reference with no callback stays first in the list while it is alive.
             is_garbage = first_weak != words.add(WATCH_INDEX).read();
         }
         if !first_weak.is_null() || is_garbage {
             unraisable(|py| {
                 raw!(PyObject_ClearWeakRefs(instance));
-                if watches_collector::<T>() {
+                if has_finalizer::<T>() {
                     let watch = NonNull::new(words.add(WATCH_INDEX).read());
                     drop(watch.map(|watch| Object::from_non_null(py, watch)));
                 }

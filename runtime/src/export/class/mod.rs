@@ -6,6 +6,7 @@ pub(crate) mod conversion;
 pub(crate) mod definition;
 pub(crate) mod entry;
 pub(crate) mod enumeration;
+mod finalize;
 mod instance;
 mod reference;
 pub(crate) mod signature;

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError, RwLock};
 
 use super::borrow::Exclusive;
 use super::definition::Definition;
-use super::instance;
+use super::{finalize, instance};
 use crate::error::Result;
 use crate::ffi::{PyObject, visitproc};
 use crate::interpreter::trampoline::unraisable;
@@ -124,6 +124,10 @@ pub(super) unsafe extern "C" fn traverse<T: Definition>(
     // is one to which the instance owns a reference.
     unsafe {
         let py = Python::assume_attached();
+        // The collector comes here before it finalises an instance, whose class may have changed.
+        if instance::has_finalizer::<T>() {
+            finalize::install::<T>(instance);
+        }
         // Before 3.9 a subclass shows the class itself.
         if py.library().version().minor() >= 9 {
             status = visit(instance::class_of(instance), argument);
@@ -140,7 +144,7 @@ pub(super) unsafe extern "C" fn traverse<T: Definition>(
     status
 }
 
-/// The class's `tp_clear`. The value stays, with its traversed fields emptied.
+/// The class's `tp_clear`. A value that is still there stays, with its traversed fields emptied.
 pub(super) unsafe extern "C" fn clear<T: Definition>(instance: *mut PyObject) -> c_int {
     // SAFETY: the caller is attached, and keeps this instance of `T` from being freed.
     unsafe {

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 
 use super::definition::Definition;
 use super::entry::{self, Code, Entry, leak_text};
-use super::{instance, special_methods, traverse};
+use super::{finalize, instance, special_methods, traverse};
 use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::capi::catalog::layouts;
@@ -29,6 +29,11 @@ pub(super) fn new<'py, T: Definition>(py: Python<'py>, module: &str) -> Result<O
         flags |= ffi::Py_TPFLAGS_HAVE_GC;
         slots.push((ffi::Py_tp_traverse, traverse::traverse::<T> as *const ()));
         slots.push((ffi::Py_tp_clear, traverse::clear::<T> as *const ()));
+    }
+    if instance::has_finalizer::<T>() {
+        // Only 3.7 needs the flag. The slot is filled with the first instance, as a subclass's is.
+        flags |= ffi::Py_TPFLAGS_HAVE_FINALIZE;
+        finalize::measure_slot(py)?;
     }
     let (name, doc, size) = (T::IDENTITY.name, T::IDENTITY.doc, instance::size::<T>());
     // SAFETY: the slots are those of instances of that size.
@@ -111,13 +116,26 @@ unsafe fn build<'py>(
 /// of `type` itself that holds `type.__weakrefoffset__`.
 fn offset_of_weak_list_offset(py: Python<'_>) -> Result<usize> {
     let class = CApi::PyType_Type(py)?;
-    let value: usize = class.getattr("__weakrefoffset__")?.extract()?;
+    let value = class.getattr("__weakrefoffset__")?.extract()?;
+    // SAFETY: `value` is the offset of a later field of every type.
+    unsafe { offset_of_word(&class, value, value) }
+}
+
+/// The offset of the first field of `class` that holds `value`.
+///
+/// # Safety
+/// The type object has at least `size` bytes.
+pub(super) unsafe fn offset_of_word(
+    class: &Object<'_>,
+    size: usize,
+    value: usize,
+) -> Result<usize> {
     let header_size = heap_type::measure_header(c"type")?;
-    // SAFETY: `value` is the offset of a later field of every type, so these words are inside `type`.
+    // SAFETY: these words are among the `size` bytes that the caller promised.
     let holds_value = |&offset: &usize| unsafe {
         class.as_ptr().byte_add(offset).cast::<usize>().read() == value
     };
-    (header_size..value)
+    (header_size..size)
         .step_by(WORD)
         .find(holds_value)
         .ok_or_else(|| {
