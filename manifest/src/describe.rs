@@ -58,7 +58,10 @@ impl Wrapper {
         }
         if let Some(preferred) = &self.preferred {
             let name = &preferred.entry.name;
-            sentences.push(format!("Calls `{name}` instead where Python has it."));
+            sentences.push(match preferred.entry.in_runtime() {
+                Some(_) => "Holds what C only borrows while other threads may run.".to_owned(),
+                None => format!("Calls `{name}` instead where Python has it."),
+            });
         }
         if let Returns::Object { borrowed: true, .. } = self.returns {
             sentences.push("Adds a reference to the borrowed result.".to_owned());

@@ -65,7 +65,7 @@ impl Condition {
 /// What `prefer` names.
 #[derive(Clone, Debug)]
 pub struct Substitute {
-    /// As written: a safe function of the catalog, `module.function()` or `module.attribute`.
+    /// As written: a safe function of the catalog, `module.function()`, `module.attribute` or `runtime::function`.
     pub name: String,
 }
 
@@ -76,6 +76,11 @@ impl Substitute {
             .strip_suffix("()")
             .unwrap_or(&self.name)
             .rsplit_once('.')
+    }
+
+    /// The name, if this is one of the functions that the runtime has for the catalog.
+    pub fn in_runtime(&self) -> Option<&str> {
+        (self.name.strip_prefix("runtime::")).filter(|name| crate::is_c_identifier(name))
     }
 
     /// Whether the member of a module is called, and not just read.

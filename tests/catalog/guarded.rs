@@ -1,6 +1,9 @@
 //! The functions that are safe only through a check, or through their strong-reference twin.
 
-use python_capi::{CApi, Python, Result};
+use std::ffi::{CStr, CString};
+use std::ptr::null;
+
+use python_capi::{CApi, Object, Python, Result};
 
 use crate::answers::with;
 use crate::results::raises;
@@ -89,6 +92,86 @@ fn a_module_whose_init_never_ran_takes_code() {
             let module = fixture.call_method("bare", ("__hello__",))?;
             assert!(CApi::PyImport_ImportFrozenModule(py, c"__hello__")?);
             assert!(module.getattr("initialized")?.extract::<bool>()?);
+        }
+        Ok(())
+    });
+}
+
+/// Stands for a thread that removes the module wherever the GIL could pass to it.
+const REMOVER: &str = "
+import sys
+code = compile('ran.append(__name__)', 'target.py', 'exec')
+__import__('builtins').ran = ran = []
+def remove(*_): sys.modules.pop('target', None)
+class Entry: __del__ = remove
+";
+
+#[test]
+fn code_runs_in_a_module_that_is_removed_meanwhile() {
+    with(REMOVER, |py, fixture| {
+        let (code, name) = (fixture.getattr("code")?, py.eval("'target'")?);
+        let sys = py.import("sys")?;
+        sys.call_method("setprofile", (fixture.getattr("remove")?,))?;
+        let cached = Some(c"__pycache__/target.cpython-37.pyc");
+        for result in [
+            CApi::PyImport_ExecCodeModule(py, c"target", &code),
+            CApi::PyImport_ExecCodeModuleEx(py, c"target", &code, Some(c"target.py")),
+            CApi::PyImport_ExecCodeModuleWithPathnames(py, c"target", &code, None, cached),
+            CApi::PyImport_ExecCodeModuleObject(py, &name, &code, None, None),
+        ] {
+            raises(result, "ImportError: Loaded module 'target' not found");
+        }
+        let ran: Vec<String> = fixture.getattr("ran")?.extract()?;
+        assert_eq!(ran, ["target"; 4]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_module_is_added_though_the_entry_that_it_replaces_removes_it() {
+    with(REMOVER, |py, fixture| {
+        let modules = CApi::PyImport_GetModuleDict(py)?;
+        modules.set_item("target", fixture.call_method("Entry", ())?)?;
+        let module = CApi::PyImport_AddModule(py, c"target")?;
+        assert_eq!(module.getattr("__name__")?.as_str()?, "target");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_module_gets_the_paths_that_c_gives_it() {
+    with(REMOVER, |py, fixture| {
+        let code = fixture.getattr("code")?;
+        let symbols = CApi::symbols();
+        let in_c = symbols.PyImport_ExecCodeModuleWithPathnames().get()?;
+        let source = support::root().join("tests/catalog/values.pyc");
+        let source = CString::new(source.to_str().unwrap()).unwrap();
+        let paths = [
+            None,
+            Some(c"caf\xc3\xa9.py"),
+            Some(c"absent.pyc"),
+            Some(&source),
+        ];
+        let describe = py.eval(
+            "lambda it: (__import__('sys').modules.pop('target') is it,
+                it.__spec__.origin, vars(it).get('__file__'), vars(it).get('__cached__'))",
+        )?;
+        for (path, cached) in paths
+            .into_iter()
+            .flat_map(|path| paths.map(|it| (path, it)))
+        {
+            let got =
+                CApi::PyImport_ExecCodeModuleWithPathnames(py, c"target", &code, path, cached);
+            let got = describe.call((got?,))?;
+            let [path, cached] = [path, cached].map(|it| it.map_or(null(), CStr::as_ptr));
+            // SAFETY: the thread is attached, the paths may be null, and the result is a new reference.
+            let expected = unsafe {
+                Object::from_owned_ptr(py, in_c(c"target".as_ptr(), code.as_ptr(), path, cached))
+            }?;
+            assert_eq!(
+                format!("{got:?}"),
+                format!("{:?}", describe.call((expected,))?)
+            );
         }
         Ok(())
     });

@@ -18,6 +18,7 @@ import values as plain
 COUNTER = itertools.count(1000)
 SIZES = itertools.cycle((1, 120, 2, 30, 60))
 PATH_HOOKS = sys.path_hooks[:]
+HAS_GIL = getattr(sys, "_is_gil_enabled", lambda: True)()
 
 
 def text():
@@ -155,9 +156,10 @@ def change_state(_):
             codecs.CodecInfo(codecs.utf_8_encode, codecs.utf_8_decode) if name == "real" else None
         )
 
-    codecs.register(search)
-    codecs.lookup("real")
-    codecs.unregister(search)
+    if hasattr(codecs, "unregister"):
+        codecs.register(search)
+        codecs.lookup("real")
+        codecs.unregister(search)
 
 
 class Racer(threading.Thread):
@@ -167,20 +169,32 @@ class Racer(threading.Thread):
         super().__init__(daemon=True)
         self.job, self.rounds = None, 0
         faulthandler.enable(sys.__stderr__, all_threads=False)
+        sys.setswitchinterval(1e-6)
         self.start()
 
     def follow(self, label, target):
-        change = (
-            SHARED[label.removeprefix("shared ")][1]
-            if label.startswith("shared ")
-            else change_state
-        )
-        self.job, self.rounds = (change, target), 0
+        _, is_shared, name = label.partition("shared ")
+        self.job, self.rounds = (SHARED[name][1] if is_shared else change_state, target), 0
+        if HAS_GIL:
+            sys.setprofile(self.give_way)
+
+    def give_way(self, frame, event, _):
+        """Let this thread have a round whenever C enters or leaves Python code.
+
+        With a GIL, a short switch interval alone seldom puts a switch there on a busy machine.
+        """
+        if event in ("call", "return") and frame.f_back is None and frame.f_code not in OWN_CODE:
+            goal = self.rounds + 1
+            while self.rounds < goal:
+                time.sleep(1e-5)
 
     def progress(self):
+        if HAS_GIL and not self.rounds:
+            time.sleep(1e-5)
         return self.rounds
 
     def rest(self):
+        sys.setprofile(None)
         self.job = None
 
     def run(self):
@@ -195,6 +209,7 @@ class Racer(threading.Thread):
             time.sleep(1e-5)
 
 
+OWN_CODE = {method.__code__ for method in (Racer.follow, Racer.progress, Racer.rest)}
 VALUES = {label: plain.VALUES[label] for label in PARTNERS}
 VALUES.update({"shared " + label: make for label, (make, _) in SHARED.items()})
 prepare = plain.prepare

@@ -14,6 +14,10 @@ use crate::sweep::{Case, Sweep, undo};
 
 /// How long each wrapper is raced, and three times as long as any one race, unless `PYTHON_CAPI_RACE_MS` says.
 const MILLISECONDS: u64 = 30;
+/// The same with a GIL, where only the few wrappers that run Python code can meet another thread.
+const MILLISECONDS_WITH_A_GIL: u64 = 3;
+/// The minor versions that are raced with a GIL.
+const RACED_WITH_A_GIL: [u8; 2] = [7, 15];
 /// How often the other thread must have run during a race, however busy the machine is.
 const FEWEST_ROUNDS: u32 = 2;
 /// How many combinations are tried in search of a successful call.
@@ -191,12 +195,18 @@ fn race_all(py: Python<'_>, wrappers: &[&Wrapper], length: Duration) -> Result<(
 fn crashes(wrappers: &[&Wrapper], length: Duration) -> Option<Vec<String>> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("verbose"), "one line\n").unwrap();
+    // A build with a GIL refuses 0.
+    let gil = if support::python().free_threaded {
+        "0"
+    } else {
+        "1"
+    };
     let (mut start, mut crashes) = ("0 0".to_owned(), Vec::new());
     loop {
         let child = support::fresh()
             .time_limit(Duration::from_secs(240) + length * 2 * wrappers.len() as u32)
             .env("PYTHONMALLOC", "debug")
-            .env("PYTHON_GIL", "0")
+            .env("PYTHON_GIL", gil)
             .env(START, &start)
             .current_dir(folder.path())
             .run(|| {
@@ -232,9 +242,13 @@ fn crashes(wrappers: &[&Wrapper], length: Duration) -> Option<Vec<String>> {
     Some(crashes)
 }
 
-fn can_race() -> bool {
+/// Whether this Python is free-threaded, or one of the minor versions `with_a_gil`.
+fn can_race(with_a_gil: &[u8]) -> bool {
+    let python = support::python();
     let reason = match () {
-        () if !support::python().free_threaded => "it needs a free-threaded build",
+        () if !python.free_threaded && !with_a_gil.contains(&python.minor) => {
+            "it needs a free-threaded build"
+        }
         () if support::EMULATOR.is_some() => "it is too slow under an emulator to meet a race",
         () => return true,
     };
@@ -244,10 +258,14 @@ fn can_race() -> bool {
 
 #[test]
 fn no_safe_wrapper_crashes_while_another_thread_changes_what_it_reads() {
-    if !can_race() {
+    if !can_race(&RACED_WITH_A_GIL) {
         return;
     }
-    let length = env::var("PYTHON_CAPI_RACE_MS").map_or(MILLISECONDS, |text| text.parse().unwrap());
+    let usual = match support::python().free_threaded {
+        true => MILLISECONDS,
+        false => MILLISECONDS_WITH_A_GIL,
+    };
+    let length = env::var("PYTHON_CAPI_RACE_MS").map_or(usual, |text| text.parse().unwrap());
     let only = env::var("PYTHON_CAPI_SWEEP_ONLY").unwrap_or_default();
     let functions = crate::function_names();
     let mut wrappers = Vec::from_iter(
@@ -298,7 +316,7 @@ fn nothing_that_is_read_in_place_crashes_while_another_thread_changes_it() {
         racer.call_method("rest", ()).map(drop)
     };
     let child = || support::fresh().env("PYTHONMALLOC", "debug");
-    if can_race()
+    if can_race(&RACED_WITH_A_GIL)
         && let Some(output) = child().run(|| Python::attach(race).unwrap())
     {
         output.success();
@@ -307,7 +325,7 @@ fn nothing_that_is_read_in_place_crashes_while_another_thread_changes_it() {
 
 #[test]
 fn keywords_that_are_not_copied_do_crash() {
-    if !can_race() {
+    if !can_race(&[]) {
         return;
     }
     let mutant = MUTANTS

@@ -38,7 +38,7 @@ CRASHES = [
 
 
 def is_cpythons(wrapper, changed):
-    return any(
+    return not races.HAS_GIL and any(
         sys.version_info.minor in minors
         and re.fullmatch(f"shared ({label})", changed)
         and re.fullmatch(wrappers, wrapper)

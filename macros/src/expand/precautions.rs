@@ -121,6 +121,10 @@ fn prefer(context: &Context<'_>, wrapper: &Wrapper, preferred: &Preferred) -> To
         }
         return quote!(return #outcome;);
     }
+    if let Some(function) = preferred.entry.in_runtime() {
+        let function = format_ident!("{function}");
+        return quote!(return #private::substitutes::#function(py, #(#inputs),*););
+    }
     let function = format_ident!("{}", preferred.entry.name);
     let token = wrapper.attached.then(|| quote!(py,));
     let mut outcome = quote!(#runtime::CApi::#function(#token #(#inputs),*));

@@ -15,6 +15,14 @@ pub(super) fn check(
     if substitute.in_python().is_some() {
         return in_python(substitute, span, own, report);
     }
+    // rustc compares the types.
+    if substitute.in_runtime().is_some() {
+        return Some(Preferred {
+            entry: substitute,
+            decoded: Box::default(),
+            second_of_pair: false,
+        });
+    }
     let Some(draft) = catalog.draft(name) else {
         let message = format!("the catalog has no `{}`", name.escape_debug());
         let fix = "`prefer` names a safe function of the catalog";

@@ -2,6 +2,7 @@
 
 pub mod ensure;
 mod precautions;
+pub mod substitutes;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::ManuallyDrop;
