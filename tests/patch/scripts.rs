@@ -24,6 +24,11 @@ fn single_cases() {
     run("cases.py", &[]);
 }
 
+#[test]
+fn a_second_copy_of_the_crate_is_refused_what_the_first_has_patched() {
+    run("two_copies.py", &[]);
+}
+
 /// Each interpreter has its own seed, so that the whole run covers more.
 #[test]
 fn random_steps_agree_with_a_plain_class() {

@@ -46,6 +46,7 @@ mod tables;
 mod descendants;
 mod forwarder;
 
+mod claims;
 mod direct;
 mod plan;
 mod rules;

@@ -47,7 +47,7 @@ impl Original {
         args: &[Object<'py>],
         keywords: Option<&Object<'py>>,
     ) -> Result<Object<'py>> {
-        let AppliedPatch { stack, id } = &self.0;
+        let AppliedPatch { stack, id, .. } = &self.0;
         if let (Some(direct), None) = (stack.direct, keywords)
             && !stack.has_patch_beneath(*id)
             // SAFETY: it was found for the stack's class.
@@ -64,7 +64,7 @@ impl Original {
         py: Python<'py>,
         receiver: Option<&Object<'py>>,
     ) -> Result<Option<(Class<'py>, Object<'py>)>> {
-        let AppliedPatch { stack, id } = &self.0;
+        let AppliedPatch { stack, id, .. } = &self.0;
         let class = Class::new(stack.class.bind(py))?;
         if let Some(entry) = stack.beneath(py, *id) {
             return Ok(Some((class, entry)));

@@ -10,6 +10,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
+use super::claims::Claim;
 use super::class::Class;
 use super::descendants::{self, Descendant};
 use super::direct::Direct;
@@ -131,6 +132,7 @@ pub(super) fn push<'py>(
     let py = class.py();
     revert_unfinished_after_forks(py)?;
     let mut target = Target::new(class, name)?;
+    let claim = Claim::new(class, name, &target.descendants)?;
     let applied = with_registry(py, |registry| {
         let index = (class.address(), name.to_owned());
         let current = class.entry(&target.key)?;
@@ -149,6 +151,7 @@ pub(super) fn push<'py>(
         let applied = AppliedPatch {
             stack: Arc::clone(&stack),
             id: registry.last_id,
+            claim,
         };
         set_original(&applied);
         stack.push(applied.id, Handle::new(entry.clone()));
@@ -161,14 +164,17 @@ pub(super) fn push<'py>(
         registry.prune(py, &mut target.objects);
         Ok(applied)
     })
-    .inspect_err(|_| _ = revert_unfinished(py))?;
+    .inspect_err(|_| {
+        _ = revert_unfinished(py);
+        claim.release(py);
+    })?;
     target.update_new_classes();
     Ok(applied)
 }
 
 /// Reverts a patch, wherever it is in its stack. Doing so twice does nothing.
 pub(super) fn remove(py: Python<'_>, patch: &AppliedPatch) -> Result<()> {
-    let AppliedPatch { stack, id } = patch;
+    let AppliedPatch { stack, id, claim } = patch;
     let class = Class::new(stack.class.bind(py))?;
     let mut target = Target::new(&class, &stack.name)?;
     with_registry(py, |registry| {
@@ -208,6 +214,7 @@ pub(super) fn remove(py: Python<'_>, patch: &AppliedPatch) -> Result<()> {
         Ok(())
     })?;
     target.update_new_classes();
+    claim.release(py);
     Ok(())
 }
 

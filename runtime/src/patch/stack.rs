@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::claims::Claim;
 use super::direct::Direct;
 use crate::object::{Handle, Object, Python};
 
@@ -14,6 +15,7 @@ pub(super) type Id = usize;
 pub(super) struct AppliedPatch {
     pub stack: Arc<Stack>,
     pub id: Id,
+    pub claim: Claim,
 }
 
 pub(super) struct Stack {
