@@ -59,7 +59,9 @@ impl Wrapper {
         if let Some(preferred) = &self.preferred {
             let name = &preferred.entry.name;
             sentences.push(match preferred.entry.in_runtime() {
-                Some(_) => "Holds what C only borrows while other threads may run.".to_owned(),
+                Some(_) => {
+                    "Takes further steps on the versions where C alone could crash.".to_owned()
+                }
                 None => format!("Calls `{name}` instead where Python has it."),
             });
         }

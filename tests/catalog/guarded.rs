@@ -202,6 +202,41 @@ fn code_that_needs_a_closure_is_refused() {
 }
 
 #[test]
+fn a_class_that_makes_no_exception_is_a_type_error_inside_a_handler() {
+    const SOURCE: &str = "
+class Odd(Exception):
+    def __new__(cls, *args): return object()
+def in_a_handler(function):
+    try: raise KeyError
+    except KeyError: function()
+";
+    with(SOURCE, |py, fixture| {
+        let check = py.function("check").build(|py, ()| {
+            let (odd, pair) = (py.import("fixture")?.getattr("Odd")?, py.eval("1, 2")?);
+            raises(CApi::PyErr_SetNone(py, &odd), "TypeError");
+            raises(CApi::PyErr_SetObject(py, &odd, &pair), "TypeError");
+            raises(CApi::PyErr_SetString(py, &odd, c"text"), "TypeError");
+
+            let (class, other) = (CApi::PyExc_EOFError(py)?, py.eval("OSError(3)")?);
+            let made = [py.none()?, pair, py.eval("'a'")?, other, class.call((4,))?].map(|value| {
+                let error = CApi::PyErr_SetObject(py, &class, &value).unwrap_err();
+                error.value(py).unwrap()
+            });
+            assert_eq!(
+                format!("{made:?}"),
+                "[EOFError(), EOFError(1, 2), EOFError('a'), EOFError(OSError(3)), EOFError(4)]"
+            );
+            assert_eq!(
+                format!("{:?}", made[1].getattr("__context__")?),
+                "KeyError()"
+            );
+            Ok(())
+        })?;
+        fixture.call_method("in_a_handler", (check,)).map(drop)
+    });
+}
+
+#[test]
 fn code_runs_as_under_eval() -> Result<()> {
     Python::attach(|py| {
         let code = py.eval("compile('len(text)', 'test', 'eval')")?;

@@ -46,6 +46,11 @@ class Raiser:
     __index__ = __iter__ = __len__ = __repr__ = __str__ = fail
 
 
+class MakesNoException(Exception):
+    def __new__(cls, *args):
+        return object()
+
+
 class Operand:
     def __index__(self):
         return 2
@@ -212,6 +217,7 @@ VALUES = {
     "extension type": lambda: type(__import__("_struct").Struct("i")),
     "exception class": lambda: ModuleNotFoundError,
     "class that needs arguments": lambda: UnicodeDecodeError,
+    "class that makes no exception": lambda: MakesNoException,
     "warning class": lambda: UserWarning,
     "exception": caught,
     "warning": lambda: UserWarning("real"),

@@ -7,7 +7,7 @@ use std::ptr::null_mut;
 
 use super::decode;
 use crate::capi::{CApi, plain};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::object::{Object, Python};
 
 /// `PyImport_AddModule`.
@@ -109,4 +109,39 @@ pub unsafe fn exec_code_object<'py>(
         let module = raw!(PyImport_ExecCodeModuleObject(name, code, path, cached));
         Object::from_owned_ptr(py, module.unwrap_or(null_mut()))
     }
+}
+
+/// `PyErr_SetObject`. Before 3.9, C takes whatever the class makes for an exception.
+pub fn raise<'py>(py: Python<'py>, class: &Object<'py>, value: &Object<'py>) -> Result<()> {
+    let (mut class, mut value) = (class.clone(), value.clone());
+    let is_exception = |it: &Object<'py>| CApi::PyExceptionClass_Check(py, &it.get_type()?);
+    if py.library().version().minor() < 9
+        && CApi::PyExceptionClass_Check(py, &class)?
+        && !is_exception(&value)?
+    {
+        value = match value {
+            none if none.is_none() => plain::call(&class, &[]),
+            tuple if CApi::PyTuple_Check(py, &tuple)? => {
+                CApi::PyObject_Call(py, &class, &tuple, None)
+            }
+            other => plain::call(&class, &[&other]),
+        }?;
+        if !is_exception(&value)? {
+            return Err(Error::expected("an instance of BaseException", &value));
+        }
+        class = value.get_type()?;
+    }
+    // SAFETY: `py` proves attachment, and C checks the class, or has no need to call it.
+    unsafe { raw!(PyErr_SetObject(class.as_ptr(), value.as_ptr())) };
+    super::ask(py)
+}
+
+/// `PyErr_SetNone`.
+pub fn raise_with_nothing<'py>(py: Python<'py>, class: &Object<'py>) -> Result<()> {
+    raise(py, class, &CApi::Py_None(py)?)
+}
+
+/// `PyErr_SetString`.
+pub fn raise_with_text<'py>(py: Python<'py>, class: &Object<'py>, message: &CStr) -> Result<()> {
+    raise(py, class, &decode(py, message)?)
 }
