@@ -258,14 +258,15 @@ fn can_race(with_a_gil: &[u8]) -> bool {
 
 #[test]
 fn no_safe_wrapper_crashes_while_another_thread_changes_what_it_reads() {
-    if !can_race(&RACED_WITH_A_GIL) {
+    let asked = env::var("PYTHON_CAPI_RACE_MS");
+    if asked.is_err() && !can_race(&RACED_WITH_A_GIL) {
         return;
     }
     let usual = match support::python().free_threaded {
         true => MILLISECONDS,
         false => MILLISECONDS_WITH_A_GIL,
     };
-    let length = env::var("PYTHON_CAPI_RACE_MS").map_or(usual, |text| text.parse().unwrap());
+    let length = asked.map_or(usual, |text| text.parse().unwrap());
     let only = env::var("PYTHON_CAPI_SWEEP_ONLY").unwrap_or_default();
     let functions = crate::function_names();
     let mut wrappers = Vec::from_iter(
