@@ -183,7 +183,8 @@ class Racer(threading.Thread):
 
         With a GIL, a short switch interval alone seldom puts a switch there on a busy machine.
         """
-        if event in ("call", "return") and frame.f_back is None and frame.f_code not in OWN_CODE:
+        # On 3.12 a generator that is resumed while a profiler sees it yield crashes plain Python.
+        if event in ("call", "return") and frame.f_back is None and frame.f_code not in IGNORED:
             goal = self.rounds + 1
             while self.rounds < goal:
                 time.sleep(1e-5)
@@ -209,7 +210,7 @@ class Racer(threading.Thread):
             time.sleep(1e-5)
 
 
-OWN_CODE = {method.__code__ for method in (Racer.follow, Racer.progress, Racer.rest)}
+IGNORED = {it.__code__ for it in (Racer.follow, Racer.progress, Racer.rest, generator)}
 VALUES = {label: plain.VALUES[label] for label in PARTNERS}
 VALUES.update({"shared " + label: make for label, (make, _) in SHARED.items()})
 prepare = plain.prepare

@@ -8,6 +8,7 @@ mod support;
 mod borrows;
 mod counter;
 mod enums;
+mod exit;
 mod finalizers;
 mod functions;
 mod leaks;

@@ -181,6 +181,7 @@ pub(super) fn prepare(py: Python<'_>) {
     super::parking::install(py);
     for step in [
         gate::close_at_exit,
+        exit::leftovers::watch,
         fork::watch,
         orphans::watch_forks,
         threading::prepare,

@@ -122,6 +122,10 @@ class Files:
     def find_and_flush(self) -> None:
         """Leave all files open."""
         self.find()
+        self.flush()
+
+    def flush(self) -> None:
+        """Flush the files that were found."""
         self.sync_shelves()
         for file in self.open:
             if hasattr(type(file), "flush"):

@@ -9,6 +9,7 @@
 //! 4. [`objects`] finalises and drops the modules' globals, and closes the files that are left.
 
 mod gil_holder;
+pub(super) mod leftovers;
 mod objects;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::api::embedded;
 use crate::error::Result;
 use crate::ffi::PyObject;
-use crate::interpreter::{fork, hook, thread_state};
+use crate::interpreter::{fork, gate, hook, thread_state};
 use crate::object::attached::running_state;
 use crate::object::{Object, Python, release};
 
@@ -20,12 +20,18 @@ const PAUSE: Duration = Duration::from_millis(10);
 static TAKEN: AtomicPtr<PyObject> = AtomicPtr::new(null_mut());
 
 /// A `Files` of `files.py`, which has found none yet.
-fn files(py: Python<'_>) -> Result<Object<'_>> {
+pub(super) fn files(py: Python<'_>) -> Result<Object<'_>> {
     // SAFETY: the token proves that Python is running.
     let may_be_locked =
         fork::generation() > 0 || !unsafe { thread_state::is_only(running_state()) };
     let files = embedded::run(py, "files", include_str!("files.py"))?;
-    files.get_item("Files")?.call((may_be_locked,))
+    files
+        .get_item("Files")?
+        .call((may_be_locked && !gate::is_finalizing(),))
+}
+
+pub(super) fn globals(py: Python<'_>) -> Result<Object<'_>> {
+    embedded::run(py, "globals", include_str!("globals.py"))
 }
 
 pub(super) fn flush_files(py: Python<'_>) -> Result<()> {
@@ -41,7 +47,7 @@ pub(super) fn flush_global_files(py: Python<'_>) -> Result<()> {
 /// file on top of it.
 pub(super) fn tear_down(py: Python<'_>) -> Result<()> {
     let files = files(py)?;
-    let globals = embedded::run(py, "globals", include_str!("globals.py"))?;
+    let globals = globals(py)?;
     let clear = |spared: Object<'_>| {
         release::drain(py);
         let spared = spared.unbind();
@@ -56,11 +62,13 @@ pub(super) fn tear_down(py: Python<'_>) -> Result<()> {
     }
     files.call_method("close", ())?;
     if can_collect && files.getattr("has_closed_any")?.is_truthy()? {
-        clear(py.eval("()")?)?;
+        clear(py.tuple::<()>([])?)?;
         files.call_method("close", ())?;
     }
     // Freeing a file closes its descriptor, which may be the host's standard output.
-    std::mem::forget(files);
+    if !gate::is_finalizing() {
+        std::mem::forget(files);
+    }
     Ok(())
 }
 
@@ -70,7 +78,7 @@ pub(super) fn tear_down(py: Python<'_>) -> Result<()> {
 /// Python lets go of its modules and collects, but one `Handle` of a function would keep all of its
 /// globals. So these are moved into garbage of their own, and a weak reference's callback puts them
 /// back: that runs after the collector has chosen what to finalise, and before it does.
-fn run_finalizers<'py>(py: Python<'py>, globals: &Object<'py>) -> Result<bool> {
+pub(super) fn run_finalizers<'py>(py: Python<'py>, globals: &Object<'py>) -> Result<bool> {
     fn put_back(py: Python<'_>) -> Result<()> {
         let taken = TAKEN.swap(null_mut(), SeqCst);
         if !taken.is_null() {
