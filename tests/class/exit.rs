@@ -144,7 +144,9 @@ locked = threading.Event()
 class Stuck(io.RawIOBase):
     def writable(self): return True
     def write(self, data): locked.set(), threading.Event().wait()
-busy, text = io.BufferedWriter(Stuck()), open('text', 'w')
+class Writes:
+    def __del__(self): busy and busy.flush()
+busy, writes, text = io.BufferedWriter(Stuck()), Writes(), open('text', 'w')
 text.write('row')
 _thread.start_new_thread(toolbox.in_background, (lambda: busy.write(bytes(1 << 20)),))
 locked.wait()

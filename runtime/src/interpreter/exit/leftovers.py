@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import _weakref
 import atexit
 import gc
@@ -15,10 +16,12 @@ if TYPE_CHECKING:
 
 Module = type(sys)
 # Nothing can be imported later, and `files.py` and `globals.py` need these.
-KEPT = [__import__(name) for name in ("__future__", "_io", "_thread")]
+KEPT = [__import__(name) for name in ("__future__", "_io")]
 # In the order of `sys.modules`: a name, its module, and the `id` and `__name__` of its globals.
 noted: list[tuple[str, Callable[[], Any], int, object]] = []
-threads: list[object] = []
+# The other threads that `threading` started, and the `ident` of any more that run Python code.
+threads: list[Any] = []
+unknown_threads: set[int] = set()
 
 
 class CallsWhenFreed:
@@ -61,9 +64,6 @@ def call_before_modules_are_cleared(function: Callable[[], None]) -> None:
         if issubclass(type(module), Module):
             namespace = Module.__getattribute__(module, "__dict__")
             noted.append((name, _weakref.ref(module), id(namespace), namespace.get("__name__")))
-    if "threading" in sys.modules:
-        threading = sys.modules["threading"]
-        threads.extend(it for it in threading.enumerate() if it is not threading.main_thread())
     # Each copy of the crate has its own.
     holder = sys.modules[f"_python_capi_{id(noted)}"] = Module("python_capi")
     vars(holder)["last_step"] = CallsWhenFreed(function)
@@ -73,11 +73,25 @@ def call_before_modules_are_cleared(function: Callable[[], None]) -> None:
         sys.modules.update(zip(others, map(sys.modules.pop, others, others.values())))
 
 
+def note_threads() -> None:
+    """Fill `threads` and `unknown_threads`."""
+    threading, own = sys.modules.get("threading"), _thread.get_ident()
+    if threading:
+        others = (it for it in threading.enumerate() if it.ident != own)
+        threads.extend(it for it in others if not isinstance(it, threading._DummyThread))
+    # Before 3.12, a collection inside `_current_frames` can deadlock.
+    was_enabled = gc.isenabled()
+    gc.disable()
+    unknown_threads.update(sys._current_frames().keys() - {own, *(it.ident for it in threads)})
+    if was_enabled:
+        gc.enable()
+
+
 def held_by_threads() -> set[int]:
     """Give the `id` of what daemon threads keep alive. Python leaves that alone too."""
     seen, objects = {id(sys.modules)}, threads
     while objects:
-        new = {id(it): it for it in filter(gc.is_tracked, objects) if id(it) not in seen}
+        new = {id(it): it for it in objects if id(it) not in seen}
         seen.update(new)
         objects = gc.get_referents(*new.values())
     return seen
@@ -93,6 +107,7 @@ def is_on_disk(file: Any) -> bool:
 
 def flush_beside_threads(files: Any) -> None:
     """Flush a `Files` while the threads that may have locked one can still unlock it."""
+    note_threads()
     files.may_be_locked = False
     files.find()
     held = held_by_threads() if files.open else ()
@@ -113,13 +128,14 @@ def restore_modules() -> None:
 
 
 def spare_what_threads_hold() -> Callable[[], None]:
-    """Take those modules out of `sys.modules`. The result closes the shelves that no thread holds.
+    """Take those modules out of `sys.modules`, or all if a thread is unknown.
 
-    A shelf has no lock, and some are written only as they are closed.
+    The result closes the shelves that no thread holds. A shelf has no lock, and some are written
+    only as they are closed.
     """
     held, shelf = held_by_threads(), getattr(sys.modules.get("shelve"), "Shelf", None)
     for name, _, key, _ in noted:
-        if key in held and name not in sys.builtin_module_names:
+        if (key in held or unknown_threads) and name not in sys.builtin_module_names:
             sys.modules.pop(name, None)
 
     def close_shelves() -> None:
