@@ -36,6 +36,8 @@ extern crate self as python_capi;
 // The layers, from the bottom up. Each uses only those before it: see `docs/architecture.md`.
 pub mod ffi;
 
+mod process;
+
 mod library;
 
 mod symbol;
@@ -75,10 +77,11 @@ pub use export::class::{Class, Export, Ref, RefMut};
 #[cfg(feature = "class")]
 pub use export::stub::stub;
 pub use export::{FunctionBuilder, Params};
-pub use interpreter::{Interrupt, OnceCell, PythonBuilder};
+pub use interpreter::{Interrupt, PythonBuilder};
 pub use library::{Candidate, Finder, Library, Origin, Version};
 pub use memory::{Array, Buffer, Element};
 pub use object::{Handle, Object, Python};
+pub use process::OnceCell;
 pub use symbol::Symbol;
 
 /// Expands a manifest into a table of typed, lazily bound symbols with wrappers.

@@ -16,6 +16,7 @@ SOURCE = ROOT / "runtime/src"
 # From the bottom up. The folders of one layer may use one another.
 LAYERS = (
     ("ffi",),
+    ("process",),
     ("library",),
     ("symbol",),
     ("capi", "object", "error"),

@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::OnceLock;
 
 use crate::capi::binder::loaded_library;
 use crate::capi::offsets::Layout;
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::Exports;
+use crate::process::OnceCell;
 
 /// A member of a C struct, of type `T`, at an offset that depends on the build of Python.
 ///
@@ -29,7 +29,7 @@ use crate::library::Exports;
 /// ```
 pub struct Field<T> {
     layout: Layout,
-    offset: OnceLock<usize>,
+    offset: OnceCell<usize>,
     ty: PhantomData<fn(T) -> T>,
 }
 
@@ -37,7 +37,7 @@ pub struct Field<T> {
 pub const fn field<T>(layout: Layout) -> Field<T> {
     Field {
         layout,
-        offset: OnceLock::new(),
+        offset: OnceCell::new(),
         ty: PhantomData,
     }
 }
@@ -90,7 +90,7 @@ impl<T> fmt::Debug for Field<T> {
 }
 
 #[cold]
-fn look_up(layout: Layout, cache: &OnceLock<usize>) -> Result<usize> {
+fn look_up(layout: Layout, cache: &OnceCell<usize>) -> Result<usize> {
     let offset = layout
         .get()
         .ok_or_else(|| unlisted(layout.name, "offset"))?;

@@ -3,13 +3,13 @@
 use std::ffi::{CString, c_uint, c_void};
 use std::ops::Range;
 use std::ptr::{NonNull, null};
-use std::sync::OnceLock;
 
 use crate::capi::CApi;
 use crate::capi::wrapper::failure;
 use crate::error::{Error, ErrorKind, Result};
 use crate::object::attached::is_attached;
 use crate::object::{Object, Python};
+use crate::process::OnceCell;
 use crate::symbol::guard::guarded;
 use crate::symbol::slot::{LookupError, Slot};
 
@@ -22,7 +22,7 @@ pub struct Table {
     abi: Option<(usize, &'static [u32])>,
     /// The index of the function that gives the version.
     version: Option<usize>,
-    loaded: OnceLock<Loaded>,
+    loaded: OnceCell<Loaded>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ impl Table {
             capsules,
             abi,
             version,
-            loaded: OnceLock::new(),
+            loaded: OnceCell::new(),
         }
     }
 

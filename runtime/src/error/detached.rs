@@ -1,12 +1,13 @@
 //! Reading an exception's text on a thread that may not be attached.
 
-use std::sync::{OnceLock, mpsc};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
 use super::{Error, Result};
 use crate::object::Python;
 use crate::object::attached::is_attached;
+use crate::process::OnceCell;
 
 /// The waits are limited, since the GIL's holder may be waiting for the thread that shows the error.
 const ATTACH_LIMIT: Duration = Duration::from_secs(1);
@@ -23,10 +24,10 @@ pub(crate) struct Attaching {
 type Work<'a> = dyn FnMut(Python<'_>) -> Result<()> + 'a;
 type Read<'a> = dyn Fn(Python<'_>) -> String + 'a;
 
-static ATTACHING: OnceLock<Attaching> = OnceLock::new();
+static ATTACHING: OnceCell<Attaching> = OnceCell::new();
 
 pub(crate) fn set_attaching(attaching: Attaching) {
-    _ = ATTACHING.set(attaching);
+    ATTACHING.set(attaching);
 }
 
 impl Error {

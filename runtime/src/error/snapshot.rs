@@ -5,13 +5,13 @@
 
 use std::ffi::{CStr, c_char, c_ulong};
 use std::ptr::NonNull;
-use std::sync::OnceLock;
 
 use crate::capi::CApi;
 use crate::capi::catalog::layouts;
 use crate::capi::wrapper::{borrowed, owned};
 use crate::ffi::{Py_TPFLAGS_HEAPTYPE, PyObject};
 use crate::object::{Object, inline};
+use crate::process::OnceCell;
 
 /// Longer text is not copied until it is asked for.
 const LONGEST_TEXT: isize = 500;
@@ -41,7 +41,7 @@ struct Offsets {
 
 #[inline]
 fn offsets() -> Option<&'static Offsets> {
-    static OFFSETS: OnceLock<Option<Offsets>> = OnceLock::new();
+    static OFFSETS: OnceCell<Option<Offsets>> = OnceCell::new();
     let read = || {
         let str = layouts::TP_STR.get()?;
         let base = CApi::symbols().PyExc_BaseException().find()?;

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::SeqCst};
 
 use crate::capi::CApi;
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
-use crate::interpreter::fork_safe_lock::ForkSafeLock;
+use crate::interpreter::fork::lock::ForkSafeLock;
 use crate::object::Python;
 use crate::symbol::guard::guarded;
 

@@ -15,8 +15,8 @@ use crate::capi::CApi;
 use crate::capi::catalog::layouts::FRAME_OWNED_BY_GENERATOR;
 use crate::error::{Error, Result};
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
-use crate::interpreter::native_stack;
-use crate::interpreter::thread_record::RustFrames;
+use crate::interpreter::thread::native_stack;
+use crate::interpreter::thread::record::RustFrames;
 use crate::interpreter::trampoline::{trampoline, unraisable};
 use crate::object::Python;
 
@@ -68,7 +68,7 @@ unsafe extern "C" fn evaluate(
         let py = Python::assume_attached();
         let split = Offsets::get(py)
             .and_then(Offsets::split)
-            .filter(|_| py.library().version().minor() == 11);
+            .filter(|_| py.library().version() == (3, 11));
         if split.is_some_and(|split| field::<u8>(frame, split.owner) != FRAME_OWNED_BY_GENERATOR) {
             return null_mut();
         }

@@ -37,7 +37,7 @@ impl<'py> Fallback<'py> {
     pub fn read(&self, index: usize, is_function: bool) -> Result<Option<Object<'py>>> {
         let name = &self.names[index];
         // Before 3.12 two slots with one name are one variable. Names are interned.
-        let is_ambiguous = self.frame.py().library().version().minor() >= 12
+        let is_ambiguous = self.frame.py().library().version() >= (3, 12)
             && self.names.iter().filter(|other| other.is(name)).count() > 1;
         if is_ambiguous || !is_function {
             let message = format!(

@@ -22,7 +22,7 @@ use crate::object::attached::is_attached;
 /// ```
 /// # use python_capi::frame::Hook;
 /// # python_capi::Python::attach(|py| {
-/// # if py.library().version().minor() < 9 { return Ok(()) }
+/// # if py.library().version() < (3, 9) { return Ok(()) }
 /// let hook = Hook::install(py, |_py, locals| {
 ///     println!("entering {}", locals.code().getattr("co_name")?);
 ///     Ok(())
@@ -83,7 +83,7 @@ impl fmt::Debug for Hook {
 
 fn require_support(py: Python<'_>) -> Result<()> {
     let python = py.library().describe();
-    let message = if py.library().version().minor() < 9 {
+    let message = if py.library().version() < (3, 9) {
         format!(
             "a frame hook needs Python 3.9 or later, and this is {python}; use `sys.setprofile` here"
         )

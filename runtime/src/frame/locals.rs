@@ -9,7 +9,7 @@ use super::reader::Reader;
 use super::threads;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::interpreter::pause::with_other_threads_paused;
+use crate::interpreter::thread::pause::with_other_threads_paused;
 use crate::object::{Object, Python};
 
 /// A live view of a frame's locals, cells and free variables, in the order of [`slot_names`](super::slot_names()).

@@ -1,11 +1,10 @@
 //! Where frames and code objects keep things, gathered once.
 
-use std::sync::OnceLock;
-
 use crate::capi::CApi;
 use crate::capi::catalog::layouts;
 use crate::library::Library;
 use crate::object::Python;
+use crate::process::OnceCell;
 
 pub(super) struct Offsets {
     // In a frame's data: the frame object itself up to 3.10, and then an interpreter frame.
@@ -59,12 +58,12 @@ pub(super) enum Top {
     Pointer(usize),
 }
 
-static OFFSETS: OnceLock<Option<Offsets>> = OnceLock::new();
+static OFFSETS: OnceCell<Option<Offsets>> = OnceCell::new();
 
 /// Makes this process go without a layout, so that tests can reach the fallback on any Python.
 /// It must come before any other use of this module.
 pub fn forget_frame_layout() {
-    _ = OFFSETS.set(None);
+    OFFSETS.set(None);
 }
 
 impl Offsets {

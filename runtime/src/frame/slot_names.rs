@@ -27,7 +27,7 @@ pub fn slot_names<'py>(code: &Object<'py>) -> Result<Object<'py>> {
     let variables = code.getattr("co_varnames")?;
     let mut names: Vec<Object<'py>> = variables.extract()?;
     let mut cells: Vec<Object<'py>> = code.getattr("co_cellvars")?.extract()?;
-    if py.library().version().minor() >= 11 {
+    if py.library().version() >= (3, 11) {
         // A variable and its cell share a slot. Names are interned, so addresses tell them apart.
         let listed: std::collections::HashSet<_> = names.iter().map(Object::as_ptr).collect();
         cells.retain(|cell| !listed.contains(&cell.as_ptr()));

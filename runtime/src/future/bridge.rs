@@ -8,10 +8,12 @@ use super::link::Link;
 use super::opaque::{unwrap, wrap};
 use super::signal::Signal;
 use super::{effects, relay, threads};
+use crate::api::{IntoPython, embedded};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
-use crate::interpreter::{OnceCell, gate};
+use crate::interpreter::exit::{self, gate};
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 static BRIDGE: OnceCell<Bridge> = OnceCell::new();
 static IS_LOADING: AtomicBool = AtomicBool::new(false);
@@ -47,25 +49,17 @@ pub(super) fn get(py: Python<'_>) -> Result<&'static Bridge> {
 
 /// Everything is imported here, so that no later call can be caught importing by a fork.
 fn load(py: Python<'_>) -> Result<Bridge> {
-    let run = |file: &str, source: &str, given: &[(&str, Object<'_>)]| {
-        let namespace = py.dict([("__name__", "python_capi")])?;
-        for (name, value) in given {
-            namespace.set_item(*name, value.clone().unbind())?;
-        }
-        let builtins = py.import("builtins")?;
-        let code = builtins.call_method("compile", (source, file, "exec"))?;
-        builtins.call_method("exec", (code, &namespace))?;
-        Ok::<_, Error>(namespace)
-    };
     let rust = [("rust", functions(py)?)];
-    let bridge = run("<python-capi bridge>", include_str!("bridge.py"), &rust)?;
+    let bridge = embedded::run(py, "bridge", include_str!("bridge.py"), &rust)?;
+    let wait_limit = exit::wait_limit().map(|limit| limit.as_secs_f64());
     let shared = |name| bridge.get_item(name).map(|value| (name, value));
     let shared = [
         shared("watch_child")?,
         shared("cancelled_jobs")?,
         shared("job_names")?,
+        ("wait_limit", wait_limit.into_python(py)?),
     ];
-    let own_loop = run("<python-capi loop>", include_str!("own_loop.py"), &shared)?;
+    let own_loop = embedded::run(py, "loop", include_str!("own_loop.py"), &shared)?;
     gate::on_close(py, begin_exit, end_exit);
     let member = |name| bridge.get_item(name).map(Object::unbind);
     Ok(Bridge {

@@ -7,8 +7,9 @@ use std::task::{Poll, Waker};
 
 use super::relay::{self, Key};
 use crate::error::{Error, ErrorKind, Result};
-use crate::interpreter::{Interrupt, fork};
+use crate::interpreter::Interrupt;
 use crate::object::{Handle, Python};
+use crate::process;
 
 pub(super) struct Link {
     pub key: Key,
@@ -51,7 +52,7 @@ impl Link {
     pub fn new() -> Arc<Self> {
         Arc::new(Self {
             key: relay::new_key(),
-            generation: fork::generation(),
+            generation: process::generation(),
             mailbox: Mutex::default(),
             has_ended: AtomicBool::new(false),
             was_cancelled: AtomicBool::new(false),
@@ -63,7 +64,7 @@ impl Link {
 
     /// `None` in the child of a fork, which may have inherited the lock held.
     fn mailbox(&self) -> Option<MutexGuard<'_, Mailbox>> {
-        (self.generation == fork::generation())
+        (self.generation == process::generation())
             .then(|| self.mailbox.lock().unwrap_or_else(PoisonError::into_inner))
     }
 

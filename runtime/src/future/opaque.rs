@@ -4,8 +4,8 @@ use std::any::Any;
 
 use crate::error::{Error, Result};
 use crate::export::heap_type::{HeapType, value_of};
-use crate::interpreter::OnceCell;
 use crate::object::{Object, Python};
+use crate::process::OnceCell;
 
 type Value = Box<dyn Any + Send + Sync>;
 

@@ -23,10 +23,15 @@ if TYPE_CHECKING:
 
     def job_names(loop: asyncio.AbstractEventLoop) -> Any: ...
 
+    wait_limit: float | None = None
+
 
 # Exit waits for cancelled tasks for this many periods of so many seconds, and gives up after one
 # in which the loop has not turned.
-PERIODS, PERIOD = 5, 2
+PERIODS, PERIOD = 5, 2.0
+if wait_limit is not None and wait_limit < PERIODS * PERIOD:
+    # Even an idle loop needs a moment to answer.
+    PERIODS, PERIOD = 1, max(wait_limit, 0.25)
 
 # The policy is made under a lock, which a later fork must not find held.
 for name in ("_get_event_loop_policy", "get_event_loop_policy"):

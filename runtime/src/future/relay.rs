@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::link::Link;
 use super::{bridge, effects, threads};
 use crate::error::Result;
-use crate::interpreter::gate;
+use crate::interpreter::exit::gate;
 use crate::object::Python;
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);

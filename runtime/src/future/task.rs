@@ -10,7 +10,7 @@ use super::link::{Link, Received};
 use super::relay::{self, Message};
 use super::{bridge, opaque};
 use crate::error::{Error, ErrorKind, Result};
-use crate::interpreter::gate;
+use crate::interpreter::exit::gate;
 use crate::object::{Handle, Object};
 
 /// An asyncio task, as a future of its result. See [`Object::into_future`].

@@ -8,9 +8,9 @@ use std::time::Duration;
 use super::bridge;
 use super::relay::Relay;
 use crate::error::{Error, Result};
-use crate::interpreter::OnceCell;
-use crate::interpreter::background::{PerProcess, spawn};
+use crate::interpreter::thread::background::spawn;
 use crate::object::{Handle, Object, Python};
+use crate::process::{OnceCell, PerProcess};
 
 /// How long exit waits for each thread to leave Python's code.
 pub(super) const STOP_LIMIT: Duration = Duration::from_millis(250);

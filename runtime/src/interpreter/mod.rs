@@ -1,33 +1,24 @@
-//! Starting Python, attaching threads to it, and leaving.
+//! The life of a process that uses Python, in order.
+//!
+//! 1. [`start`]: the first attach finds Python, and starts it or joins its host. That happens once.
+//! 2. [`thread`]: each thread attaches and detaches. It keeps its Python state until it ends, and a
+//!    larger stack if its own is small. Python calls Rust only through the [`trampoline`].
+//! 3. [`fork`]: a fork waits for what its child must not inherit half done. The child forgets every
+//!    other thread.
+//! 4. [`exit`]: after the last `atexit` callback no thread can attach. A program that started Python
+//!    then takes Python's last steps without freeing it. A host finalises it, which stops the
+//!    threads that are inside Rust code for good.
+//!
+//! [`hook`] registers the functions that Python calls at a fork and at exit.
 
-mod attach;
-pub(crate) mod background;
-mod builder;
-mod exit;
-mod finalize;
+pub(crate) mod exit;
 pub(crate) mod fork;
-#[cfg(any(feature = "frame", feature = "native", feature = "patch"))]
-pub(crate) mod fork_safe_lock;
-pub(crate) mod gate;
-mod gil_waiters;
 pub(crate) mod hook;
-mod interrupt;
-mod large_stack;
-pub(crate) mod native_stack;
-mod orphans;
 mod os;
-#[cfg(windows)]
-mod parking;
-pub(crate) mod pause;
 mod pending_exception;
 pub(crate) mod start;
-mod sync;
-pub(crate) mod thread_record;
-mod thread_state;
-mod threading;
-mod timer;
+pub(crate) mod thread;
 pub(crate) mod trampoline;
 
-pub use builder::PythonBuilder;
-pub use interrupt::Interrupt;
-pub use sync::OnceCell;
+pub use start::builder::PythonBuilder;
+pub use thread::interrupt::Interrupt;

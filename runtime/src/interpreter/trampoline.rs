@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::native_stack;
 use super::pending_exception::PendingException;
-use super::thread_record::RustFrames;
+use super::thread::native_stack;
+use super::thread::record::RustFrames;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Python, release};

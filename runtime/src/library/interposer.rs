@@ -5,12 +5,11 @@
 
 use std::ops::RangeInclusive;
 
-use once_cell::race::OnceRef;
-
 use super::choice::Limits;
 use super::exports::Exports;
 use super::rejection::Rejection;
 use super::version::Build;
+use crate::process::OnceCell;
 
 /// Fills the executable's copies from a library that has been accepted.
 pub type CopyData = Box<dyn FnOnce()>;
@@ -28,12 +27,12 @@ pub struct Interposer {
     pub prepare: fn(&dyn Exports) -> Result<CopyData, String>,
 }
 
-static INSTALLED: OnceRef<'static, Interposer> = OnceRef::new();
+static INSTALLED: OnceCell<Interposer> = OnceCell::new();
 
 impl Interposer {
     /// Call this before `main`, and so before any search.
     pub fn install(self) {
-        _ = INSTALLED.set(Box::leak(Box::new(self)));
+        INSTALLED.set(self);
     }
 
     fn limits(&self) -> Limits {

@@ -4,12 +4,11 @@ use std::ffi::CStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use once_cell::race::OnceBox;
-
 use super::exports::{Address, Exports};
 use super::origin::Origin;
 use super::os::Image;
 use super::version::{Build, Version};
+use crate::process::OnceCell;
 
 /// The process's one libpython. It stays loaded for good.
 ///
@@ -42,8 +41,7 @@ pub(super) struct Environment {
     pub site_folders: Vec<PathBuf>,
 }
 
-/// Not a `OnceLock`, which the child of a `fork` could inherit half set and wait on for ever.
-static CURRENT: OnceBox<Library> = OnceBox::new();
+static CURRENT: OnceCell<Library> = OnceCell::new();
 
 impl Library {
     /// The library that the process has accepted, if it has one yet.
@@ -53,12 +51,10 @@ impl Library {
 
     /// Records the process's library, unless it has one. Gives the one that it has afterwards.
     pub(super) fn set_current(version: Version, build: Build, location: Location) -> &'static Self {
-        CURRENT.get_or_init(|| {
-            Box::new(Self {
-                version,
-                build,
-                location: Box::leak(Box::new(location)),
-            })
+        CURRENT.get_or_init(|| Self {
+            version,
+            build,
+            location: Box::leak(Box::new(location)),
         })
     }
 

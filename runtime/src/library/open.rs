@@ -5,7 +5,6 @@ use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use once_cell::race::OnceBox;
 use python_capi_macros::python_capi;
 
 use super::interposer;
@@ -15,6 +14,7 @@ use super::os::{self, Image};
 use super::rejection::Rejection;
 use super::version::{Build, Version};
 use crate::ffi;
+use crate::process::OnceCell;
 
 /// The symbols that tell what a library is. All of them work before Python starts.
 #[python_capi(__probe)]
@@ -69,11 +69,11 @@ pub(super) fn knows_this_thread(image: &Image) -> Option<bool> {
 /// A library that was rejected here and is still mapped. It must not be taken for a host's Python.
 struct Discarded {
     path: PathBuf,
-    next: OnceBox<Self>,
+    next: OnceCell<Self>,
 }
 
 /// A list that needs no lock, which the child of a `fork` could inherit held.
-static DISCARDED: OnceBox<Discarded> = OnceBox::new();
+static DISCARDED: OnceCell<Discarded> = OnceCell::new();
 
 fn discarded() -> impl Iterator<Item = &'static Discarded> {
     iter::successors(DISCARDED.get(), |library| library.next.get())
@@ -162,10 +162,10 @@ impl Opened {
             drop(self.image);
         }
         if Image::reopen(&self.path).is_some() {
-            let (path, next) = (self.path, OnceBox::new());
+            let (path, next) = (self.path, OnceCell::new());
             // Only the holder of the process lock opens libraries, so the list's end is free.
             let end = discarded().last().map_or(&DISCARDED, |last| &last.next);
-            _ = end.set(Box::new(Discarded { path, next }));
+            end.set(Discarded { path, next });
         }
     }
 }

@@ -3,25 +3,25 @@
 //! The lock has two parts. An atomic excludes the threads that run this copy of the crate, and a
 //! lock of the system excludes other copies, as in two plugins. The child of a `fork` finds both free.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{mem, process, thread};
+use std::{mem, thread};
 
 use super::error::LoadError;
 use super::host;
 use super::os::SystemLock;
 use super::time_limit::{self, time_limit};
+use crate::process::{self, PerProcess};
 
 /// Another copy of the crate may have to wait for several executables to answer.
 const TIME_LIMITS_TO_WAIT: u32 = 4;
 const PAUSE: Duration = Duration::from_millis(1);
 
-/// The id of the process whose thread has the lock. Any other value than our own id means "free".
-static HOLDER: AtomicU32 = AtomicU32::new(0);
+static IS_TAKEN: PerProcess<AtomicBool> = PerProcess::new();
 
 /// Holds the lock until it is dropped.
 pub(crate) struct ProcessLock {
-    process: u32,
+    generation: usize,
     system: Option<SystemLock>,
 }
 
@@ -35,14 +35,13 @@ pub(crate) fn acquire() -> Result<Option<ProcessLock>, LoadError> {
         may_wait = may_wait || !host::knows_this_thread();
         may_wait.then(|| thread::sleep(PAUSE)).is_some()
     };
-    let process = process::id();
-    while HOLDER.swap(process, Ordering::Acquire) == process {
+    while IS_TAKEN.get().swap(true, Ordering::Acquire) {
         if !pause() {
             return Ok(None);
         }
     }
     let lock = ProcessLock {
-        process,
+        generation: process::generation(),
         system: SystemLock::open(),
     };
     let began = Instant::now();
@@ -69,9 +68,9 @@ pub(crate) fn acquire() -> Result<Option<ProcessLock>, LoadError> {
 impl Drop for ProcessLock {
     fn drop(&mut self) {
         let system = self.system.take();
-        if self.process == process::id() {
+        if self.generation == process::generation() {
             drop(system);
-            HOLDER.store(0, Ordering::Release);
+            IS_TAKEN.get().store(false, Ordering::Release);
         } else {
             // This thread forked while it held the lock, which is still the parent's.
             mem::forget(system);

@@ -6,8 +6,8 @@ use super::raising;
 use super::signature::Signature;
 use crate::api::IntoPython;
 use crate::error::{Error, Result};
-use crate::interpreter::OnceCell;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 /// Gives the object that the value came from. A Rust function has none, and becomes a new object
 /// that Python can call and that `njit` code accepts as a first-class function.

@@ -9,10 +9,11 @@ use std::ptr::null_mut;
 
 use crate::error::{Error, Result};
 use crate::ffi::{PyGILState_STATE, PyObject};
+use crate::interpreter::exit::gate;
 use crate::interpreter::trampoline::unraisable;
-use crate::interpreter::{OnceCell, gate};
 use crate::object::attached::own_state;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 use crate::symbol::guard::park_for_good;
 
 thread_local! {

@@ -4,7 +4,7 @@
 //! since numba releases the GIL around a parallel loop.
 
 use crate::error::Result;
-use crate::interpreter::fork_safe_lock::ForkSafeLock;
+use crate::interpreter::fork::lock::ForkSafeLock;
 use crate::object::{Object, Python};
 
 /// Whether the code in a numba `CodeLibrary`, or a function that it calls, enters that pool.

@@ -21,7 +21,7 @@ pub(crate) fn own_state() -> *mut PyThreadState {
 
 #[inline]
 fn is_running_state_per_thread() -> bool {
-    Library::current().is_some_and(|library| library.version().minor() >= 12)
+    Library::current().is_some_and(|library| library.version() >= (3, 12))
 }
 
 /// Asks CPython. A flag of our own would go stale when ctypes or another library detaches beneath us.

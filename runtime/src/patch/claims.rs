@@ -12,8 +12,8 @@ use super::slots::Slots;
 use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
-use crate::interpreter::OnceCell;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 /// Numbers the claims. Its address names this copy of the crate.
 static COUNT: AtomicUsize = AtomicUsize::new(0);

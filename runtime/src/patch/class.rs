@@ -2,7 +2,6 @@
 
 use std::ffi::{CStr, c_char, c_ulong};
 use std::ptr::{null_mut, with_exposed_provenance_mut};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use crate::capi::CApi;
@@ -11,6 +10,7 @@ use crate::capi::offsets::Layout;
 use crate::error::{Error, Result};
 use crate::ffi::{Py_TPFLAGS_HEAPTYPE, Py_TPFLAGS_IMMUTABLETYPE, PyObject};
 use crate::object::{Object, Python};
+use crate::process::OnceCell;
 
 pub(super) const WORD: usize = size_of::<usize>();
 
@@ -54,7 +54,7 @@ pub(super) struct Offsets {
 
 impl Offsets {
     pub fn get() -> Result<&'static Self> {
-        static OFFSETS: OnceLock<Offsets> = OnceLock::new();
+        static OFFSETS: OnceCell<Offsets> = OnceCell::new();
         if let Some(offsets) = OFFSETS.get() {
             return Ok(offsets);
         }

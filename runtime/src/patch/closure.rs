@@ -1,7 +1,7 @@
 //! A Rust closure as a replacement.
 
 use std::ptr::null_mut;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::method::Shortcut;
 use super::original::Original;
@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::ffi::PyObject;
 use crate::interpreter::trampoline::trampoline;
 use crate::object::{Object, Python};
+use crate::process::OnceCell;
 
 type Pointer = *mut PyObject;
 
@@ -18,7 +19,7 @@ pub(super) struct Closure<'py> {
     pub function: Object<'py>,
     pub shortcut: Shortcut,
     /// Empty until the patch is applied, which is before any call can reach the function.
-    original: Arc<OnceLock<Original>>,
+    original: Arc<OnceCell<Original>>,
 }
 
 impl<'py> Closure<'py> {
@@ -30,7 +31,7 @@ impl<'py> Closure<'py> {
             + Sync
             + 'static,
     {
-        let original = Arc::new(OnceLock::new());
+        let original = Arc::new(OnceCell::new());
         let body = Arc::new(Body {
             original: Arc::clone(&original),
             replacement,
@@ -50,12 +51,12 @@ impl<'py> Closure<'py> {
     }
 
     pub fn set_original(&self, applied: &AppliedPatch) {
-        _ = self.original.set(Original(applied.clone()));
+        self.original.set(Original(applied.clone()));
     }
 }
 
 struct Body<F> {
-    original: Arc<OnceLock<Original>>,
+    original: Arc<OnceCell<Original>>,
     replacement: F,
 }
 

@@ -10,13 +10,13 @@
 
 use std::mem::transmute;
 use std::ptr::with_exposed_provenance;
-use std::sync::OnceLock;
 
 use super::class::{Offsets, Place, load};
 use super::method;
 use super::slots::{Slot, Slots};
 use crate::error::{Error, ErrorKind, Result};
 use crate::object::Handle;
+use crate::process::OnceCell;
 use crate::symbol::guard::guarded;
 
 /// Every slot takes at most three words and returns at most one. On the targets that have layouts,
@@ -43,8 +43,8 @@ macro_rules! entries {
 static ENTRIES: [[Forward; SIDE]; 2 * SIDE] = entries!(
     0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
 );
-static FORWARDERS: [OnceLock<Forwarder>; 2 * SIDE * SIDE] =
-    [const { OnceLock::new() }; 2 * SIDE * SIDE];
+static FORWARDERS: [OnceCell<Forwarder>; 2 * SIDE * SIDE] =
+    [const { OnceCell::new() }; 2 * SIDE * SIDE];
 
 unsafe extern "C-unwind" fn entry<const INDEX: usize>(a: usize, b: usize, c: usize) -> usize {
     // SAFETY: this is in a slot only once its forwarder is set, and gets that slot's arguments.
@@ -94,7 +94,7 @@ pub(super) fn of(
         (Place::Table(table, _), [("__getitem__", key)]) if table == slots.mapping => Some(key),
         _ => None,
     };
-    let is_free_or_same = |cell: &OnceLock<Forwarder>| {
+    let is_free_or_same = |cell: &OnceCell<Forwarder>| {
         let forwarder = cell.get_or_init(|| Forwarder {
             offsets,
             place: slot.place,
@@ -116,7 +116,7 @@ pub(super) fn of(
 
 /// The C function that the slot value `value` replaced, if `value` is a forwarder.
 pub(super) fn replaced_by(value: usize) -> Option<usize> {
-    let mut forwarders = FORWARDERS.iter().map_while(OnceLock::get).enumerate();
+    let mut forwarders = FORWARDERS.iter().map_while(OnceCell::get).enumerate();
     forwarders
         .find(|&(index, _)| address(index) == value)
         .map(|(_, forwarder)| forwarder.c_function)

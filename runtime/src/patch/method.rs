@@ -14,9 +14,9 @@ use crate::capi::wrapper::{borrowed, owned};
 use crate::error::{Error, Result};
 use crate::export::heap_type::{HeapType, value_of};
 use crate::ffi::{self, PyObject};
-use crate::interpreter::OnceCell;
 use crate::interpreter::trampoline::trampoline;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 use crate::symbol::guard::guarded;
 
 type Pointer = *mut PyObject;

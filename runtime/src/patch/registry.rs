@@ -21,9 +21,9 @@ use super::stack::{AppliedPatch, Id, Stack};
 use super::tables::Tables;
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
-use crate::interpreter::fork_safe_lock::ForkSafeLock;
+use crate::interpreter::fork::lock::ForkSafeLock;
 use crate::interpreter::hook;
-use crate::interpreter::pause::with_other_threads_paused;
+use crate::interpreter::thread::pause::with_other_threads_paused;
 use crate::object::{Handle, Object, Python};
 
 #[derive(Default)]

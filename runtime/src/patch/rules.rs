@@ -114,7 +114,7 @@ fn impossible<'py>(
         {
             "it uses `tp_getattr` or `tp_setattr`, which no method stands for; patch the attribute itself"
         }
-        _ if library.is_debug() && library.version().minor() >= 12 && class.has(STATIC_BUILTIN) => {
+        _ if library.is_debug() && library.version() >= (3, 12) && class.has(STATIC_BUILTIN) => {
             "a debug build aborts when one of its own types changes; use a release build"
         }
         _ => return Ok(None),

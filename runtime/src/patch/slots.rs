@@ -6,8 +6,8 @@ use crate::capi::CApi;
 use crate::capi::catalog::layouts;
 use crate::error::{Error, Result};
 use crate::ffi::Py_TPFLAGS_HAVE_VECTORCALL;
-use crate::interpreter::OnceCell;
 use crate::object::{Handle, Python};
+use crate::process::OnceCell;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {

@@ -2,12 +2,12 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::sync::OnceLock;
 
 use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 impl<'py> Python<'py> {
     /// Imports a module. For `"os.path"` it gives `os.path`, not `os`.
@@ -99,7 +99,7 @@ impl<'py> Python<'py> {
     /// The function `load` of `loader.py`.
     fn loader(self) -> Result<&'py Object<'py>> {
         const SOURCE: &str = include_str!("loader.py");
-        static LOAD: OnceLock<Handle> = OnceLock::new();
+        static LOAD: OnceCell<Handle> = OnceCell::new();
         if let Some(load) = LOAD.get() {
             return Ok(load.bind(self));
         }
@@ -116,6 +116,26 @@ impl<'py> Python<'py> {
 
     fn main_namespace(self) -> Result<Object<'py>> {
         self.import("__main__")?.getattr("__dict__")
+    }
+}
+
+impl OnceCell<Handle> {
+    /// `name` of `module`, which the first call imports. Use one cell for one name.
+    ///
+    /// Unlike [`get_or_try_init`](Self::get_or_try_init), this waits only as `import` does, so the
+    /// module's own code may use the cell.
+    #[inline]
+    pub fn import<'a, 'py>(
+        &'a self,
+        py: Python<'py>,
+        module: &str,
+        name: &str,
+    ) -> Result<&'a Object<'py>> {
+        if let Some(value) = self.get() {
+            return Ok(value.bind(py));
+        }
+        let value = py.import(module)?.getattr(name)?.unbind();
+        Ok(self.get_or_init(|| value).bind(py))
     }
 }
 

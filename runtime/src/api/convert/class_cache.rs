@@ -1,11 +1,11 @@
 //! Classes of Python's library that conversions make instances of.
 
 use std::ffi::CStr;
-use std::sync::OnceLock;
 
 use crate::capi::plain;
 use crate::error::Result;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 #[cfg(any(feature = "serde", feature = "uuid"))]
 pub(super) static UUID: CachedClass = CachedClass::new(c"uuid", c"UUID");
@@ -14,7 +14,7 @@ pub(super) static UUID: CachedClass = CachedClass::new(c"uuid", c"UUID");
 pub(super) struct CachedClass {
     module: &'static CStr,
     name: &'static CStr,
-    class: OnceLock<Handle>,
+    class: OnceCell<Handle>,
 }
 
 impl CachedClass {
@@ -22,7 +22,7 @@ impl CachedClass {
         Self {
             module,
             name,
-            class: OnceLock::new(),
+            class: OnceCell::new(),
         }
     }
 

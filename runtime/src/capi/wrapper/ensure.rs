@@ -64,7 +64,7 @@ pub fn mapping(object: &Object<'_>, function: &str, parameter: &str) -> Result<(
 /// assumes one. A `str` stands for the module of that name in `sys.modules`, if there is one.
 pub fn module_dict(object: &Object<'_>, _function: &str, _parameter: &str) -> Result<()> {
     let py = object.py();
-    if py.library().version().minor() >= 11 {
+    if py.library().version() >= (3, 11) {
         return Ok(());
     }
     let module = if CApi::PyUnicode_Check(py, object)? {

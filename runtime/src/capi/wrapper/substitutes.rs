@@ -101,7 +101,7 @@ pub unsafe fn exec_code_object<'py>(
         // Before 3.11 C assumes that the module has a dictionary, and before 3.10 it only borrows
         // that while Python code runs.
         let mut held = None;
-        if py.library().version().minor() < 11 {
+        if py.library().version() < (3, 11) {
             let (module, _) = held.insert(module_and_old_entry(name)?);
             CApi::PyModule_GetDict(py, module)?;
         }
@@ -115,7 +115,7 @@ pub unsafe fn exec_code_object<'py>(
 pub fn raise<'py>(py: Python<'py>, class: &Object<'py>, value: &Object<'py>) -> Result<()> {
     let (mut class, mut value) = (class.clone(), value.clone());
     let is_exception = |it: &Object<'py>| CApi::PyExceptionClass_Check(py, &it.get_type()?);
-    if py.library().version().minor() < 9
+    if py.library().version() < (3, 9)
         && CApi::PyExceptionClass_Check(py, &class)?
         && !is_exception(&value)?
     {

@@ -2,15 +2,14 @@
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::entry::Entry;
 use super::traverse::Fields;
 use super::{Class, instance, type_object};
 use crate::error::Result;
-use crate::interpreter::OnceCell;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 /// A type's options and members. Any thread may use or drop a value, and several may share one.
 pub trait Definition: Send + Sync + Sized + 'static {
@@ -65,7 +64,7 @@ impl Identity {
 pub struct ClassCell<T> {
     /// The class, perhaps still without its constants, which may be instances of it.
     class: OnceCell<Handle>,
-    has_constants: OnceLock<()>,
+    has_constants: OnceCell<()>,
     has_module: AtomicBool,
     _value: PhantomData<fn(T) -> T>,
 }
@@ -76,7 +75,7 @@ impl<T> ClassCell<T> {
     pub const fn new() -> Self {
         Self {
             class: OnceCell::new(),
-            has_constants: OnceLock::new(),
+            has_constants: OnceCell::new(),
             has_module: AtomicBool::new(false),
             _value: PhantomData,
         }
@@ -102,7 +101,7 @@ fn class<'py, T: Definition>(py: Python<'py>, module: &str) -> Result<&'py Objec
 
 /// Threads may do this side by side, so that classes with constants of each other cannot deadlock.
 #[cold]
-fn add_constants(class: &Object<'_>, entries: &[Entry], done: &OnceLock<()>) -> Result<()> {
+fn add_constants(class: &Object<'_>, entries: &[Entry], done: &OnceCell<()>) -> Result<()> {
     thread_local! {
         /// The addresses of the classes whose constants this thread is converting.
         static UNFINISHED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
@@ -122,7 +121,7 @@ fn add_constants(class: &Object<'_>, entries: &[Entry], done: &OnceLock<()>) -> 
     let _finish = Finish;
     if is_nested == Ok(false) {
         type_object::add_constants(class, entries)?;
-        _ = done.set(());
+        done.set(());
     }
     Ok(())
 }

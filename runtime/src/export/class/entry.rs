@@ -3,7 +3,6 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{from_ref, null, null_mut};
 use std::slice;
-use std::sync::OnceLock;
 
 use super::call::{Body, Call};
 use super::signature::Signature;
@@ -17,6 +16,7 @@ use crate::export::stub::registry;
 use crate::ffi::{self, Py_ssize_t, PyGetSetDef, PyMethodDef, PyObject};
 use crate::interpreter::trampoline::trampoline;
 use crate::object::{Object, Python};
+use crate::process::OnceCell;
 
 type Pointer = *mut PyObject;
 pub(super) type New = unsafe extern "C" fn(Pointer, Pointer, Pointer) -> Pointer;
@@ -145,7 +145,7 @@ pub(super) fn leak_text(text: &str) -> Result<&'static CStr> {
 }
 
 /// The definition of a function, which every module that has the function shares.
-pub struct FunctionCell(OnceLock<SharedDefinition>);
+pub struct FunctionCell(OnceCell<SharedDefinition>);
 
 struct SharedDefinition(*mut PyMethodDef);
 
@@ -158,7 +158,7 @@ impl FunctionCell {
     /// An empty cell.
     #[allow(clippy::new_without_default, reason = "only statics are made")]
     pub const fn new() -> Self {
-        Self(OnceLock::new())
+        Self(OnceCell::new())
     }
 
     /// Makes the function `B` a member of `module`.

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::definition::{Identity, NO_MODULE};
 use crate::api::IntoPython;
 use crate::error::{Error, Result};
-use crate::interpreter::OnceCell;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 /// One variant.
 pub struct Variant {

@@ -6,7 +6,6 @@
 use std::ffi::c_void;
 use std::mem::transmute;
 use std::ptr::null_mut;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use super::borrow::{Exclusive, has_value};
@@ -16,15 +15,15 @@ use crate::capi::CApi;
 use crate::error::Result;
 use crate::export::heap_type::HeapType;
 use crate::ffi::{self, PyObject};
-use crate::interpreter::OnceCell;
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 use crate::symbol::guard::guarded;
 
 type Finalizer = unsafe extern "C" fn(*mut PyObject);
 
 /// Where a type keeps `tp_finalize`, and what a Python class has there to call its `__del__`.
-static SLOT: OnceLock<(usize, Finalizer)> = OnceLock::new();
+static SLOT: OnceCell<(usize, Finalizer)> = OnceCell::new();
 
 /// Comes before any class has [`finalize`].
 pub(super) fn measure_slot(py: Python<'_>) -> Result<()> {
@@ -35,7 +34,7 @@ pub(super) fn measure_slot(py: Python<'_>) -> Result<()> {
     unsafe {
         let call_del = CApi::PyType_GetSlot(py, &model, ffi::Py_tp_finalize)?;
         let offset = type_object::offset_of_word(&model, size, call_del.addr())?;
-        _ = SLOT.set((offset, transmute::<*mut c_void, Finalizer>(call_del)));
+        SLOT.set((offset, transmute::<*mut c_void, Finalizer>(call_del)));
     }
     Ok(())
 }

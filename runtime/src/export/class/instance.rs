@@ -164,7 +164,7 @@ unsafe fn free<T: Definition>(py: Python<'_>, instance: *mut PyObject) {
                 free(instance.cast());
             }
             // In 3.7 the subclass's own deallocator releases the class.
-            if py.library().version().minor() == 7 {
+            if py.library().version() == (3, 7) {
                 return;
             }
         } else if T::FIELDS.is_some() {

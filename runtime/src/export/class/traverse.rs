@@ -129,7 +129,7 @@ pub(super) unsafe extern "C" fn traverse<T: Definition>(
             finalize::install::<T>(instance);
         }
         // Before 3.9 a subclass shows the class itself.
-        if py.library().version().minor() >= 9 {
+        if py.library().version() >= (3, 9) {
             status = visit(instance::class_of(instance), argument);
         }
         let mut show = |handle: &Handle| {

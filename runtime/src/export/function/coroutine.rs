@@ -1,8 +1,8 @@
 //! Making an `async fn` pass `inspect.iscoroutinefunction`, by which frameworks decide what to await.
 
 use crate::error::Result;
-use crate::interpreter::OnceCell;
 use crate::object::{Handle, Object};
+use crate::process::OnceCell;
 
 /// What takes the place of `builtin`, which is a function or a method's descriptor.
 pub(crate) fn wrap(builtin: Object<'_>) -> Result<Object<'_>> {

@@ -6,16 +6,16 @@
 
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-#[cfg(feature = "class")]
 use crate::api::TypeHint;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::{Py_tp_free, PyObject, PyType_Slot, PyType_Spec};
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object, Python};
+#[cfg(feature = "class")]
+use crate::process::OnceCell;
 
 /// What follows a module's own fields. It is zero in an instance that Python code made.
 #[repr(C)]
@@ -92,7 +92,7 @@ fn fields_of(function: &Object<'_>) -> Result<Option<*mut Fields>> {
 }
 
 fn class(py: Python<'_>) -> Result<&Object<'_>> {
-    static CLASS: OnceLock<Handle> = OnceLock::new();
+    static CLASS: OnceCell<Handle> = OnceCell::new();
     if let Some(class) = CLASS.get() {
         return Ok(class.bind(py));
     }

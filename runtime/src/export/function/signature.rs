@@ -166,7 +166,7 @@ pub(crate) fn with_default(
     default: Option<&Object<'_>>,
 ) -> Option<String> {
     // Given `...`, 3.7's `inspect` would silently leave the parameter out.
-    let ellipsis = || (py.library().version().minor() > 7).then(|| "...".to_owned());
+    let ellipsis = || (py.library().version() > (3, 7)).then(|| "...".to_owned());
     Some(format!(
         "{name}={}",
         default.and_then(literal).or_else(ellipsis)?

@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
 
-use crate::interpreter::{gate, pause};
+use super::gate;
+use crate::interpreter::thread::pause;
 use crate::object::Python;
 
 const POLL: Duration = Duration::from_millis(1);

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _thread
 import _weakref
-import atexit
 import gc
 import os
 import stat
@@ -50,11 +49,6 @@ class FreedModule(Module):  # type: ignore[valid-type,misc]
         if name not in self.__namespace:
             raise AttributeError(name)
         return self.__namespace[name]
-
-
-def call_after_callbacks(function: Callable[[], None]) -> None:
-    """Call it from an `atexit` callback. Python drops their arguments once all have run."""
-    atexit.register(id, CallsWhenFreed(function))
 
 
 def call_before_modules_are_cleared(function: Callable[[], None]) -> None:

@@ -9,53 +9,44 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use once_cell::race::OnceBox;
-
+use super::gate;
 use super::objects;
 use crate::api::embedded;
 use crate::error::Result;
-use crate::interpreter::{fork, gate, hook, thread_state};
-use crate::object::attached::running_state;
+use crate::interpreter::hook;
+use crate::interpreter::thread::thread_state;
 use crate::object::{Handle, Object, Python};
+use crate::process::{self, OnceCell};
 
 /// The globals of `leftovers.py`.
-static SCRIPT: OnceBox<Handle> = OnceBox::new();
+static SCRIPT: OnceCell<Handle> = OnceCell::new();
 static HAS_FORKED_BESIDE_THREADS: AtomicBool = AtomicBool::new(false);
 static MAY_FILES_BE_LOCKED: AtomicBool = AtomicBool::new(false);
 
 pub(in crate::interpreter) fn watch(py: Python<'_>) -> Result<()> {
     hook::at_fork(py, "before", |py| {
-        HAS_FORKED_BESIDE_THREADS.fetch_or(has_other_threads(py), SeqCst);
+        HAS_FORKED_BESIDE_THREADS.fetch_or(!thread_state::is_alone(py), SeqCst);
         Ok(())
     })?;
     hook::at_exit(py, |py| match super::has_begun() {
         true => Ok(()),
-        false => schedule(py, "call_after_callbacks", after_callbacks),
+        false => hook::after_exit_callbacks(py, after_callbacks),
     })
 }
 
-fn has_other_threads(_running: Python<'_>) -> bool {
-    // SAFETY: the token proves that Python is running.
-    !unsafe { thread_state::is_only(running_state()) }
-}
-
 fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
-    let run = || embedded::run(py, "leftovers", include_str!("leftovers.py"));
-    let script = SCRIPT.get_or_try_init(|| run().map(|script| Box::new(script.unbind())))?;
+    let run = || embedded::run(py, "leftovers", include_str!("leftovers.py"), &[]);
+    let script = SCRIPT.get_or_try_init(py, || run().map(Object::unbind))?;
     script.bind(py).get_item(name)
-}
-
-fn schedule(py: Python<'_>, when: &str, step: hook::Hook) -> Result<()> {
-    let step = hook::callable(py, step)?;
-    function(py, when)?.call((step,)).map(drop)
 }
 
 fn after_callbacks(py: Python<'_>) -> Result<()> {
     // A thread that a fork left behind never unlocks its file.
-    let has_lost_threads = fork::generation() > 0 && HAS_FORKED_BESIDE_THREADS.load(SeqCst);
-    let has_threads = has_other_threads(py);
+    let has_lost_threads = process::generation() > 0 && HAS_FORKED_BESIDE_THREADS.load(SeqCst);
+    let has_threads = !thread_state::is_alone(py);
     MAY_FILES_BE_LOCKED.store(has_threads || has_lost_threads, SeqCst);
-    schedule(py, "call_before_modules_are_cleared", after_the_collection)?;
+    let last_step = hook::callable(py, after_the_collection)?;
+    function(py, "call_before_modules_are_cleared")?.call((last_step,))?;
     if has_threads && !has_lost_threads {
         function(py, "flush_beside_threads")?.call((objects::files(py)?,))?;
     }

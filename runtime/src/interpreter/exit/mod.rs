@@ -8,7 +8,10 @@
 //! 3. [`threads`] stops the threads that are left.
 //! 4. [`objects`] finalises and drops the modules' globals, and closes the files that are left.
 
+mod finalize;
+pub(crate) mod gate;
 mod gil_holder;
+mod gil_waiters;
 pub(super) mod leftovers;
 mod objects;
 #[cfg_attr(unix, path = "os/unix.rs")]
@@ -16,20 +19,19 @@ mod objects;
 mod platform;
 mod threads;
 
-use std::process;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
-use once_cell::race::OnceBox;
-
-use super::attach::Detachment;
 use super::pending_exception::PendingException;
+use super::thread::attach::Detachment;
+use super::thread::{large_stack, thread_state};
 use super::trampoline::unraisable;
-use super::{gate, hook, large_stack, os, thread_state};
+use super::{hook, os};
 use crate::capi::CApi;
 use crate::error::Result;
-use crate::object::attached::{is_attached, running_state};
+use crate::object::attached::is_attached;
 use crate::object::{Handle, Python, release};
+use crate::process::{self, OnceCell};
 pub(super) use platform::run_first_from_this_thread;
 pub(super) use threads::wait_while_threads_are_stopped;
 
@@ -37,14 +39,15 @@ const STREAMS: [&str; 4] = ["stdout", "stderr", "__stdout__", "__stderr__"];
 /// How long exit waits for threads before it says so.
 const SILENT_WAIT: Duration = Duration::from_secs(2);
 
-/// The process whose exit runs these steps, or 0. The child of a raw `fork` must not run them.
-static OWNER: AtomicU32 = AtomicU32::new(0);
+/// The generation whose exit is still to run these steps. The child of a raw `fork` must not.
+static OWNER: AtomicUsize = AtomicUsize::new(NOBODY);
+const NOBODY: usize = usize::MAX;
 static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
-static WAIT_LIMIT: OnceBox<Option<Duration>> = OnceBox::new();
+static WAIT_LIMIT: OnceCell<Option<Duration>> = OnceCell::new();
 
 pub(super) fn install(py: Python<'_>, wait_limit: Option<Duration>) -> Result<()> {
     fn own(_: Python<'_>) -> Result<()> {
-        OWNER.store(process::id(), SeqCst);
+        OWNER.store(process::generation(), SeqCst);
         Ok(())
     }
     own(py)?;
@@ -52,7 +55,7 @@ pub(super) fn install(py: Python<'_>, wait_limit: Option<Duration>) -> Result<()
         // Exit needs it, and importing a module written in C waits for every attached thread.
         py.import("gc")?;
     }
-    WAIT_LIMIT.get_or_init(|| Box::new(wait_limit));
+    WAIT_LIMIT.set(wait_limit);
     platform::at_exit(leave);
     run_first_from_this_thread();
     hook::at_fork(py, "after_in_child", own)
@@ -63,13 +66,18 @@ pub(super) fn is_installed() -> bool {
     WAIT_LIMIT.get().is_some()
 }
 
+/// What the builder was given.
+pub(crate) fn wait_limit() -> Option<Duration> {
+    *WAIT_LIMIT.get()?
+}
+
 pub(super) fn has_begun() -> bool {
     HAS_BEGUN.load(SeqCst)
 }
 
 extern "C" fn leave() {
     let running = || CApi::Py_IsInitialized().unwrap_or(false) && !gate::is_finalizing();
-    if OWNER.swap(0, SeqCst) != process::id() || !running() {
+    if OWNER.swap(NOBODY, SeqCst) != process::generation() || !running() {
         return;
     }
     HAS_BEGUN.store(true, SeqCst);
@@ -148,7 +156,7 @@ impl<'py> Exit<'py> {
     }
 
     fn wait_for_threads(&mut self) -> Result<(), Blocked> {
-        let limit = WAIT_LIMIT.get().copied().flatten();
+        let limit = wait_limit();
         let Some(Some(waiting)) = self.step(|py| threads::Waiting::begin(py, limit.is_some()))
         else {
             return Ok(());
@@ -172,10 +180,7 @@ impl<'py> Exit<'py> {
 
     /// Without the GIL, listing objects stops the world, and so waits for every attached thread.
     fn check_collector(&self, skipped: &str) -> Result<(), Blocked> {
-        // SAFETY: the token proves that Python is running.
-        if !self.py.library().is_free_threaded()
-            || unsafe { thread_state::is_only(running_state()) }
-        {
+        if !self.py.library().is_free_threaded() || thread_state::is_alone(self.py) {
             return Ok(());
         }
         self.step(objects::flush_global_files);

@@ -5,12 +5,14 @@ use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
 
+use super::gate;
 use crate::api::embedded;
 use crate::error::Result;
 use crate::ffi::PyObject;
-use crate::interpreter::{fork, gate, hook, thread_state};
-use crate::object::attached::running_state;
+use crate::interpreter::hook;
+use crate::interpreter::thread::thread_state;
 use crate::object::{Object, Python, release};
+use crate::process;
 
 /// Python starts no collection while another is under way, so one is asked for this often.
 const ATTEMPTS: u32 = 20;
@@ -21,17 +23,15 @@ static TAKEN: AtomicPtr<PyObject> = AtomicPtr::new(null_mut());
 
 /// A `Files` of `files.py`, which has found none yet.
 pub(super) fn files(py: Python<'_>) -> Result<Object<'_>> {
-    // SAFETY: the token proves that Python is running.
-    let may_be_locked =
-        fork::generation() > 0 || !unsafe { thread_state::is_only(running_state()) };
-    let files = embedded::run(py, "files", include_str!("files.py"))?;
+    let may_be_locked = process::generation() > 0 || !thread_state::is_alone(py);
+    let files = embedded::run(py, "files", include_str!("files.py"), &[])?;
     files
         .get_item("Files")?
         .call((may_be_locked && !gate::is_finalizing(),))
 }
 
 pub(super) fn globals(py: Python<'_>) -> Result<Object<'_>> {
-    embedded::run(py, "globals", include_str!("globals.py"))
+    embedded::run(py, "globals", include_str!("globals.py"), &[])
 }
 
 pub(super) fn flush_files(py: Python<'_>) -> Result<()> {

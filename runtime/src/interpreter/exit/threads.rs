@@ -6,27 +6,25 @@ use std::ffi::c_ulong;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use once_cell::race::OnceBox;
-
 use crate::api::embedded;
 use crate::capi::CApi;
 use crate::error::Result;
-use crate::interpreter::thread_state;
-use crate::object::attached::running_state;
+use crate::interpreter::thread::thread_state;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 /// How long a thread stays stopped. The process normally ends before that. If exit needs a lock
 /// that the thread holds, or a later exit handler joins it, the thread then unwinds.
 const STOP: Duration = Duration::from_secs(3);
 
-static STOPPED_UNTIL: OnceBox<Instant> = OnceBox::new();
+static STOPPED_UNTIL: OnceCell<Instant> = OnceCell::new();
 
 thread_local! {
     static IS_EXITING: Cell<bool> = const { Cell::new(false) };
 }
 
 fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
-    embedded::run(py, "threads", include_str!("threads.py"))?.get_item(name)
+    embedded::run(py, "threads", include_str!("threads.py"), &[])?.get_item(name)
 }
 
 /// What `threading` does as Python exits, under way.
@@ -53,12 +51,11 @@ impl Waiting {
 /// Keeps other threads from finding their globals gone and their files closed. Finalisation ends
 /// them as they ask for the GIL. Here each gets a `SystemExit` that takes [`STOP`] to construct.
 pub(super) fn stop_others(py: Python<'_>) -> Result<()> {
-    // SAFETY: the token proves that Python is running.
-    if unsafe { thread_state::is_only(running_state()) } {
+    if thread_state::is_alone(py) {
         return Ok(());
     }
     IS_EXITING.set(true);
-    STOPPED_UNTIL.get_or_init(|| Box::new(Instant::now() + STOP));
+    STOPPED_UNTIL.set(Instant::now() + STOP);
     let stop = function(py, "prepare_to_stop")?.call((STOP.as_secs_f64(),))?;
     let (class, mut idents): (Object<'_>, BTreeSet<c_ulong>) = stop.extract()?;
     idents.extend(thread_state::idents(py).values());

@@ -1,11 +1,11 @@
 use std::ffi::c_void;
-use std::sync::OnceLock;
 
+use crate::process::OnceCell;
 use libc::pthread_key_t;
 
-static OWN_KEY: OnceLock<Option<pthread_key_t>> = OnceLock::new();
+static OWN_KEY: OnceCell<Option<pthread_key_t>> = OnceCell::new();
 /// The key under which Python keeps a thread's state, if it comes before ours.
-static PYTHONS_KEY: OnceLock<Option<pthread_key_t>> = OnceLock::new();
+static PYTHONS_KEY: OnceCell<Option<pthread_key_t>> = OnceCell::new();
 
 pub fn on_thread_exit(value: *mut c_void, callback: unsafe extern "C" fn(*mut c_void)) {
     let key = OWN_KEY.get_or_init(|| {

@@ -1,17 +1,16 @@
 use std::cell::Cell;
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::io::Write;
 use std::mem::transmute;
-use std::ptr::NonNull;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
-use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleA, GetProcAddress};
 use windows_sys::Win32::System::Threading::{
     FLS_OUT_OF_INDEXES, FlsAlloc, FlsSetValue, IsThreadAFiber,
 };
 
 use super::imports;
+use crate::library::os::{export_of, pinned_module_holding};
+use crate::process::OnceCell;
 
 // `windows-sys` lacks this one.
 #[cfg_attr(not(target_arch = "x86"), link(name = "ntdll", kind = "raw-dylib"))]
@@ -41,12 +40,13 @@ pub fn on_thread_exit(value: *mut c_void, callback: Callback) {
         }
     }
     OWN.set(Some((value, callback)));
-    static INDEX: OnceLock<u32> = OnceLock::new();
-    let index = *INDEX.get_or_init(|| {
+    static INDEX: OnceCell<u32> = OnceCell::new();
+    // SAFETY: the destructor stays loaded.
+    let index = *INDEX.get_or_init(|| unsafe { FlsAlloc(Some(destructor)) });
+    static HAS_LOOKED_FOR_WINE: AtomicBool = AtomicBool::new(false);
+    if !HAS_LOOKED_FOR_WINE.swap(true, SeqCst) {
         call_back_earlier_under_wine();
-        // SAFETY: the destructor stays loaded.
-        unsafe { FlsAlloc(Some(destructor)) }
-    });
+    }
     if index != FLS_OUT_OF_INDEXES {
         // SAFETY: the index was allocated above. If this fails, the value is only leaked.
         unsafe { FlsSetValue(index, value) };
@@ -72,15 +72,13 @@ fn call_back_earlier_under_wine() {
         // SAFETY: `redirect` stored the function before it let any call come here.
         unsafe { transmute::<usize, ExitThread>(EXIT_THREAD.load(SeqCst))(status) }
     }
-    // SAFETY: both modules are always loaded, as is this code, and the type is the function's.
-    unsafe {
-        let module = |name: &CStr| GetModuleHandleA(name.as_ptr().cast());
-        if GetProcAddress(module(c"ntdll"), c"wine_get_version".as_ptr().cast()).is_some()
-            && let Some(kernel) = NonNull::new(module(c"kernel32"))
-        {
-            let replacement = caught as ExitThread as *const c_void;
-            imports::redirect(kernel, c"RtlExitUserThread", replacement, &EXIT_THREAD);
-        }
+    if export_of("ntdll.dll", c"wine_get_version").is_some()
+        && let Some(caller) = export_of("kernel32.dll", c"BaseThreadInitThunk")
+        && let Some(kernel) = pinned_module_holding(caller.as_ptr().cast())
+    {
+        let replacement = caught as ExitThread as *const c_void;
+        // SAFETY: the module and this code stay loaded, and the type is the function's.
+        unsafe { imports::redirect(kernel, c"RtlExitUserThread", replacement, &EXIT_THREAD) };
     }
 }
 

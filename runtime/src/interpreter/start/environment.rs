@@ -34,7 +34,7 @@ pub(super) fn check(library: &Library, settings: &Settings) -> Result<(), String
             home.display()
         ));
     }
-    if library.version().minor() == 7 && RISKY.iter().any(|name| variable(name).is_some()) {
+    if library.version() == (3, 7) && RISKY.iter().any(|name| variable(name).is_some()) {
         return try_executable(library)
             .map_err(|cause| format!("{cause}; {}", advice(library, settings)));
     }

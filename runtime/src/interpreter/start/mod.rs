@@ -1,5 +1,6 @@
 //! Starting Python, once.
 
+pub(super) mod builder;
 mod config;
 mod environment;
 mod named_options;
@@ -12,14 +13,15 @@ mod status;
 use std::cell::Cell;
 use std::ffi::OsString;
 
-use once_cell::race::OnceBox;
-
-use super::{exit, gate, thread_state};
+use super::exit;
+use super::exit::gate;
+use super::thread::thread_state;
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::{Finder, Library, process_lock};
 use crate::object::Python;
 use crate::object::attached::is_attached;
+use crate::process::OnceCell;
 pub use config::start_with_named_options;
 pub(super) use settings::Settings;
 
@@ -30,8 +32,7 @@ enum Outcome {
     Failed(String),
 }
 
-/// Not a `OnceLock`, which the child of a `fork` could inherit half set and wait on for ever.
-static OUTCOME: OnceBox<Outcome> = OnceBox::new();
+static OUTCOME: OnceCell<Outcome> = OnceCell::new();
 
 thread_local! {
     static STARTING: Cell<bool> = const { Cell::new(false) };
@@ -90,7 +91,7 @@ fn start_or_join(library: &Library, settings: &Settings) -> Result<&'static Outc
         return Ok(outcome);
     }
     if has_run()? {
-        return Ok(OUTCOME.get_or_init(|| Box::new(Outcome::Joined)));
+        return Ok(OUTCOME.get_or_init(|| Outcome::Joined));
     }
     let failure = |cause: &str| format!("Python {} could not start: {cause}", library.version());
     // Nothing has been touched yet, so the program may mend the cause and try again.
@@ -105,7 +106,7 @@ fn start_or_join(library: &Library, settings: &Settings) -> Result<&'static Outc
         ))),
     };
     STARTING.set(false);
-    Ok(OUTCOME.get_or_init(|| Box::new(outcome)))
+    Ok(OUTCOME.get_or_init(|| outcome))
 }
 
 /// Whether Python is running, or ever was.
@@ -156,7 +157,7 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
         path.call_method("insert", (0, folder.as_os_str()))?;
     }
     exit::install(py, settings.exit_wait_limit)?;
-    super::attach::prepare(py);
+    super::thread::attach::prepare(py);
     thread_state::list(py)
 }
 

@@ -77,10 +77,10 @@ pub(crate) fn keep_this_code_loaded() {
     keep_loaded(keep_this_code_loaded as *const _);
 }
 
-/// A function of the C library that Python's DLL keeps loaded, which may not be the program's.
+/// A function of `dll`, if that is loaded. Use it only for one that stays so.
 #[cfg(windows)]
-pub(crate) fn in_pythons_c_library(name: &CStr) -> Address {
-    Image::reopen("ucrtbase.dll".as_ref())?.address(name)
+pub(crate) fn export_of(dll: &str, name: &CStr) -> Address {
+    Image::reopen(dll.as_ref())?.address(name)
 }
 
 /// The loader's own message, without libloading's prefix.

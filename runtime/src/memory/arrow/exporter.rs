@@ -14,10 +14,10 @@ use crate::capi::wrapper::{borrowed, failure};
 use crate::error::{Error, Result};
 use crate::export::heap_type::{HeapType, value_of};
 use crate::ffi::{self, Py_ssize_t, PyMethodDef, PyObject};
-use crate::interpreter::OnceCell;
 use crate::interpreter::trampoline::trampoline;
 use crate::memory::capsule;
 use crate::object::{Object, Python};
+use crate::process::OnceCell;
 
 /// What an object offers. Consumers choose by the methods that they find, so each has its own class.
 pub(super) enum Exported {

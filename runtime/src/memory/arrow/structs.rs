@@ -14,7 +14,7 @@ use arrow_schema::DataType;
 
 use super::{ArrowResult, detached, fault};
 use crate::error::Result;
-use crate::interpreter::gate;
+use crate::interpreter::exit::gate;
 use crate::object::attached::is_attached;
 use crate::symbol::guard::guarded;
 

@@ -7,10 +7,10 @@ use super::request::buffer_error;
 use crate::error::Result;
 use crate::export::heap_type::{HeapType, value_of};
 use crate::ffi::{self, Py_buffer, Py_ssize_t, PyObject};
-use crate::interpreter::OnceCell;
 use crate::interpreter::trampoline::trampoline;
 use crate::memory::pinned::Pinned;
 use crate::object::{Object, Python};
+use crate::process::OnceCell;
 
 /// Items in C order, and what keeps them alive.
 pub(super) struct Loan {

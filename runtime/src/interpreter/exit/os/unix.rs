@@ -2,13 +2,13 @@
 //! shut it down before the callbacks. The exiting thread's destructors come earlier still, so one of
 //! them registers our handler again.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use crate::interpreter::{fork, os};
 use crate::library::os::loaded_files;
+use crate::process::OnceCell;
 
-static HANDLER: OnceLock<extern "C" fn()> = OnceLock::new();
+static HANDLER: OnceCell<extern "C" fn()> = OnceCell::new();
 
 pub fn at_exit(handler: extern "C" fn()) {
     HANDLER.get_or_init(|| handler);

@@ -3,11 +3,11 @@
 
 use std::ffi::{c_int, c_void};
 use std::mem::transmute;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use crate::interpreter::os::{imports, process_is_ending};
-use crate::library::os::{in_pythons_c_library, pinned_module_holding};
+use crate::library::os::{export_of, pinned_module_holding};
+use crate::process::OnceCell;
 
 type AtExit = unsafe extern "C" fn(extern "C" fn()) -> c_int;
 /// `exit` or `ExitProcess`. Their conventions differ only in how a call would return.
@@ -17,7 +17,7 @@ unsafe extern "C" {
     fn atexit(handler: extern "C" fn()) -> c_int;
 }
 
-static HANDLER: OnceLock<extern "C" fn()> = OnceLock::new();
+static HANDLER: OnceCell<extern "C" fn()> = OnceCell::new();
 
 pub fn at_exit(handler: extern "C" fn()) {
     /// What the calls were meant for.
@@ -37,8 +37,9 @@ pub fn at_exit(handler: extern "C" fn()) {
         }
         // For a program whose C library is linked statically.
         atexit(run_handler);
-        // In a DLL, `atexit` waits for the unloading. This list is run by the host's `exit`.
-        if let Some(register) = in_pythons_c_library(c"_crt_atexit") {
+        // In a DLL, `atexit` waits for the unloading. The list of Python's own C library, which may
+        // not be the program's, is run by the host's `exit`.
+        if let Some(register) = export_of("ucrtbase.dll", c"_crt_atexit") {
             transmute::<*mut c_void, AtExit>(register.as_ptr())(run_handler);
         }
     }

@@ -2,15 +2,16 @@
 //!
 //! A thread that waits attached keeps the GIL, or the collector, from the thread that it waits for.
 
-use std::fmt;
-use std::sync::{LockResult, Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
+use std::collections::BTreeMap;
+use std::sync::{LockResult, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::attach::Detachment;
-use super::{fork, gate};
 use crate::error::{Error, ErrorKind, Result};
+use crate::interpreter::exit::gate;
 use crate::object::Python;
+use crate::process::{OnceCell, PerProcess};
 
 /// How often a waiter looks at a [`OnceCell`]. Sleeping on a lock instead would not survive a fork.
 const POLL: Duration = Duration::from_millis(1);
@@ -48,46 +49,7 @@ impl Python<'_> {
     }
 }
 
-/// A value that is made once, by code that calls Python.
-///
-/// With `std::sync::OnceLock`, a second thread would wait for the value while keeping the GIL from
-/// the thread that makes it. This cell waits detached.
-///
-/// ```
-/// use python_capi::{Handle, OnceCell, Python};
-///
-/// static DECIMAL: OnceCell<Handle> = OnceCell::new();
-///
-/// Python::attach(|py| {
-///     let decimal = DECIMAL.get_or_try_init(py, || Ok(py.import("decimal")?.unbind()))?;
-///     let price = decimal.bind(py).call_method("Decimal", ("1.10",))?;
-///     assert_eq!(price.to_string(), "1.10");
-///     Ok(())
-/// })?;
-/// # Ok::<(), python_capi::Error>(())
-/// ```
-pub struct OnceCell<T> {
-    value: OnceLock<T>,
-    /// The thread that is making the value, and its fork generation. Locked only by attached
-    /// threads that run no Python meanwhile, so a fork never finds it held.
-    maker: Mutex<Option<(ThreadId, usize)>>,
-}
-
 impl<T> OnceCell<T> {
-    /// An empty cell.
-    pub const fn new() -> Self {
-        Self {
-            value: OnceLock::new(),
-            maker: Mutex::new(None),
-        }
-    }
-
-    /// The value, if it has been made. This never waits.
-    #[inline]
-    pub fn get(&self) -> Option<&T> {
-        self.value.get()
-    }
-
     /// The value, which `make` makes if no thread has yet. One thread at a time runs its `make`.
     ///
     /// # Errors
@@ -103,56 +65,47 @@ impl<T> OnceCell<T> {
 
     #[cold]
     fn initialize(&self, py: Python<'_>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let _making = Making::begin(py, &self.maker)?;
+        let _making = Making::begin(py, std::ptr::from_ref(self).addr())?;
         if let Some(value) = self.get() {
             return Ok(value);
         }
         let value = make()?;
-        Ok(self.value.get_or_init(|| value))
+        Ok(self.get_or_init(|| value))
     }
 }
 
-impl<T> Default for OnceCell<T> {
-    fn default() -> Self {
-        Self::new()
+/// This thread's sole right to make the value of the cell at this address.
+struct Making(usize);
+
+impl Making {
+    fn makers() -> MutexGuard<'static, BTreeMap<usize, ThreadId>> {
+        static MAKERS: PerProcess<Mutex<BTreeMap<usize, ThreadId>>> = PerProcess::new();
+        MAKERS.get().lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
 
-impl<T: fmt::Debug> fmt::Debug for OnceCell<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("OnceCell").field(&self.get()).finish()
-    }
-}
-
-/// This thread's sole right to make a cell's value.
-struct Making<'a>(&'a Mutex<Option<(ThreadId, usize)>>);
-
-impl<'a> Making<'a> {
-    fn begin(py: Python<'_>, maker: &'a Mutex<Option<(ThreadId, usize)>>) -> Result<Self> {
+    fn begin(py: Python<'_>, cell: usize) -> Result<Self> {
         let own = thread::current().id();
         loop {
-            let mut current = maker.lock().unwrap_or_else(PoisonError::into_inner);
-            match *current {
-                Some((thread, _)) if thread == own => {
+            let mut makers = Self::makers();
+            match makers.get(&cell) {
+                Some(&maker) if maker == own => {
                     let message = "a `OnceCell` was used by the code that makes its value";
                     return Err(Error::with_kind(ErrorKind::Unsupported, message));
                 }
-                // A fork or finalisation stops the other thread for good, and then this one takes over.
-                Some((_, generation))
-                    if generation == fork::generation() && !gate::is_finalizing() => {}
+                // Finalisation stops the other thread for good, and then this one takes over.
+                Some(_) if !gate::is_finalizing() => drop(makers),
                 _ => {
-                    *current = Some((own, fork::generation()));
-                    return Ok(Self(maker));
+                    makers.insert(cell, own);
+                    return Ok(Self(cell));
                 }
             }
-            drop(current);
             py.detach(|| thread::sleep(POLL));
         }
     }
 }
 
-impl Drop for Making<'_> {
+impl Drop for Making {
     fn drop(&mut self) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        Self::makers().remove(&self.0);
     }
 }

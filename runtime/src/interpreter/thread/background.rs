@@ -1,48 +1,9 @@
 //! This crate's own threads, which the child of a fork has to start again.
 
 use std::io;
-use std::marker::PhantomData;
-use std::ptr::null_mut;
-use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
-
-use super::fork;
 
 /// What Python gives its own threads on macOS, and twice what its recursion limits assume on Linux.
 const STACK_SIZE: usize = 16 << 20;
-
-/// A value that each process makes for itself. The child of a fork leaks its parent's, whose locks
-/// may be held and whose threads are gone.
-pub(crate) struct PerProcess<T> {
-    /// Null, or a leaked box.
-    current: AtomicPtr<(Process, T)>,
-    _shared: PhantomData<T>,
-}
-
-/// Forks are not counted until Python runs, and an id alone may be reused.
-type Process = (u32, usize);
-
-impl<T: Default> PerProcess<T> {
-    pub const fn new() -> Self {
-        Self {
-            current: AtomicPtr::new(null_mut()),
-            _shared: PhantomData,
-        }
-    }
-
-    /// This takes no lock.
-    pub fn get(&self) -> &T {
-        let process = (std::process::id(), fork::generation());
-        loop {
-            let seen = self.current.load(SeqCst);
-            // SAFETY: the pointer is null or a leaked box.
-            if let Some((_, value)) = unsafe { seen.as_ref() }.filter(|it| it.0 == process) {
-                return value;
-            }
-            let new = Box::leak(Box::new((process, T::default())));
-            _ = self.current.compare_exchange(seen, new, SeqCst, SeqCst);
-        }
-    }
-}
 
 type Body = Box<dyn FnOnce() + Send>;
 
@@ -58,7 +19,7 @@ pub(crate) fn spawn(body: Body) -> io::Result<()> {
         // SAFETY: this is the box that was given up below, for this one call.
         let body = unsafe { Box::from_raw(body.cast::<Body>()) };
         _ = catch_unwind(AssertUnwindSafe(body));
-        null_mut()
+        std::ptr::null_mut()
     }
     let check = |status| match status {
         0 => Ok(()),

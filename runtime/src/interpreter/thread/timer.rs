@@ -5,9 +5,10 @@
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use super::background::{self, PerProcess};
+use super::background;
 use super::interrupt::State;
 use crate::error::{Error, Result};
+use crate::process::PerProcess;
 
 /// How often the thread looks whether it is still needed.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
@@ -28,7 +29,7 @@ struct Schedule {
 }
 
 /// Has the switch fired after `delay`, unless it is dropped first.
-pub(super) fn schedule(switch: Weak<State>, delay: Duration) -> Result<()> {
+pub(crate) fn schedule(switch: Weak<State>, delay: Duration) -> Result<()> {
     // A time that the clock cannot hold never comes.
     let Some(due) = Instant::now().checked_add(delay) else {
         return Ok(());

@@ -2,7 +2,7 @@
 //!
 //! Before 3.14 CPython counts calls and not bytes, and its limits assume 8 MiB of C frames.
 
-use super::thread_record::ThreadRecord;
+use super::record::ThreadRecord;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 
@@ -11,7 +11,7 @@ const RESERVE: usize = 256 << 10;
 
 /// The far end of a stack. The default holds no address.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Reserve {
+pub(crate) struct Reserve {
     lowest: usize,
     size: usize,
 }
@@ -46,9 +46,9 @@ pub(crate) fn check(thread: &ThreadRecord) -> Result<()> {
 
 /// The lowest address and the size of this thread's stack.
 #[cfg(target_os = "linux")]
-pub(super) fn extent() -> Option<(usize, usize)> {
+pub(crate) fn extent() -> Option<(usize, usize)> {
     // Of the main thread's stack, musl tells only the part that has been used.
-    if !cfg!(target_env = "gnu") && super::os::is_main_thread() {
+    if !cfg!(target_env = "gnu") && crate::interpreter::os::is_main_thread() {
         return None;
     }
     let mut attributes = std::mem::MaybeUninit::uninit();
@@ -66,7 +66,7 @@ pub(super) fn extent() -> Option<(usize, usize)> {
 }
 
 #[cfg(target_os = "macos")]
-pub(super) fn extent() -> Option<(usize, usize)> {
+pub(crate) fn extent() -> Option<(usize, usize)> {
     // SAFETY: both calls only describe the calling thread.
     let (highest, size) = unsafe {
         let thread = libc::pthread_self();
@@ -79,7 +79,7 @@ pub(super) fn extent() -> Option<(usize, usize)> {
 }
 
 #[cfg(windows)]
-pub(super) fn extent() -> Option<(usize, usize)> {
+pub(crate) fn extent() -> Option<(usize, usize)> {
     use windows_sys::Win32::System::Threading::GetCurrentThreadStackLimits;
     let (mut lowest, mut highest) = (0, 0);
     // SAFETY: it only writes the two integers.
@@ -88,6 +88,6 @@ pub(super) fn extent() -> Option<(usize, usize)> {
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
-pub(super) fn extent() -> Option<(usize, usize)> {
+pub(crate) fn extent() -> Option<(usize, usize)> {
     None
 }

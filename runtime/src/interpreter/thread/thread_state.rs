@@ -12,14 +12,17 @@ use std::ffi::c_ulong;
 use std::ptr::{NonNull, null_mut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::thread_record::{RustFrames, ThreadRecord};
-use super::{fork, gate, large_stack, orphans, os, start};
+use super::record::{RustFrames, ThreadRecord};
+use super::{large_stack, orphans};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
+use crate::interpreter::exit::gate;
+use crate::interpreter::{fork, os, start};
 use crate::library::Library;
 use crate::object::Python;
 use crate::object::attached::{own_state, running_state};
+use crate::process;
 
 /// The `ident` of each Rust thread, by the address of its state. Python lists only the threads that
 /// have a frame. Locked only by attached threads, so a fork never finds it held.
@@ -29,12 +32,12 @@ thread_local! {
     static ENDED: Cell<bool> = const { Cell::new(false) };
 }
 
-pub(super) fn idents(_attached: Python<'_>) -> MutexGuard<'static, BTreeMap<usize, c_ulong>> {
+pub(crate) fn idents(_attached: Python<'_>) -> MutexGuard<'static, BTreeMap<usize, c_ulong>> {
     IDENTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Adds this thread to [`idents`].
-pub(super) fn list(py: Python<'_>) -> Result<()> {
+pub(crate) fn list(py: Python<'_>) -> Result<()> {
     let ident = CApi::PyThread_get_thread_ident()?;
     idents(py).insert(running_state().addr(), ident);
     Ok(())
@@ -42,7 +45,7 @@ pub(super) fn list(py: Python<'_>) -> Result<()> {
 
 /// Whether this crate gave the thread its state, and neither Python nor other native code did.
 #[inline]
-pub(super) fn is_rust_thread() -> bool {
+pub(crate) fn is_rust_thread() -> bool {
     !RustFrames::enter().thread().state.get().is_null() || start::is_starting_thread()
 }
 
@@ -50,7 +53,7 @@ pub(super) fn is_rust_thread() -> bool {
 ///
 /// # Safety
 /// Python stays running during the call.
-pub(super) unsafe fn is_only(own: *mut PyThreadState) -> bool {
+unsafe fn is_only(own: *mut PyThreadState) -> bool {
     // SAFETY: Python is running. No state is read but this thread's, and none need be attached.
     unsafe {
         let first = raw!(PyInterpreterState_Main())
@@ -59,17 +62,23 @@ pub(super) unsafe fn is_only(own: *mut PyThreadState) -> bool {
     }
 }
 
+/// Whether no other thread has a Python state.
+pub(crate) fn is_alone(_running: Python<'_>) -> bool {
+    // SAFETY: the token proves that Python is running.
+    unsafe { is_only(running_state()) }
+}
+
 /// Whether this is the child of a fork, in which no other thread uses Python.
 ///
 /// Then no helper thread is needed to wait for the GIL, and none should be started: glibc frees
 /// memory twice if the child is given the stack of a thread that the parent was just starting.
-pub(super) fn is_alone_after_a_fork() -> bool {
+pub(crate) fn is_alone_after_a_fork() -> bool {
     // SAFETY: the entry keeps Python running.
-    fork::generation() > 0 && gate::enter().is_ok_and(|_entry| unsafe { is_only(own_state()) })
+    process::generation() > 0 && gate::enter().is_ok_and(|_entry| unsafe { is_only(own_state()) })
 }
 
 /// Attaches this detached thread with its state `own`, or with a new one if that is null.
-pub(super) fn attach(thread: &ThreadRecord, own: *mut PyThreadState) -> Result<*mut PyThreadState> {
+pub(crate) fn attach(thread: &ThreadRecord, own: *mut PyThreadState) -> Result<*mut PyThreadState> {
     if ENDED.get() {
         return Err(Error::with_kind(
             ErrorKind::Unsupported,
@@ -101,7 +110,7 @@ fn keep(thread: &ThreadRecord, entry: &gate::Entry) -> Result<*mut PyThreadState
 }
 
 /// Python links a state in without the GIL, so the child of a fork could inherit it half made.
-pub(super) fn new_state(_: &gate::Entry, _: &Option<fork::Delay>) -> Result<*mut PyThreadState> {
+pub(crate) fn new_state(_: &gate::Entry, _: &Option<fork::Delay>) -> Result<*mut PyThreadState> {
     // SAFETY: the gate keeps Python running, and neither call needs an attached thread.
     let state =
         unsafe { raw!(PyInterpreterState_Main()).and_then(|main| raw!(PyThreadState_New(main))) };
@@ -111,7 +120,7 @@ pub(super) fn new_state(_: &gate::Entry, _: &Option<fork::Delay>) -> Result<*mut
 }
 
 /// Call it as the thread ends.
-pub(super) fn give_back(thread: &ThreadRecord) {
+pub(crate) fn give_back(thread: &ThreadRecord) {
     let Some(state) = NonNull::new(thread.state.get()) else {
         return;
     };

@@ -4,7 +4,7 @@
 //! and rayon give a thread 2 MiB. From 3.14 it measures the thread's own stack, and must stay there.
 
 use super::native_stack::Reserve;
-use super::thread_record::RustFrames;
+use super::record::RustFrames;
 use crate::library::Library;
 
 /// A little under 8 MiB, since the system keeps a part of a stack for itself.
@@ -12,15 +12,15 @@ const ENOUGH: usize = 7 << 20;
 /// Only the pages that are used take memory.
 const SIZE: usize = (if usize::BITS == 64 { 16 } else { 8 }) << 20;
 
-pub(super) use switch::LargeStack;
+pub(crate) use switch::LargeStack;
 
-pub(super) fn is_needed(own_size: usize) -> bool {
-    own_size < ENOUGH && Library::current().is_some_and(|library| library.version().minor() < 14)
+pub(crate) fn is_needed(own_size: usize) -> bool {
+    own_size < ENOUGH && Library::current().is_some_and(|library| library.version() < (3, 14))
 }
 
 /// Calls `work` on this thread's large stack, or where it is if it needs none or none can be had.
 #[inline]
-pub(super) fn run<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn run<T>(work: impl FnOnce() -> T) -> T {
     let (mut work, mut result) = (Some(work), None);
     run_erased(&mut || result = work.take().map(|work| work()));
     result.expect("the work was called")

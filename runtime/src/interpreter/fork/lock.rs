@@ -4,18 +4,17 @@
 //! not exist in the child, so a plain mutex would stay locked there for good.
 
 use std::cell::UnsafeCell;
-use std::ptr::null_mut;
-use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, TryLockError};
 
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::object::Python;
+use crate::process::PerProcess;
 
 /// A child gets the value as the holder left it, so the holder keeps it valid at each call into Python.
 pub(crate) struct ForkSafeLock<T> {
-    /// Made at the first use in each process, and never freed.
-    state: AtomicPtr<State>,
+    state: PerProcess<State>,
     value: UnsafeCell<T>,
 }
 
@@ -24,7 +23,6 @@ unsafe impl<T: Send> Sync for ForkSafeLock<T> {}
 
 #[derive(Default)]
 struct State {
-    process: u32,
     mutex: Mutex<()>,
     /// The holder's [`thread_id`], or zero.
     holder: AtomicUsize,
@@ -33,7 +31,7 @@ struct State {
 impl<T> ForkSafeLock<T> {
     pub const fn new(value: T) -> Self {
         Self {
-            state: AtomicPtr::new(null_mut()),
+            state: PerProcess::new(),
             value: UnsafeCell::new(value),
         }
     }
@@ -44,7 +42,7 @@ impl<T> ForkSafeLock<T> {
     /// # Errors
     /// `Finalized` if the lock is taken while Python shuts down, which stops its holder for good.
     pub fn with<R>(&self, py: Python<'_>, body: impl FnOnce(Option<&mut T>) -> R) -> Result<R> {
-        let state = self.state();
+        let state = self.state.get();
         if state.holder.load(SeqCst) == thread_id() {
             return Ok(body(None));
         }
@@ -64,22 +62,6 @@ impl<T> ForkSafeLock<T> {
         let _held = ClearOnDrop(&state.holder);
         // SAFETY: the mutex keeps other threads out, and a nested call on this one gets no value.
         Ok(body(Some(unsafe { &mut *self.value.get() })))
-    }
-
-    fn state(&self) -> &State {
-        let process = std::process::id();
-        loop {
-            let current = self.state.load(SeqCst);
-            // SAFETY: the pointer is null or a leaked box.
-            if let Some(state) = unsafe { current.as_ref() }.filter(|old| old.process == process) {
-                return state;
-            }
-            let new = Box::leak(Box::new(State {
-                process,
-                ..State::default()
-            }));
-            _ = self.state.compare_exchange(current, new, SeqCst, SeqCst);
-        }
     }
 }
 

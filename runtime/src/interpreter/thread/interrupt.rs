@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::{gate, timer};
+use super::timer;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
+use crate::interpreter::exit::gate;
 use crate::object::Python;
 use crate::object::attached::is_attached;
 
@@ -32,7 +33,7 @@ use crate::object::attached::is_attached;
 pub struct Interrupt(Arc<State>);
 
 #[derive(Default)]
-pub(super) struct State {
+pub(crate) struct State {
     triggered: AtomicBool,
     repeats_after: Option<Duration>,
     /// How many calls of `watch` are under way.
@@ -120,7 +121,7 @@ impl State {
     }
 
     /// What the timer's thread does at a deadline.
-    pub(super) fn fire(self: &Arc<Self>) {
+    pub(crate) fn fire(self: &Arc<Self>) {
         if self.set()
             && let Err(error) = Python::attach(|py| self.raise(py))
         {

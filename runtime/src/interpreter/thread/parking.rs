@@ -8,9 +8,9 @@ use std::ffi::{c_uint, c_void};
 use std::mem::transmute;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use super::os::imports;
-use super::thread_record;
+use super::record;
 use crate::capi::CApi;
+use crate::interpreter::os::imports;
 use crate::library::os::pinned_module_holding;
 use crate::object::Python;
 
@@ -20,9 +20,9 @@ type EndThread = unsafe extern "C" fn(c_uint);
 static END_THREAD: AtomicUsize = AtomicUsize::new(0);
 
 /// Call it once.
-pub(super) fn install(py: Python<'_>) {
+pub(crate) fn install(py: Python<'_>) {
     // The GIL is what keeps two copies of this crate from changing the table at once.
-    if py.library().version().minor() >= 14 || py.library().is_free_threaded() {
+    if py.library().version() >= (3, 14) || py.library().is_free_threaded() {
         return;
     }
     let code = CApi::symbols().Py_IsInitialized().find();
@@ -34,7 +34,7 @@ pub(super) fn install(py: Python<'_>) {
 }
 
 extern "C" fn park_or_end(status: c_uint) {
-    thread_record::park_if_ended_by_finalization();
+    record::park_if_ended_by_finalization();
     // SAFETY: `redirect` stored the function before it let any call come here, and this is the
     // call that Python made.
     unsafe { transmute::<usize, EndThread>(END_THREAD.load(SeqCst))(status) }

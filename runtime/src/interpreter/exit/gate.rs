@@ -5,22 +5,22 @@
 //! callback, and lets the threads that have just passed it get inside first.
 
 use std::cell::Cell;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::time::Duration;
 
 use super::gil_waiters;
-use super::hook::{self, Hook};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
+use crate::interpreter::hook::{self, Hook};
 use crate::object::Python;
+use crate::process::OnceCell;
 
 static CLOSED: AtomicBool = AtomicBool::new(false);
 static ENTERING: AtomicUsize = AtomicUsize::new(0);
 static NO_TEARDOWN: AtomicBool = AtomicBool::new(false);
 static HAS_ANYONE_ATTACHED: AtomicBool = AtomicBool::new(false);
-static ON_CLOSE: OnceLock<(Hook, Hook)> = OnceLock::new();
+static ON_CLOSE: OnceCell<(Hook, Hook)> = OnceCell::new();
 
 thread_local! {
     static HAS_CLOSED: Cell<bool> = const { Cell::new(false) };
@@ -68,7 +68,7 @@ impl Drop for Entry {
 
 /// Shows an exit that waits for the GIL that it still changes hands.
 #[inline]
-pub(super) fn note_attachment() {
+pub(crate) fn note_attachment() {
     if !has_anyone_attached() {
         HAS_ANYONE_ATTACHED.store(true, Relaxed);
     }
@@ -76,11 +76,11 @@ pub(super) fn note_attachment() {
 
 /// Whether a thread has attached since [`forget_attachments`].
 #[inline]
-pub(super) fn has_anyone_attached() -> bool {
+pub(crate) fn has_anyone_attached() -> bool {
     HAS_ANYONE_ATTACHED.load(Relaxed)
 }
 
-pub(super) fn forget_attachments() {
+pub(crate) fn forget_attachments() {
     HAS_ANYONE_ATTACHED.store(false, Relaxed);
 }
 
@@ -89,7 +89,7 @@ pub(crate) fn is_finalizing() -> bool {
     CApi::Py_IsFinalizing().unwrap_or(false)
 }
 
-pub(super) fn close_at_exit(py: Python<'_>) -> Result<()> {
+pub(crate) fn close_at_exit(py: Python<'_>) -> Result<()> {
     hook::at_exit(py, |py| hook::after_exit_callbacks(py, close))
 }
 
@@ -107,12 +107,12 @@ pub(crate) fn was_closed_here() -> bool {
 /// Has one hook run just before the gate closes, and one just after. There is room for one pair.
 #[cfg(feature = "async")]
 pub(crate) fn on_close(_attached: Python<'_>, before: Hook, after: Hook) {
-    _ = ON_CLOSE.set((before, after));
+    ON_CLOSE.set((before, after));
 }
 
 /// Says that the `atexit` callbacks are about to run with no finalisation after them. Closing then
 /// has no reason to give the GIL to threads that might never give it back.
-pub(super) fn expect_no_teardown() {
+pub(crate) fn expect_no_teardown() {
     NO_TEARDOWN.store(true, SeqCst);
 }
 
@@ -130,6 +130,6 @@ fn close(py: Python<'_>) -> Result<()> {
     gil_waiters::outlast(py).and(outcome)
 }
 
-pub(super) fn forget_other_threads() {
+pub(crate) fn forget_other_threads() {
     ENTERING.store(0, SeqCst);
 }

@@ -4,12 +4,13 @@ use std::cell::Cell;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::pending_exception::PendingException;
-use super::thread_record::RustFrames;
-use super::{exit, fork, gate, large_stack, native_stack, orphans, os, start};
-use super::{thread_state, threading};
+use super::record::RustFrames;
+use super::{large_stack, native_stack, orphans, thread_state, threading};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
+use crate::interpreter::exit::gate;
+use crate::interpreter::pending_exception::PendingException;
+use crate::interpreter::{exit, fork, os, start};
 use crate::object::attached::{own_state, running_state};
 use crate::object::{Python, inline, release};
 use crate::symbol::guard::park_for_good;
@@ -159,7 +160,7 @@ impl Drop for Current {
 
 /// What is done once: at start-up, or at the first attach to a Python that another started.
 #[cold]
-pub(super) fn prepare(py: Python<'_>) {
+pub(crate) fn prepare(py: Python<'_>) {
     extern "C" fn in_forked_child() {
         fork::forget_other_threads();
         gate::forget_other_threads();
@@ -223,7 +224,7 @@ fn refuse_subinterpreter(state: *mut PyThreadState) -> Result<()> {
     }
 }
 
-pub(super) struct Detachment<'py> {
+pub(crate) struct Detachment<'py> {
     py: Python<'py>,
     state: *mut PyThreadState,
     /// Only the thread that finalises is attached during finalisation, and only it may come back.
@@ -232,7 +233,7 @@ pub(super) struct Detachment<'py> {
 
 impl<'py> Detachment<'py> {
     /// No token or object may be used until this is dropped.
-    pub(super) fn new(py: Python<'py>) -> Self {
+    pub(crate) fn new(py: Python<'py>) -> Self {
         let finalizing_thread = gate::is_finalizing();
         // SAFETY: `py` proves attachment, and `Send` keeps every token out of reach until `drop`.
         let state = unsafe { raw!(PyEval_SaveThread()) }.unwrap_or(null_mut());

@@ -1,7 +1,8 @@
 //! Finalising Python by hand.
 
+use super::gate;
 use crate::error::{Error, ErrorKind, Result};
-use crate::interpreter::{gate, start};
+use crate::interpreter::start;
 use crate::library::Library;
 use crate::object::Python;
 use crate::object::attached::is_attached;

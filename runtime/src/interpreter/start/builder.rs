@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::Duration;
 
-use super::start::{self, Settings};
+use super::Settings;
 use crate::error::Result;
 use crate::library::Finder;
 use crate::library::files::absolute;
@@ -83,8 +83,8 @@ impl PythonBuilder {
         self
     }
 
-    /// Limits how long exit waits for Python's threads that are no daemons, and for its executors.
-    /// Those that are left are named on standard error. By default it waits as `python` does.
+    /// Limits how long exit waits for Python's threads that are no daemons, for its executors, and
+    /// for cancelled tasks. Those that are left are named on standard error. By default it waits as `python` does.
     pub fn exit_wait_limit(mut self, limit: Duration) -> Self {
         self.settings.exit_wait_limit = Some(limit);
         self
@@ -100,6 +100,6 @@ impl PythonBuilder {
             Some(choice) => self.finder.python(choice),
             None => self.finder,
         };
-        start::start(&finder, self.settings)
+        super::start(&finder, self.settings)
     }
 }

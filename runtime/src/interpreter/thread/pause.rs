@@ -2,10 +2,10 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::fork;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::PyObject;
+use crate::interpreter::fork;
 use crate::object::{Python, release};
 
 /// Runs `work` while no other thread is attached. With the GIL that is so already.

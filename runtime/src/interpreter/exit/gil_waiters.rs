@@ -5,26 +5,24 @@
 //! that state in static memory, and earlier ones do not touch it.
 
 use std::ptr::null_mut;
-use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::thread_state;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::PyObject;
+use crate::interpreter::thread::thread_state;
 use crate::object::Python;
-use crate::object::attached::running_state;
+use crate::process::OnceCell;
 
 /// For a waiter whose time is up to be given a processor.
 const SLACK: Duration = Duration::from_millis(50);
 const LONGEST_INTERVAL: f64 = 0.5;
 
-static PAUSE: OnceLock<Duration> = OnceLock::new();
+static PAUSE: OnceCell<Duration> = OnceCell::new();
 
 /// Arranges a pause just before the state is freed. Call it as finalisation is about to begin.
-pub(super) fn outlast(py: Python<'_>) -> Result<()> {
-    // SAFETY: the thread is attached, so Python is running.
-    if py.library().version().minor() != 10 || unsafe { thread_state::is_only(running_state()) } {
+pub(crate) fn outlast(py: Python<'_>) -> Result<()> {
+    if py.library().version() != (3, 10) || thread_state::is_alone(py) {
         return Ok(());
     }
     let interval = py.import("sys")?.call_method("getswitchinterval", ())?;

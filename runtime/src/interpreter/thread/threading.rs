@@ -9,11 +9,12 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::trampoline::unraisable;
-use super::{exit, hook, thread_state};
+use super::thread_state;
 use crate::api::embedded;
 use crate::capi::CApi;
 use crate::error::Result;
+use crate::interpreter::trampoline::unraisable;
+use crate::interpreter::{exit, hook};
 use crate::library::interposer;
 use crate::object::attached::running_state;
 use crate::object::{Object, Python};
@@ -30,7 +31,7 @@ fn main() -> MutexGuard<'static, Option<Identity>> {
 }
 
 fn takes_its_importer_for_the_main_thread(py: Python<'_>) -> bool {
-    py.library().version().minor() < 13
+    py.library().version() < (3, 13)
 }
 
 fn this_thread(py: Python<'_>) -> Result<Identity> {
@@ -39,7 +40,7 @@ fn this_thread(py: Python<'_>) -> Result<Identity> {
 }
 
 /// Notes this thread if it is the main one, which then spares the worker from asking.
-pub(super) fn prepare(py: Python<'_>) -> Result<()> {
+pub(crate) fn prepare(py: Python<'_>) -> Result<()> {
     fn note_this_thread(py: Python<'_>) -> Result<()> {
         *main() = Some(this_thread(py)?);
         Ok(())
@@ -59,7 +60,7 @@ pub(super) fn prepare(py: Python<'_>) -> Result<()> {
 }
 
 /// Call it when a thread has been given its first state. It waits for a thread that is importing.
-pub(super) fn import(py: Python<'_>) -> Result<()> {
+pub(crate) fn import(py: Python<'_>) -> Result<()> {
     let is_needed = takes_its_importer_for_the_main_thread(py) || exit::is_installed();
     if !is_needed || IS_SETTLED.load(SeqCst) {
         return Ok(());
@@ -99,5 +100,10 @@ fn ask_the_main_thread(_: Python<'_>) -> Result<()> {
 }
 
 fn corrections(py: Python<'_>) -> Result<Object<'_>> {
-    embedded::run(py, "threading", include_str!("threading_corrections.py"))
+    embedded::run(
+        py,
+        "threading",
+        include_str!("threading_corrections.py"),
+        &[],
+    )
 }

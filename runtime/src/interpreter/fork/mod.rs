@@ -3,13 +3,17 @@
 //! A fork waits for attached threads by itself: it holds the GIL, or stops the world. A detached
 //! thread runs on, and a lock that it holds at that moment stays held in the child for good.
 
+#[cfg(any(feature = "frame", feature = "native", feature = "patch"))]
+pub(crate) mod lock;
+
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{hook, threading};
+use super::hook;
+use super::thread::threading;
 use crate::error::Result;
 use crate::object::{Handle, Python};
 
@@ -22,7 +26,6 @@ const POLL: Duration = Duration::from_micros(100);
 static LOCKING: Exclusion = Exclusion::new();
 /// For threads that are freeing their own state, which runs destructors.
 static ENDING: Exclusion = Exclusion::new();
-static GENERATION: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     /// Empty outside a fork, so it needs no destructor, which could be gone when it is next used.
@@ -83,7 +86,7 @@ impl Exclusion {
 }
 
 /// While this lives, no fork through Python begins. Its holder must not wait for the GIL.
-pub(super) struct Delay(&'static Exclusion);
+pub(crate) struct Delay(&'static Exclusion);
 
 impl Drop for Delay {
     fn drop(&mut self) {
@@ -92,12 +95,12 @@ impl Drop for Delay {
 }
 
 /// `None` if a fork is under way.
-pub(super) fn try_delay() -> Option<Delay> {
+pub(crate) fn try_delay() -> Option<Delay> {
     LOCKING.try_delay()
 }
 
 /// Waits for the forks under way. Call it detached.
-pub(super) fn delay() -> Option<Delay> {
+pub(crate) fn delay() -> Option<Delay> {
     LOCKING.delay()
 }
 
@@ -105,19 +108,16 @@ pub(super) fn delay() -> Option<Delay> {
 ///
 /// Without the GIL, `PyThreadState_Clear` can detach to wait for a lock after it has unlinked the
 /// state from a table. The child of a fork would clear that state again, and crash.
-pub(super) fn delay_while_ending(free_own_state: impl FnOnce()) {
+pub(crate) fn delay_while_ending(free_own_state: impl FnOnce()) {
     let delay = ENDING.delay();
     IS_ENDING.set(delay.is_some());
     free_own_state();
     IS_ENDING.set(false);
 }
 
-/// How many forks lie behind this process. A thread that was noted in another generation is gone.
-pub(crate) fn generation() -> usize {
-    GENERATION.load(SeqCst)
-}
-
-pub(super) fn watch(py: Python<'_>) -> Result<()> {
+pub(crate) fn watch(py: Python<'_>) -> Result<()> {
+    // Forks are counted from the first call.
+    crate::process::generation();
     hook::at_fork(py, "after_in_parent", |py| {
         LOCKING.end_fork_in_parent();
         ENDING.end_fork_in_parent();
@@ -138,7 +138,7 @@ pub(super) fn watch(py: Python<'_>) -> Result<()> {
 /// From 3.13 the child takes each Rust thread off `threading`'s list, before it has renewed that
 /// list's lock. So the thread that forks holds the lock, which it may take again.
 fn lock_thread_list(py: Python<'_>) -> Result<()> {
-    if py.library().version().minor() < 13 {
+    if py.library().version() < (3, 13) {
         return Ok(());
     }
     let modules = py.import("sys")?.getattr("modules")?;
@@ -157,8 +157,7 @@ fn unlock_thread_list(py: Python<'_>) -> Result<()> {
     }
 }
 
-pub(super) fn forget_other_threads() {
+pub(crate) fn forget_other_threads() {
     LOCKING.end_fork_in_child(0);
     ENDING.end_fork_in_child(IS_ENDING.get().into());
-    GENERATION.fetch_add(1, SeqCst);
 }

@@ -8,21 +8,23 @@ use std::ptr::{NonNull, null_mut};
 
 use super::large_stack::{self, LargeStack};
 use super::native_stack::{self, Reserve};
-use super::{gate, os, thread_state};
+use super::thread_state;
 use crate::ffi::PyThreadState;
+use crate::interpreter::exit::gate;
+use crate::interpreter::os;
 use crate::symbol::guard::park_for_good;
 
 pub(crate) struct ThreadRecord {
     /// How many [`RustFrames`] it has.
     depth: Cell<usize>,
     /// That of the stack on which it runs now.
-    pub(super) reserve: Cell<Reserve>,
+    pub(crate) reserve: Cell<Reserve>,
     /// Whether Python's recursion limits assume more than its own stack has.
-    pub(super) has_small_stack: Cell<bool>,
+    pub(crate) has_small_stack: Cell<bool>,
     /// Empty before the first use, and during each.
-    pub(super) large_stack: Cell<Option<LargeStack>>,
+    pub(crate) large_stack: Cell<Option<LargeStack>>,
     /// The Python state that this crate made for it, or null.
-    pub(super) state: Cell<*mut PyThreadState>,
+    pub(crate) state: Cell<*mut PyThreadState>,
 }
 
 thread_local! {
@@ -96,7 +98,7 @@ unsafe extern "C" fn thread_ends(record: *mut c_void) {
 /// Call it as the thread ends. Before 3.14, finalisation ends each thread that wants the GIL, and
 /// only glibc unwinds it as far as a [guard](crate::symbol::guard::Guard). Joining it would then
 /// panic, and its stack would be freed under the scoped threads that borrow from it.
-pub(super) fn park_if_ended_by_finalization() {
+pub(crate) fn park_if_ended_by_finalization() {
     // SAFETY: a thread's record is alive for as long as it is in `OWN`.
     let has_rust_frames = (OWN.get()).is_some_and(|own| unsafe { own.as_ref() }.depth.get() > 0);
     if has_rust_frames && gate::is_finalizing() {

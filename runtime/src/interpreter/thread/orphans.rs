@@ -5,12 +5,15 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
-use super::{fork, gate, hook, large_stack, os, thread_state};
+use super::{large_stack, thread_state};
 use crate::error::Result;
 use crate::ffi::{PYMEM_DOMAIN_RAW, PyMemAllocatorEx, PyThreadState};
+use crate::interpreter::exit::gate;
+use crate::interpreter::{fork, hook, os};
 use crate::library::Library;
 use crate::object::Python;
 use crate::object::queue::PointerQueue;
+use crate::process;
 
 type State = NonNull<PyThreadState>;
 type Free = Option<unsafe extern "C" fn(*mut c_void, *mut c_void)>;
@@ -25,7 +28,7 @@ thread_local! {
 }
 
 /// Leaves this thread's state for the next thread to attach.
-pub(super) fn leave(state: State) {
+pub(crate) fn leave(state: State) {
     // Otherwise the state stays whole until finalisation.
     if !checks_who_deletes() || os::can_bind_states() {
         WAITING.push(state);
@@ -33,13 +36,13 @@ pub(super) fn leave(state: State) {
 }
 
 #[inline]
-pub(super) fn are_waiting() -> bool {
+pub(crate) fn are_waiting() -> bool {
     !WAITING.is_empty()
 }
 
 /// From 3.12, deleting a state unbinds the *calling* thread from its own, and attaching a state binds it.
 fn deleting_unbinds_the_caller() -> bool {
-    Library::current().is_some_and(|library| library.version().minor() >= 12)
+    Library::current().is_some_and(|library| library.version() >= (3, 12))
 }
 
 /// From 3.12, a debug build aborts unless the calling thread is bound to the state that it deletes.
@@ -53,19 +56,19 @@ fn checks_who_deletes() -> bool {
 /// # Safety
 /// The thread is attached with `own`.
 #[cold]
-pub(super) unsafe fn free(own: *mut PyThreadState) -> Result<()> {
+pub(crate) unsafe fn free(own: *mut PyThreadState) -> Result<()> {
     let bind = |state: *mut PyThreadState| {
         if checks_who_deletes() {
             os::bind_state(state.cast());
         }
     };
-    let (mut cleared, generation) = (Vec::new(), fork::generation());
+    let (mut cleared, generation) = (Vec::new(), process::generation());
     // SAFETY: the thread is attached wherever that is needed, and taking an orphan made it ours. No
     // Python code runs while the thread is bound to one.
     unsafe {
         for orphan in Vec::from_iter(WAITING.take()) {
             clear(orphan);
-            if fork::generation() != generation {
+            if process::generation() != generation {
                 // A destructor has forked, and this child has deleted them all.
                 return Ok(());
             } else if deleting_unbinds_the_caller() && !checks_who_deletes() {
@@ -88,13 +91,13 @@ pub(super) unsafe fn free(own: *mut PyThreadState) -> Result<()> {
 
 /// # Safety
 /// The thread is detached, and nothing else uses `state`.
-pub(super) unsafe fn free_under_a_new_state(state: State) -> Result<()> {
-    let generation = fork::generation();
+pub(crate) unsafe fn free_under_a_new_state(state: State) -> Result<()> {
+    let generation = process::generation();
     // SAFETY: the thread is attached with the new state, and `state` is ours unless a fork deleted it.
     unsafe {
         let new = attach_a_new_state()?;
         clear(state);
-        let left = (fork::generation() == generation).then_some(state);
+        let left = (process::generation() == generation).then_some(state);
         delete_with_this_one(new, left.as_slice());
     }
     Ok(())
@@ -147,7 +150,7 @@ unsafe fn clear(state: State) {
 ///
 /// If a destructor in [`clear`] has forked, it will return into one of those. So Python's allocator
 /// frees nothing until the child's fork hooks run.
-pub(super) fn forget_other_threads() {
+pub(crate) fn forget_other_threads() {
     unsafe extern "C" fn keep(_: *mut c_void, _: *mut c_void) {}
     WAITING.take().for_each(drop);
     if IS_CLEARING.get() && TAKEN_FREE.get().is_none() {
@@ -156,7 +159,7 @@ pub(super) fn forget_other_threads() {
     }
 }
 
-pub(super) fn watch_forks(py: Python<'_>) -> Result<()> {
+pub(crate) fn watch_forks(py: Python<'_>) -> Result<()> {
     hook::at_fork(py, "after_in_child", |_| {
         if let Some(free) = TAKEN_FREE.take() {
             // SAFETY: this is the allocator's own function, and only one word of it changes.
