@@ -115,44 +115,40 @@ fn no_row_is_lost_beside_idle_threads() {
     }
 }
 
-/// Flushing that file would hang or abort, and so would the `__del__`.
-#[test]
-fn what_a_daemon_thread_has_locked_is_left_alone_as_in_plain_python() {
-    let script = "
-import io, os, threading
-locked = threading.Event()
-class Stuck(io.RawIOBase):
-    def writable(self): return True
-    def write(self, data): locked.set(), threading.Event().wait()
-class Writes:
-    def __del__(self): out and out.flush()
-out, writes = io.BufferedWriter(Stuck()), Writes()
-threading.Thread(target=lambda: out.write(bytes(1 << 20)), daemon=True).start()
-locked.wait()
-";
-    let folder = folder();
-    for start in ["", "import toolbox"] {
-        assert_eq!(python(folder.path(), &format!("{start}{script}")), "");
-    }
-}
-
-#[test]
-fn a_rust_thread_that_is_stopped_while_it_writes_aborts_nothing() {
-    let script = "
-import _thread, io, threading, toolbox
+/// A thread that calls `write` never gives up the lock of `busy`. Flushing that would hang or
+/// abort, and so would the `__del__`.
+const STUCK_FILE: &str = "
+import _thread, io, threading
 locked = threading.Event()
 class Stuck(io.RawIOBase):
     def writable(self): return True
     def write(self, data): locked.set(), threading.Event().wait()
 class Writes:
     def __del__(self): busy and busy.flush()
-busy, writes, text = io.BufferedWriter(Stuck()), Writes(), open('text', 'w')
-text.write('row')
-_thread.start_new_thread(toolbox.in_background, (lambda: busy.write(bytes(1 << 20)),))
+busy, writes = io.BufferedWriter(Stuck()), Writes()
+def write(): busy.write(bytes(1 << 20))
+";
+
+#[test]
+fn what_a_daemon_thread_has_locked_is_left_alone_as_in_plain_python() {
+    let script = "threading.Thread(target=write, daemon=True).start(); locked.wait()";
+    let folder = folder();
+    for start in ["", "import toolbox"] {
+        let output = python(folder.path(), &[start, STUCK_FILE, script].concat());
+        assert_eq!(output, "");
+    }
+}
+
+#[test]
+fn a_rust_thread_that_is_stopped_while_it_writes_aborts_nothing() {
+    let script = "
+import toolbox
+text = open('text', 'w'); text.write('row')
+_thread.start_new_thread(toolbox.in_background, (write,))
 locked.wait()
 ";
     let folder = folder();
-    python(folder.path(), script);
+    python(folder.path(), &[STUCK_FILE, script].concat());
     assert_eq!(fs::read(folder.path().join("text")).unwrap(), b"row");
 }
 
