@@ -114,6 +114,33 @@ fn exit_names_the_tasks_that_it_cannot_end() {
     });
 }
 
+#[test]
+fn the_builders_limit_covers_a_task_that_is_slow_to_end() {
+    let process = support::fresh().run(|| {
+        let builder = Python::builder().exit_wait_limit(std::time::Duration::ZERO);
+        builder.start().unwrap();
+        let _task = Python::attach(|py| {
+            py.run(
+                "
+import asyncio, threading
+started = threading.Event()
+async def slow():
+    try: started.set(); await asyncio.sleep(100)
+    finally: await asyncio.sleep(8); print('waited for')",
+            )?;
+            let task = py.eval("slow()")?.into_future()?;
+            py.run("started.wait()").map(|()| task)
+        });
+        process::exit(0)
+    });
+    let Some(output) = process else { return };
+    let gave_up = "exiting before these tasks have ended: slow";
+    assert!(
+        output.stdout.is_empty() && output.stderr.contains(gave_up),
+        "{output}"
+    );
+}
+
 fn finalize_beside_tasks(spins: bool) {
     let tasks = start_pending_tasks(spins).into_iter();
     let waiters = Vec::from_iter(tasks.map(|task| thread::spawn(|| block_on(task))));

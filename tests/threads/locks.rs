@@ -96,3 +96,49 @@ fn a_mutex_may_be_held_across_a_call() {
         assert_eq!(total.into_inner().unwrap(), 4);
     });
 }
+
+#[test]
+fn a_cell_imports_its_name_once_and_after_a_failure_tries_again() {
+    support::in_fresh_process(|| {
+        let cell = OnceCell::new();
+        Python::attach(|py| {
+            let missing = cell.import(py, "late", "value").unwrap_err().to_string();
+            assert!(missing.starts_with("ModuleNotFoundError"), "{missing}");
+            py.load_source("late", "value = [1]").map(drop)
+        })
+        .unwrap();
+        on_four_threads(|py| {
+            cell.import(py, "late", "value")?
+                .call_method("append", (2,))?;
+            Ok(())
+        });
+        Python::attach(|py| {
+            py.run("import late; late.value = None")?;
+            assert!(cell.import(py, "late", "value")?.eq([1, 2, 2, 2, 2])?);
+            Ok(())
+        })
+        .unwrap();
+    });
+}
+
+#[test]
+#[cfg(unix)]
+fn the_child_of_a_fork_fills_a_cell_that_another_thread_was_filling() {
+    support::in_process_that_forks(|| {
+        let (cell, stages) = (OnceCell::new(), Barrier::new(2));
+        let fill = |make: &(dyn Fn() -> i32 + Sync)| {
+            Python::attach(|py| cell.get_or_try_init(py, || Ok(py.detach(make))).copied()).unwrap()
+        };
+        thread::scope(|scope| {
+            scope.spawn(|| fill(&|| [stages.wait(), stages.wait()].len() as i32));
+            stages.wait();
+            crate::run("import os, warnings; warnings.simplefilter('ignore')");
+            match crate::eval("os.fork()") {
+                0 => support::exit_from_fork(fill(&|| 0)),
+                child => support::wait_for_fork(child).unwrap(),
+            }
+            stages.wait();
+        });
+        assert_eq!(cell.get(), Some(&2));
+    });
+}

@@ -20,7 +20,7 @@ pub(crate) unsafe fn trampoline<'py, T>(
     failed: T,
     body: impl FnOnce(Python<'py>) -> Result<T>,
 ) -> T {
-    // SAFETY: the caller's promise.
+    // SAFETY: the thread is attached, and `body` does not keep the token.
     let py = unsafe { Python::assume_attached() };
     let frames = RustFrames::enter();
     catching(py, failed, |py| {

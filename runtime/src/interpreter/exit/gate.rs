@@ -18,7 +18,6 @@ use crate::process::OnceCell;
 
 static CLOSED: AtomicBool = AtomicBool::new(false);
 static ENTERING: AtomicUsize = AtomicUsize::new(0);
-static NO_TEARDOWN: AtomicBool = AtomicBool::new(false);
 static HAS_ANYONE_ATTACHED: AtomicBool = AtomicBool::new(false);
 static ON_CLOSE: OnceCell<(Hook, Hook)> = OnceCell::new();
 
@@ -27,15 +26,15 @@ thread_local! {
 }
 
 /// Held from the check until the thread is attached.
-pub(crate) struct Entry(());
+pub(crate) struct Admission(());
 
-pub(crate) fn enter() -> Result<Entry> {
+pub(crate) fn enter() -> Result<Admission> {
     // Looked at first too, so that threads which keep trying cannot keep the count above zero.
     if !CLOSED.load(Relaxed) {
         ENTERING.fetch_add(1, SeqCst);
-        let entry = Entry(());
+        let admission = Admission(());
         if !CLOSED.load(SeqCst) && CApi::Py_IsInitialized()? {
-            return Ok(entry);
+            return Ok(admission);
         }
     }
     Err(finalized())
@@ -48,18 +47,18 @@ pub(crate) fn finalized() -> Error {
     )
 }
 
-impl Entry {
+impl Admission {
     /// # Safety
     /// The thread is detached, and `state` is its own.
     #[inline]
     pub unsafe fn attach(self, state: *mut PyThreadState) {
-        // SAFETY: the caller's promise, and this entry keeps Python running.
+        // SAFETY: the thread is detached, the state is its own, and this keeps Python running.
         unsafe { raw!(PyEval_RestoreThread(state)) };
         note_attachment();
     }
 }
 
-impl Drop for Entry {
+impl Drop for Admission {
     fn drop(&mut self) {
         // After a fork the count starts again from zero.
         _ = ENTERING.fetch_update(SeqCst, SeqCst, |count| count.checked_sub(1));
@@ -99,7 +98,6 @@ pub(crate) fn is_closed() -> bool {
 }
 
 /// Whether this is the thread that exits, and it has closed the gate.
-#[cfg(feature = "async")]
 pub(crate) fn was_closed_here() -> bool {
     HAS_CLOSED.get()
 }
@@ -110,18 +108,13 @@ pub(crate) fn on_close(_attached: Python<'_>, before: Hook, after: Hook) {
     ON_CLOSE.set((before, after));
 }
 
-/// Says that the `atexit` callbacks are about to run with no finalisation after them. Closing then
-/// has no reason to give the GIL to threads that might never give it back.
-pub(crate) fn expect_no_teardown() {
-    NO_TEARDOWN.store(true, SeqCst);
-}
-
 fn close(py: Python<'_>) -> Result<()> {
     let before = (ON_CLOSE.get()).map_or(Ok(()), |(before, _)| before(py));
     CLOSED.store(true, SeqCst);
     HAS_CLOSED.set(true);
     let outcome = before.and((ON_CLOSE.get()).map_or(Ok(()), |(_, after)| after(py)));
-    if NO_TEARDOWN.load(SeqCst) {
+    // No finalisation follows our own exit, so threads that might keep the GIL need not get it.
+    if super::has_begun() {
         return outcome;
     }
     while ENTERING.load(SeqCst) > 0 {

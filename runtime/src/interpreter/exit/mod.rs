@@ -81,7 +81,6 @@ extern "C" fn leave() {
         return;
     }
     HAS_BEGUN.store(true, SeqCst);
-    gate::expect_no_teardown();
     if !is_attached() && !thread_state::is_alone_after_a_fork() && gil_holder::keeps_it() {
         return Blocked::report("running Python's atexit callbacks or flushing its output");
     }

@@ -1,11 +1,11 @@
 //! Other threads at exit: waiting for some, and stopping the rest.
 
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ffi::c_ulong;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::gate;
 use crate::api::embedded;
 use crate::capi::CApi;
 use crate::error::Result;
@@ -18,10 +18,6 @@ use crate::process::OnceCell;
 const STOP: Duration = Duration::from_secs(3);
 
 static STOPPED_UNTIL: OnceCell<Instant> = OnceCell::new();
-
-thread_local! {
-    static IS_EXITING: Cell<bool> = const { Cell::new(false) };
-}
 
 fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
     embedded::run(py, "threads", include_str!("threads.py"), &[])?.get_item(name)
@@ -54,7 +50,6 @@ pub(super) fn stop_others(py: Python<'_>) -> Result<()> {
     if thread_state::is_alone(py) {
         return Ok(());
     }
-    IS_EXITING.set(true);
     STOPPED_UNTIL.set(Instant::now() + STOP);
     let stop = function(py, "prepare_to_stop")?.call((STOP.as_secs_f64(),))?;
     let (class, mut idents): (Object<'_>, BTreeSet<c_ulong>) = stop.extract()?;
@@ -70,7 +65,7 @@ pub(super) fn stop_others(py: Python<'_>) -> Result<()> {
 /// Call it before a thread comes back from `detach`, since Rust code gets no such exception.
 #[cold]
 pub(in crate::interpreter) fn wait_while_threads_are_stopped() {
-    if let Some(until) = STOPPED_UNTIL.get().filter(|_| !IS_EXITING.get()) {
+    if let Some(until) = STOPPED_UNTIL.get().filter(|_| !gate::was_closed_here()) {
         thread::sleep(until.saturating_duration_since(Instant::now()));
     }
 }

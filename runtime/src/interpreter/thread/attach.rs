@@ -50,7 +50,7 @@ impl Python<'_> {
         let attachment = Attachment::new()?;
         let run = || run().inspect_err(|error| error.prepare_to_leave(attachment.py()));
         match attachment.needs_a_large_stack() {
-            true => large_stack::run(run),
+            true => large_stack::run_on(attachment.frames.thread(), run),
             false => run(),
         }
     }
@@ -135,10 +135,10 @@ impl Attachment {
     #[inline]
     fn needs_a_large_stack(&self) -> bool {
         let Current { outer, acquired } = self.current;
-        self.frames.thread().has_small_stack.get()
+        self.frames.thread().has_small_stack
             && outer.is_null()
             && acquired
-            && thread_state::is_rust_thread()
+            && thread_state::is_rust_thread(self.frames.thread())
     }
 
     #[inline]
@@ -149,6 +149,7 @@ impl Attachment {
 }
 
 impl Drop for Current {
+    #[inline]
     fn drop(&mut self) {
         CURRENT.set(self.outer);
         if self.acquired {
@@ -204,7 +205,7 @@ fn prepare_thread(py: Python<'_>) {
 
 fn refuse_subinterpreter(state: *mut PyThreadState) -> Result<()> {
     // Finalisation frees the states of other threads, so this one is read only while that cannot begin.
-    let _entry = if running_state() == state {
+    let _admission = if running_state() == state {
         None
     } else {
         Some(gate::enter()?)
@@ -247,8 +248,8 @@ impl<'py> Detachment<'py> {
 
 impl Drop for Detachment<'_> {
     fn drop(&mut self) {
-        let entry = gate::enter();
-        if entry.is_err() {
+        let admission = gate::enter();
+        if admission.is_err() {
             if gate::is_finalizing() && !self.finalizing_thread {
                 park_for_good();
             }
@@ -256,7 +257,7 @@ impl Drop for Detachment<'_> {
         }
         // SAFETY: the state is the one that `new` saved, and finalisation has not freed it.
         unsafe { raw!(PyEval_RestoreThread(self.state)) };
-        drop(entry);
+        drop(admission);
         gate::note_attachment();
         release::drain(self.py);
     }

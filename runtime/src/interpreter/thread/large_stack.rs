@@ -4,7 +4,7 @@
 //! and rayon give a thread 2 MiB. From 3.14 it measures the thread's own stack, and must stay there.
 
 use super::native_stack::Reserve;
-use super::record::RustFrames;
+use super::record::{RustFrames, ThreadRecord};
 use crate::library::Library;
 
 /// A little under 8 MiB, since the system keeps a part of a stack for itself.
@@ -19,41 +19,40 @@ pub(crate) fn is_needed(own_size: usize) -> bool {
 }
 
 /// Calls `work` on this thread's large stack, or where it is if it needs none or none can be had.
-#[inline]
 pub(crate) fn run<T>(work: impl FnOnce() -> T) -> T {
+    run_on(RustFrames::enter().thread(), work)
+}
+
+/// As [`run`], for a caller that has this thread's record.
+#[inline]
+pub(super) fn run_on<T>(thread: &ThreadRecord, work: impl FnOnce() -> T) -> T {
     let (mut work, mut result) = (Some(work), None);
-    run_erased(&mut || result = work.take().map(|work| work()));
+    run_erased(thread, &mut || result = work.take().map(|work| work()));
     result.expect("the work was called")
 }
 
-fn run_erased(work: &mut dyn FnMut()) {
-    /// Puts the thread back as it was, after a panic too.
-    struct Visit(RustFrames, Reserve, Option<LargeStack>);
-    impl Drop for Visit {
+fn run_erased(thread: &ThreadRecord, work: &mut dyn FnMut()) {
+    /// Gives the thread its own reserve again, after a panic too.
+    struct Restore<'a>(&'a ThreadRecord, Reserve);
+    impl Drop for Restore<'_> {
+        #[inline]
         fn drop(&mut self) {
-            let thread = self.0.thread();
-            thread.has_small_stack.set(true);
-            thread.reserve.set(self.1);
-            thread.large_stack.set(self.2.take());
+            self.0.reserve.set(self.1);
         }
     }
-    let frames = RustFrames::enter();
-    let thread = frames.thread();
-    if !thread.has_small_stack.replace(false) {
+    let free = thread.large_stack.try_borrow_mut().ok();
+    let Some(mut stack) = free.filter(|_| thread.has_small_stack) else {
         return work();
+    };
+    if stack.is_none() {
+        *stack = switch::new(SIZE);
     }
-    let stack = thread.large_stack.take().or_else(|| switch::new(SIZE));
-    let own_reserve = thread.reserve.get();
-    let Visit(frames, _, stack) = &mut Visit(frames, own_reserve, stack);
-    match stack {
-        Some(stack) => {
-            let lowest = switch::highest_address(stack) - SIZE;
-            let reserve = Reserve::of_stack((lowest, SIZE));
-            frames.thread().reserve.set(reserve);
-            switch::call_on(stack, work);
-        }
-        None => work(),
-    }
+    let Some(stack) = &mut *stack else {
+        return work();
+    };
+    let reserve = Reserve::of_stack((switch::highest_address(stack) - SIZE, SIZE));
+    let _restore = Restore(thread, thread.reserve.replace(reserve));
+    switch::call_on(stack, work);
 }
 
 #[cfg(any(

@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
+use super::record::RustFrames;
 use super::{large_stack, thread_state};
 use crate::error::Result;
 use crate::ffi::{PYMEM_DOMAIN_RAW, PyMemAllocatorEx, PyThreadState};
@@ -106,10 +107,10 @@ pub(crate) unsafe fn free_under_a_new_state(state: State) -> Result<()> {
 /// # Safety
 /// The thread is detached.
 unsafe fn attach_a_new_state() -> Result<*mut PyThreadState> {
-    let entry = gate::enter()?;
-    let state = thread_state::new_state(&entry, &fork::delay())?;
+    let admission = gate::enter()?;
+    let state = thread_state::new_state(&admission, &fork::delay())?;
     // SAFETY: the thread is detached, and the state is new.
-    unsafe { entry.attach(state) };
+    unsafe { admission.attach(state) };
     Ok(state)
 }
 
@@ -139,7 +140,7 @@ unsafe fn clear(state: State) {
         thread_state::idents(Python::assume_attached()).remove(&state.addr().get());
         raw!(PyThreadState_Clear(state.as_ptr()));
     };
-    match thread_state::is_rust_thread() {
+    match thread_state::is_rust_thread(RustFrames::enter().thread()) {
         true => large_stack::run(clear),
         false => clear(),
     }

@@ -19,10 +19,10 @@ pub(crate) unsafe fn with_other_threads_paused<T>(
     if !py.library().is_free_threaded() {
         return Ok(work());
     } else if !CApi::symbols()._PyEval_StopTheWorld().is_available() {
-        // SAFETY: the caller's promise.
+        // SAFETY: `work` runs no Python code, takes none of its locks, and does not panic.
         return unsafe { during_a_heap_visit(py, work) };
     }
-    // SAFETY: the caller's promise. The interpreter is this thread's, and the stop has its start.
+    // SAFETY: `work` needs no other thread and does not panic, so the stop has its start.
     unsafe {
         let interpreter = CApi::PyInterpreterState_Get(py)?;
         CApi::_PyEval_StopTheWorld(py, interpreter)?;
@@ -59,7 +59,7 @@ unsafe fn during_a_heap_visit<T>(py: Python<'_>, work: impl FnOnce() -> T) -> Re
                 result = Some(work());
             }
         };
-        // SAFETY: the caller's promise, and the callback does not look at the object.
+        // SAFETY: `work` runs no Python code, and the callback does not look at the object.
         unsafe {
             CApi::PyUnstable_GC_VisitObjects(py, Some(visit_and_stop), (&raw mut run).cast())
         }?;

@@ -2,7 +2,7 @@
 //!
 //! It is on the heap, since macOS frees a thread's variables before the callback for its end.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::ptr::{NonNull, null_mut};
 
@@ -20,9 +20,9 @@ pub(crate) struct ThreadRecord {
     /// That of the stack on which it runs now.
     pub(crate) reserve: Cell<Reserve>,
     /// Whether Python's recursion limits assume more than its own stack has.
-    pub(crate) has_small_stack: Cell<bool>,
-    /// Empty before the first use, and during each.
-    pub(crate) large_stack: Cell<Option<LargeStack>>,
+    pub(crate) has_small_stack: bool,
+    /// Made at its first use, and borrowed while the thread runs on it.
+    pub(crate) large_stack: RefCell<Option<LargeStack>>,
     /// The Python state that this crate made for it, or null.
     pub(crate) state: Cell<*mut PyThreadState>,
 }
@@ -65,8 +65,8 @@ fn create() -> NonNull<ThreadRecord> {
     let record = NonNull::from(Box::leak(Box::new(ThreadRecord {
         depth: Cell::new(0),
         reserve: Cell::new(extent.map(Reserve::of_stack).unwrap_or_default()),
-        has_small_stack: Cell::new(extent.is_some_and(|(_, size)| large_stack::is_needed(size))),
-        large_stack: Cell::new(None),
+        has_small_stack: extent.is_some_and(|(_, size)| large_stack::is_needed(size)),
+        large_stack: RefCell::new(None),
         state: Cell::new(null_mut()),
     })));
     OWN.set(Some(record));

@@ -12,7 +12,7 @@ use std::ffi::c_ulong;
 use std::ptr::{NonNull, null_mut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::record::{RustFrames, ThreadRecord};
+use super::record::ThreadRecord;
 use super::{large_stack, orphans};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
@@ -45,8 +45,8 @@ pub(crate) fn list(py: Python<'_>) -> Result<()> {
 
 /// Whether this crate gave the thread its state, and neither Python nor other native code did.
 #[inline]
-pub(crate) fn is_rust_thread() -> bool {
-    !RustFrames::enter().thread().state.get().is_null() || start::is_starting_thread()
+pub(crate) fn is_rust_thread(thread: &ThreadRecord) -> bool {
+    !thread.state.get().is_null() || start::is_starting_thread()
 }
 
 /// Whether `own`, this thread's state, is the only one.
@@ -73,11 +73,13 @@ pub(crate) fn is_alone(_running: Python<'_>) -> bool {
 /// Then no helper thread is needed to wait for the GIL, and none should be started: glibc frees
 /// memory twice if the child is given the stack of a thread that the parent was just starting.
 pub(crate) fn is_alone_after_a_fork() -> bool {
-    // SAFETY: the entry keeps Python running.
-    process::generation() > 0 && gate::enter().is_ok_and(|_entry| unsafe { is_only(own_state()) })
+    // SAFETY: the admission keeps Python running.
+    process::generation() > 0
+        && gate::enter().is_ok_and(|_admission| unsafe { is_only(own_state()) })
 }
 
 /// Attaches this detached thread with its state `own`, or with a new one if that is null.
+#[inline]
 pub(crate) fn attach(thread: &ThreadRecord, own: *mut PyThreadState) -> Result<*mut PyThreadState> {
     if ENDED.get() {
         return Err(Error::with_kind(
@@ -85,13 +87,13 @@ pub(crate) fn attach(thread: &ThreadRecord, own: *mut PyThreadState) -> Result<*
             "this thread is ending, and has given back its Python state",
         ));
     }
-    let entry = gate::enter()?;
+    let admission = gate::enter()?;
     let state = match own.is_null() {
-        true => keep(thread, &entry)?,
+        true => keep(thread, &admission)?,
         false => own,
     };
     // SAFETY: the thread is detached, and the state is its own.
-    unsafe { entry.attach(state) };
+    unsafe { admission.attach(state) };
     if orphans::are_waiting() {
         // SAFETY: the thread is attached with this state.
         unsafe { orphans::free(state) }?;
@@ -101,16 +103,19 @@ pub(crate) fn attach(thread: &ThreadRecord, own: *mut PyThreadState) -> Result<*
 
 /// Makes the state that this thread keeps. Other users of `PyGILState_Ensure` on it find that too.
 #[cold]
-fn keep(thread: &ThreadRecord, entry: &gate::Entry) -> Result<*mut PyThreadState> {
+fn keep(thread: &ThreadRecord, admission: &gate::Admission) -> Result<*mut PyThreadState> {
     let delay = fork::delay();
-    let state = new_state(entry, &delay)?;
+    let state = new_state(admission, &delay)?;
     thread.state.set(state);
     os::find_pythons_key(state.cast());
     Ok(state)
 }
 
 /// Python links a state in without the GIL, so the child of a fork could inherit it half made.
-pub(crate) fn new_state(_: &gate::Entry, _: &Option<fork::Delay>) -> Result<*mut PyThreadState> {
+pub(crate) fn new_state(
+    _: &gate::Admission,
+    _: &Option<fork::Delay>,
+) -> Result<*mut PyThreadState> {
     // SAFETY: the gate keeps Python running, and neither call needs an attached thread.
     let state =
         unsafe { raw!(PyInterpreterState_Main()).and_then(|main| raw!(PyThreadState_New(main))) };
@@ -127,7 +132,7 @@ pub(crate) fn give_back(thread: &ThreadRecord) {
     if Library::current().is_some_and(Library::is_free_threaded) {
         // The C library empties a thread's keys in order, so Python has just lost track of the state.
         os::bind_state(state.as_ptr().cast());
-        fork::delay_while_ending(|| large_stack::run(|| free_own(state)));
+        fork::delay_while_ending(|| large_stack::run_on(thread, || free_own(state)));
         os::bind_state(null_mut());
     } else {
         orphans::leave(state);
@@ -143,10 +148,10 @@ fn free_own(state: NonNull<PyThreadState>) {
         // Destructors that attach must find a state, and only a new one can be put there.
         // SAFETY: the thread is detached, and nothing uses its own state after this.
         _ = unsafe { orphans::free_under_a_new_state(state) };
-    } else if let Ok(entry) = gate::enter() {
+    } else if let Ok(admission) = gate::enter() {
         // SAFETY: the thread is detached, and nothing uses its own state after this.
         unsafe {
-            entry.attach(state.as_ptr());
+            admission.attach(state.as_ptr());
             idents(Python::assume_attached()).remove(&state.addr().get());
             raw!(PyThreadState_Clear(state.as_ptr()));
             raw!(PyThreadState_DeleteCurrent());

@@ -9,6 +9,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::record::RustFrames;
 use super::thread_state;
 use crate::api::embedded;
 use crate::capi::CApi;
@@ -79,7 +80,10 @@ pub(crate) fn import(py: Python<'_>) -> Result<()> {
 
 /// Not once the process is exiting: threads that keep making others would keep it waiting.
 fn is_like_the_main_thread(_: Python<'_>) -> Result<bool> {
-    Ok((thread_state::is_rust_thread() || interposer::is_installed()) && !exit::has_begun())
+    Ok(
+        (thread_state::is_rust_thread(RustFrames::enter().thread()) || interposer::is_installed())
+            && !exit::has_begun(),
+    )
 }
 
 /// Has the main thread name itself, before the next Python code that it runs.
