@@ -26,11 +26,11 @@ pub unsafe extern "C" fn plugin_median(
     count: usize,
     result: *mut f64,
 ) -> c_int {
-    // SAFETY: the caller's promise. Python may keep what it is lent, so it gets a copy.
+    // SAFETY: `values` points to `count` numbers. Python may keep what it is lent, so it gets a copy.
     let values = unsafe { std::slice::from_raw_parts(values, count) }.to_vec();
     match Python::attach(|py| median(py, values)) {
         Ok(median) => {
-            // SAFETY: the caller's promise.
+            // SAFETY: `result` points to room for one number.
             unsafe { result.write(median) };
             0
         }

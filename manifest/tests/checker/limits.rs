@@ -101,12 +101,12 @@ thread_local!(static ALLOCATED: Cell<usize> = const { Cell::new(0) });
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATED.set(ALLOCATED.get() + layout.size());
-        // SAFETY: the caller's promises are the same.
+        // SAFETY: the caller gives a layout whose size is not zero.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are the same.
+        // SAFETY: the caller gives a block that `alloc` took from `System` with this layout.
         unsafe { System.dealloc(pointer, layout) }
     }
 }

@@ -64,7 +64,8 @@ extern "C" fn initialize_ex(signal_handlers: c_int) {
 /// As for the real function: `name` is a static C string, and Python has not started.
 unsafe extern "C" fn append_inittab(name: *const c_char, init: Init) -> c_int {
     let mut waiting = WAITING.lock().unwrap_or_else(PoisonError::into_inner);
-    // SAFETY: the caller's promise, and the function is recorded only once its library is ready.
+    // SAFETY: `name` is a static C string, and Python has not started. The function is
+    // recorded only once its library is ready.
     unsafe {
         match REAL_APPEND.get() {
             Some(append) => append(name, init),
@@ -88,7 +89,8 @@ pub fn find_append(library: &dyn Exports) -> Result<Append, String> {
 pub unsafe fn add_waiting_modules(append: Append) {
     let mut waiting = WAITING.lock().unwrap_or_else(PoisonError::into_inner);
     for (name, init) in waiting.drain(..) {
-        // SAFETY: the caller's promise. It fails only for want of memory, and then so does the import.
+        // SAFETY: the library is open and has not started, and `name` is static. It fails only for
+        // want of memory, and then so does the import.
         unsafe { append(name.as_ptr(), init) };
     }
     REAL_APPEND.get_or_init(|| append);

@@ -109,7 +109,8 @@ impl Copies {
     /// The library is still open and has not run, and no copy was made before.
     pub unsafe fn make(self) {
         for (original, storage) in self.0 {
-            // SAFETY: the caller's promise, so nothing else uses either, and `check` compared their sizes.
+            // SAFETY: the library is open and has not run, so nothing else uses either. `check`
+            // compared their sizes.
             let (original, storage) = unsafe {
                 (
                     &*original,
