@@ -174,6 +174,10 @@ def check_scenarios(scenarios: Program, venv: Venv, scratch: Path) -> None:
     scenarios.prints(f"3.{venv.minor}\n", venv.chosen, "version")
     scenarios.prints("finalized\n", venv.chosen, "finalized")
     scenarios.prints("buffered, at exit\n", venv.chosen, "exit")
+    out = scratch / "left-open"
+    scenarios.prints("daemon: False\ndeleted\n", {**venv.chosen, "OUT": str(out)}, "saving")
+    expect(out.read_text() == "early, late", f"exit left {out.read_text()!r} in an open file")
+    out.unlink()
     slow = customized("slow", "import sys, time; time.sleep(0.1); sys.customized = True")
     scenarios.prints("", slow, "racing")
     failing = customized("failing", "raise SystemExit")

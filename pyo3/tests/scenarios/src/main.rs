@@ -36,6 +36,7 @@ fn main() {
         "racing" => racing(),
         "finalized" => finalized(),
         "exit" => exit(),
+        "saving" => saving(),
         "missing-function" => missing_function(),
         other => panic!("no scenario is named {other}"),
     }
@@ -199,6 +200,34 @@ fn finalized() {
 
 fn exit() {
     text(c"__import__('atexit').register(print, 'at exit'), print('buffered', end=', ')");
+}
+
+/// Leaves work for exit, through PyO3 alone. `OUT` names a file to leave open.
+fn saving() {
+    const ON_THE_MAIN_THREAD: &CStr = c"
+import os, threading
+
+class Noisy:
+    def __del__(self):
+        print('deleted')
+
+def write_late():
+    # This returns only once exit has begun to wait.
+    threading.main_thread().join()
+    out.write(', late')
+
+noisy = Noisy()
+out = open(os.environ['OUT'], 'w')
+out.write('early')
+";
+    const ON_A_WORKER: &CStr = c"
+thread = threading.Thread(target=write_late)
+print('daemon:', thread.daemon)
+thread.start()
+";
+    let execute = |code| Python::attach(|py| py.run(code, None, None).unwrap());
+    execute(ON_THE_MAIN_THREAD);
+    thread::spawn(move || execute(ON_A_WORKER)).join().unwrap();
 }
 
 fn missing_function() {
