@@ -15,15 +15,11 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int64Array, RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::ArrowError;
-use python_capi::{FromPython, Python, Result};
+use python_capi::{FromPython, Result};
 use support::Scope;
+use support::attached::with;
 
 type Reader = Box<dyn RecordBatchReader + Send>;
-
-/// Runs `test` attached, with a namespace of its own in which `setup` has run.
-fn with(setup: &str, test: impl for<'py> FnOnce(&Scope<'py>) -> Result<()>) {
-    Python::attach(|py| test(&Scope::new(py, setup)?)).unwrap();
-}
 
 /// As [`with`], and with pyarrow as `pa`, where `package` is installed.
 fn with_package(package: &str, setup: &str, test: impl for<'py> FnOnce(&Scope<'py>) -> Result<()>) {

@@ -15,12 +15,10 @@ use support::Scope;
 
 /// Runs `test` attached, with a namespace of its own.
 fn with_scope(test: impl for<'py> FnOnce(Python<'py>, &Scope<'py>) -> Result<()>) {
-    Python::attach(|py| {
-        let scope = Scope::new(py, "import array, ctypes, gc, io, sys")?;
+    support::attached::with("import array, ctypes, gc, io, sys", |scope| {
         if support::python().has("numpy") {
             scope.run("import numpy as np")?;
         }
-        test(py, &scope).map_err(|error| panic!("{}", error.traceback(py)))
-    })
-    .unwrap();
+        test(scope.py, scope)
+    });
 }

@@ -23,7 +23,7 @@ mod records;
 mod routes;
 mod times;
 
-use python_capi::{FromPython, Python, Result};
+use python_capi::{FromPython, Result};
 use support::Scope;
 
 const IMPORTS: &str = "
@@ -38,9 +38,9 @@ class Autumn(tzinfo):
         return when and timedelta(hours=1 if when.fold else 2)
 ";
 
-/// Runs `test` attached, with a namespace of its own in which `setup` has run.
+/// As the shared `with`, after [`IMPORTS`].
 fn with(setup: &str, test: impl for<'py> FnOnce(&Scope<'py>) -> Result<()>) {
-    Python::attach(|py| test(&Scope::new(py, &format!("{IMPORTS}{setup}"))?)).unwrap();
+    support::attached::with(&format!("{IMPORTS}{setup}"), test);
 }
 
 fn read<'py, T: FromPython<'py>>(scope: &Scope<'py>, code: &str) -> Result<T> {

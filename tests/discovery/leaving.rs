@@ -7,13 +7,10 @@ use std::{process, thread};
 use python_capi::{ErrorKind, Python};
 
 use crate::setup::*;
+use crate::support::attached::run;
 use crate::support::{self, python};
 
 const GOODBYE: &str = "import atexit; atexit.register(print, 'goodbye'); print('hello', end=' ')";
-
-fn run(code: &str) {
-    Python::attach(|py| py.run(code)).unwrap();
-}
 
 /// The status and output of a process that runs `body`.
 fn ending(body: impl FnOnce()) -> Option<(i32, String)> {

@@ -7,14 +7,11 @@ use std::{fs, process, thread};
 
 use python_capi::Python;
 
+use crate::support::attached::run;
 use crate::support::{self, Output, python};
 
 const STATUS: i32 = 7;
 const ROW: &str = "out = open('log', 'w'); out.write('row')";
-
-fn run(code: &str) {
-    Python::attach(|py| py.run(code)).unwrap();
-}
 
 /// Runs `body` in a process that then exits, and `check`s its output and its folder.
 fn after_exit(body: impl FnOnce(), check: impl FnOnce(Output, &Path)) {

@@ -19,15 +19,14 @@ use support::Scope;
 
 /// Runs `test` attached, with a namespace of its own that has the example's `toolbox`.
 fn with_scope(test: impl for<'py> FnOnce(Python<'py>, &Scope<'py>) -> Result<()>) {
-    Python::attach(|py| {
-        let scope = Scope::new(py, "__name__ = 'scope'")?;
-        let module = py.new_module("toolbox")?;
+    support::attached::with(support::RAISES, |scope| {
+        scope.set("__name__", "scope")?;
+        let module = scope.py.new_module("toolbox")?;
         toolbox::add_to(&module)?;
         scope.set("toolbox", module)?;
         scope.run(include_str!("prelude.py"))?;
-        test(py, &scope).map_err(|error| panic!("{}", error.traceback(py)))
-    })
-    .unwrap();
+        test(scope.py, scope)
+    });
 }
 
 /// As [`with_scope`], in a process of its own: a hook sees every thread.

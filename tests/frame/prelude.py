@@ -8,16 +8,6 @@ here = sys._getframe
 CO_OPTIMIZED = 1
 
 
-@contextlib.contextmanager
-def raises(kind, text=""):
-    try:
-        yield
-    except kind as error:
-        assert text in str(error), error
-    else:
-        raise AssertionError(f"no {kind.__name__}")
-
-
 def by_index(frame):
     """The bound variables, read slot by slot."""
     found = {}

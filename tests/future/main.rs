@@ -25,7 +25,8 @@ struct Script(Handle);
 impl Script {
     fn new(source: &str) -> Self {
         let globals = Python::attach(|py| {
-            let scope = Scope::new(py, include_str!("prelude.py"))?;
+            let scope = Scope::new(py, support::RAISES)?;
+            scope.run(include_str!("prelude.py"))?;
             scope.run(source)?;
             Ok(scope.globals.unbind())
         });

@@ -1,5 +1,4 @@
 import asyncio
-import contextlib
 import contextvars
 import gc
 import os
@@ -38,16 +37,6 @@ async def spin():
 
 async def running_loop():
     return asyncio.get_running_loop()
-
-
-@contextlib.contextmanager
-def raises(kind, text=""):
-    try:
-        yield
-    except kind as error:
-        assert text in str(error), error
-    else:
-        raise AssertionError(f"no {kind.__name__}")
 
 
 def start_loop(loop):

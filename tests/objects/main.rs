@@ -19,16 +19,9 @@ mod protocols;
 #[cfg(feature = "serde")]
 mod serde;
 
-use python_capi::{Python, Result};
+use python_capi::Result;
 use support::Scope;
-
-/// Runs `test` attached, with a namespace of its own in which `setup` has run.
-fn with(setup: &str, test: impl for<'py> FnOnce(&Scope<'py>) -> Result<()>) {
-    Python::attach(|py| {
-        test(&Scope::new(py, setup)?).inspect_err(|error| eprintln!("{}", error.traceback(py)))
-    })
-    .unwrap();
-}
+use support::attached::with;
 
 /// The text of the error that `result` must be.
 #[track_caller]

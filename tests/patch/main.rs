@@ -13,11 +13,10 @@ use python_capi::{Python, Result};
 /// Patches reach the whole process, so each test has its own.
 fn alone(test: impl for<'py> FnOnce(Python<'py>) -> Result<()>) {
     support::in_fresh_process(|| {
-        Python::attach(|py| {
+        support::attached::attach(|py| {
             py.run(PRELUDE)?;
             test(py)
-        })
-        .unwrap();
+        });
     });
 }
 

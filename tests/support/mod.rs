@@ -26,6 +26,7 @@
 //! - `scripts/test` runs each binary once for each interpreter; [`python`] is the current one.
 //!   Tests inside a module named `once` run a single time: put there whatever needs no
 //!   interpreter, or picks its own with [`pythons`], [`python_named`] or [`unusable`].
+//! - [`attached`] runs a test in a namespace of its own, or Python code in `__main__`.
 //! - Never probe for a package. Ask [`Interpreter::has`] whether it is meant to be there, so that a
 //!   broken install fails. Where it is not, `return support::skip("it needs numba")`: a bare
 //!   `return` would count as a pass.
@@ -36,6 +37,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each test binary uses a part")]
 
+pub mod attached;
 mod executor;
 mod interpreters;
 mod platform;
@@ -53,6 +55,9 @@ pub use process::{Fresh, Output, fresh, in_fresh_process, run, run_within};
 #[cfg(unix)]
 pub use process::{exit_from_fork, in_process_that_forks, wait_for_fork};
 pub use scope::Scope;
+
+/// Python code that imports `contextlib` and defines `raises(kind, text="")`, for a `with` statement.
+pub const RAISES: &str = include_str!("raises.py");
 
 /// The top folder of the checkout.
 pub fn root() -> &'static Path {

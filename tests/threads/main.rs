@@ -17,12 +17,4 @@ mod memory;
 mod no_unwinding;
 mod stack;
 
-use python_capi::{FromPython, Python};
-
-fn run(statements: &str) {
-    Python::attach(|py| py.run(statements)).unwrap();
-}
-
-fn eval<T: for<'py> FromPython<'py>>(expression: &str) -> T {
-    Python::attach(|py| py.eval(expression)?.extract()).unwrap()
-}
+use support::attached::{eval, run};
