@@ -19,3 +19,5 @@ mod starting;
 mod support;
 #[cfg(windows)]
 mod windows;
+#[cfg(unix)]
+mod wrappers;

@@ -27,7 +27,7 @@ mod once {
         script(&at("endless"), "exec /usr/bin/yes");
         script(
             &at("pypy-shim"),
-            r"printf '\0python-capi\0pypy\0%s\0\0/x\0/\0\0end\0' 3.10.1",
+            r"printf '\0python-capi\0pypy\0%s\0\0/x\0/\0\0\0end\0' 3.10.1",
         );
         script(&folder.path().join("pypy3.10"), "exit 1");
         link(&at("pypy"), &folder.path().join("pypy3.10"));

@@ -145,7 +145,7 @@ impl Candidate {
             build,
             executable,
             libraries,
-            site_folders,
+            wrapper,
         } = match installation::read(&file) {
             Some(installation) => installation,
             None => {
@@ -161,7 +161,7 @@ impl Candidate {
         self.build = Some(build);
         self.environment = Environment {
             executable: Some(executable),
-            site_folders,
+            wrapper,
         };
         self.library = first_file(&libraries);
         limits.check_build(build)?;

@@ -1,6 +1,7 @@
 //! The libpython that the process has accepted.
 
-use std::ffi::CStr;
+use std::collections::BTreeMap;
+use std::ffi::{CStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -37,7 +38,16 @@ pub(super) struct Location {
 pub(super) struct Environment {
     /// What `sys.executable` will be.
     pub executable: Option<PathBuf>,
-    /// The folders of packages that a wrapper around the executable would add.
+    pub wrapper: Wrapper,
+}
+
+/// A program that runs the executable, and what it changes first. All is empty if there is none.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Wrapper {
+    pub path: PathBuf,
+    /// The `PYTHON*` variables in which it differs from the host. One that it unsets is empty.
+    pub variables: BTreeMap<String, OsString>,
+    /// The folders of packages in Nix's `NIX_PYTHONPATH`.
     pub site_folders: Vec<PathBuf>,
 }
 
@@ -79,13 +89,15 @@ impl Library {
     }
 
     /// What `sys.executable` will be. `None` if Python was already running when it was found.
+    ///
+    /// If a wrapper script sets `PYTHON*` variables, this is what it runs, and `sys.executable` is the script.
     pub fn executable(&self) -> Option<&Path> {
         self.location.environment.executable.as_deref()
     }
 
-    /// The folders of packages that Python would not find by itself.
-    pub(crate) fn site_folders(&self) -> &[PathBuf] {
-        &self.location.environment.site_folders
+    /// What the wrapper through which Python was found would change.
+    pub(crate) fn wrapper(&self) -> &Wrapper {
+        &self.location.environment.wrapper
     }
 
     /// The executable of the installation itself, whatever the environment.

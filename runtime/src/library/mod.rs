@@ -32,5 +32,6 @@ pub(crate) use exports::cast;
 pub use exports::{Address, Exports, from_address};
 pub use finder::Finder;
 pub use loaded::Library;
+pub(crate) use loaded::Wrapper;
 pub use origin::Origin;
 pub use version::Version;

@@ -1,5 +1,7 @@
 //! Asks an executable about itself, when its files do not tell.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -9,6 +11,7 @@ use std::{env, thread};
 
 use super::files::path_folders;
 use super::installation::{self, Installation};
+use super::loaded::Wrapper;
 use super::os;
 use super::rejection::Rejection;
 use super::time_limit::{self, time_limit};
@@ -24,13 +27,14 @@ const SCRIPT: &str = "import os, sys, sysconfig; get = sysconfig.get_config_var;
     flags = 't' * bool(get('Py_GIL_DISABLED')) + 'd' * hasattr(sys, 'gettotalrefcount'); \
     fields = ['', 'python-capi', sys.implementation.name, '%d.%d.%d' % sys.version_info[:3], flags, \
     os.environ.get('NIX_PYTHONEXECUTABLE') or sys.executable, sys.base_prefix, get('LIBDIR') or '', \
-    *filter(os.path.isabs, os.environ.get('NIX_PYTHONPATH', '').split(':')), 'end', '']; \
+    os.environ.get('NIX_PYTHONPATH', ''), \
+    *('='.join(item) for item in os.environ.items() if item[0].startswith('PYTHON')), 'end', '']; \
     sys.stdout.buffer.write(bytes(1).join(map(os.fsencode, fields))); sys.stdout.flush()";
 const END: &[u8] = b"\0end\0";
 
-pub(super) fn ask(executable: &Path) -> Result<(Installation, Version), Rejection> {
-    let mut command = Command::new(executable);
-    // These flags keep the working folder, `.pth` files and `PYTHON*` variables out of the answer.
+pub(super) fn ask(program: &Path) -> Result<(Installation, Version), Rejection> {
+    let mut command = Command::new(program);
+    // These flags keep the working folder, `.pth` files and `PYTHON*` variables from taking effect.
     command.args(["-I", "-S", "-c", SCRIPT]);
     // Only what a wrapper sets counts: the host may have these for another Python.
     command
@@ -52,7 +56,8 @@ pub(super) fn ask(executable: &Path) -> Result<(Installation, Version), Rejectio
         executable,
         prefix,
         folder,
-        ref site_folders @ ..,
+        nix_path,
+        ref variables @ ..,
     ] = fields[..end]
     else {
         return Err(no_answer(status, &output));
@@ -77,10 +82,46 @@ pub(super) fn ask(executable: &Path) -> Result<(Installation, Version), Rejectio
             build,
             executable,
             libraries,
-            site_folders: site_folders.iter().map(|it| os::path_from(it)).collect(),
+            wrapper: Wrapper {
+                path: program.to_owned(),
+                variables: changes(variables),
+                site_folders: env::split_paths(&os::path_from(nix_path))
+                    .filter(|it| it.is_absolute())
+                    .collect(),
+            },
         },
         version,
     ))
+}
+
+/// How the `NAME=value` pairs that Python was given differ from the host's variables.
+fn changes(given: &[&[u8]]) -> BTreeMap<String, OsString> {
+    let own =
+        env::vars_os().map(|(name, _)| (name.to_string_lossy().into_owned(), OsString::new()));
+    let given = given.iter().filter_map(|pair| {
+        let (name, value) = pair.split_at(pair.iter().position(|&byte| byte == b'=')?);
+        Some((
+            String::from_utf8_lossy(name).into_owned(),
+            os::path_from(&value[1..]).into(),
+        ))
+    });
+    let mut all = BTreeMap::new();
+    all.extend(own.chain(given));
+    all.retain(|name, value| {
+        is_read_by_python(name) && *value != env::var_os(name).unwrap_or_default()
+    });
+    all
+}
+
+/// Whether a Python that runs a script may read the variable `name`.
+fn is_read_by_python(name: &str) -> bool {
+    name.strip_prefix("PYTHON").is_some_and(|rest| {
+        !["", "STARTUP"].contains(&rest)
+            && !rest.starts_with("_CAPI_")
+            && rest
+                .chars()
+                .all(|it| matches!(it, 'A'..='Z' | '0'..='9' | '_'))
+    })
 }
 
 fn no_answer(status: Option<ExitStatus>, output: &[u8]) -> Rejection {

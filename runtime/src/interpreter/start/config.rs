@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::settings::Settings;
 use super::status::check;
-use super::{named_options, platform};
+use super::{named_options, platform, wrapper};
 use crate::capi::CApi;
 use crate::capi::catalog::layouts;
 use crate::capi::offsets::Layout;
@@ -46,7 +46,12 @@ pub fn start_with_named_options() {
 /// # Safety
 /// Python has never run, and no other thread is starting it.
 pub(super) unsafe fn initialize(library: &Library, settings: &Settings) -> Result<()> {
-    // SAFETY: the caller's promise, and each is given a version that it is for.
+    let utf8_mode = wrapper::value(library, settings, "PYTHONUTF8").map(|value| value == "1");
+    let settings = &Settings {
+        utf8_mode: settings.utf8_mode.or(utf8_mode),
+        ..settings.clone()
+    };
+    // SAFETY: Python has never run, no other thread is starting it, and each gets a version that it is for.
     unsafe {
         match library.version().minor() {
             ..=7 => with_flags(library, settings),
@@ -61,7 +66,8 @@ pub(super) unsafe fn initialize(library: &Library, settings: &Settings) -> Resul
 
 unsafe fn with_structs(library: &Library, settings: &Settings) -> Result<()> {
     let (mut early, mut config) = (Config::EMPTY, Config::EMPTY);
-    // SAFETY: the caller's promise. Each `Config` is larger than Python's struct.
+    // SAFETY: Python has never run, and no other thread is starting it. Each `Config` is larger than
+    // Python's struct, and the arguments are C strings, which Python copies.
     unsafe {
         CApi::PyPreConfig_InitPythonConfig((&raw mut early).cast())?;
         // Coercion would write LC_CTYPE into the host's environment.
@@ -80,17 +86,43 @@ unsafe fn with_structs(library: &Library, settings: &Settings) -> Result<()> {
             layouts::CONFIG_INSTALL_SIGNAL_HANDLERS,
             settings.signal_handlers,
         )?;
-        platform::set_program_name(library, settings, false)?;
+        let flags = wrapper::flags(library, settings);
+        if !flags.is_empty() {
+            let mut arguments = vec![c"python".as_ptr()];
+            arguments.extend(flags.iter().map(|flag| flag.argument.as_ptr()));
+            let (count, arguments) = (arguments.len() as _, arguments.as_ptr().cast());
+            check(CApi::PyConfig_SetBytesArgv(
+                (&raw mut config).cast(),
+                count,
+                arguments,
+            )?)?;
+        }
+        set_paths(library, settings, false)?;
         let status = CApi::Py_InitializeFromConfig((&raw const config).cast())?;
         raw!(PyConfig_Clear((&raw mut config).cast()));
         check(status)
     }
 }
 
+/// Tells Python its executable, and the home that a wrapper gives it.
+///
+/// # Safety
+/// Python's encoding is settled, or will be UTF-8 if `as_utf8`, and it has not started.
+unsafe fn set_paths(library: &Library, settings: &Settings, as_utf8: bool) -> Result<()> {
+    // SAFETY: the encoding is known, Python has not started, and the string is never freed.
+    unsafe {
+        platform::set_program_name(library, settings, as_utf8)?;
+        match wrapper::value(library, settings, "PYTHONHOME") {
+            Some(home) => CApi::Py_SetPythonHome(platform::wide_string(home, as_utf8)?),
+            None => Ok(()),
+        }
+    }
+}
+
 /// 3.7 has only global flags, and ends the process if it fails.
 unsafe fn with_flags(library: &Library, settings: &Settings) -> Result<()> {
     let symbols = CApi::symbols();
-    // SAFETY: the caller's promise, so nothing else reads these `int`s. The options are never freed.
+    // SAFETY: no other thread is starting Python, so none reads these `int`s. The options are never freed.
     unsafe {
         let locale_is_c = platform::set_locale_from_environment();
         let chosen = settings.variable("PYTHONUTF8").map(|value| value == "1");
@@ -100,6 +132,9 @@ unsafe fn with_flags(library: &Library, settings: &Settings) -> Result<()> {
             symbols.Py_IsolatedFlag().get()?.write(1);
             symbols.Py_IgnoreEnvironmentFlag().get()?.write(1);
             symbols.Py_NoUserSiteDirectory().get()?.write(1);
+        }
+        for flag in wrapper::flags(library, settings) {
+            (flag.global)()?.write(1);
         }
         // In 3.7 only the executable's `main` turns these two variables into warning options.
         let dev_mode = settings.variable("PYTHONDEVMODE").map(|_| "default");
@@ -112,7 +147,7 @@ unsafe fn with_flags(library: &Library, settings: &Settings) -> Result<()> {
                 CApi::PySys_AddWarnOption(platform::wide_string(option.as_ref(), utf8_mode)?)?;
             }
         }
-        platform::set_program_name(library, settings, utf8_mode)?;
+        set_paths(library, settings, utf8_mode)?;
         raw!(Py_InitializeEx(settings.signal_handlers.into()));
     }
     Ok(())

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::settings::Settings;
+use super::wrapper;
 use crate::library::files::{paths_in, variable};
 use crate::library::{Library, query};
 
@@ -25,8 +26,18 @@ pub(super) fn check(library: &Library, settings: &Settings) -> Result<(), String
     if settings.isolated {
         return Ok(());
     }
+    wrapper::check(library, settings)?;
+    if let Some(home) = wrapper::value(library, settings, "PYTHONHOME")
+        && !has_standard_library(library, home)
+    {
+        return Err(format!(
+            "PYTHONHOME is \"{}\" in {}, and does not hold its standard library; mend that wrapper",
+            home.display(),
+            library.wrapper().path.display()
+        ));
+    }
     if let Some(home) = variable("PYTHONHOME")
-        && !has_standard_library(library)
+        && !has_standard_library(library, &home)
     {
         return Err(format!(
             "PYTHONHOME is \"{}\", which does not hold its standard library; unset PYTHONHOME, and \
@@ -54,15 +65,13 @@ pub(super) fn advice(library: &Library, settings: &Settings) -> String {
     }
 }
 
-/// Whether the standard library is under `PYTHONHOME`, or else on `PYTHONPATH`.
-fn has_standard_library(library: &Library) -> bool {
+/// Whether the standard library is under `home`, or else on `PYTHONPATH`.
+fn has_standard_library(library: &Library, home: &OsStr) -> bool {
     let t = if library.is_free_threaded() { "t" } else { "" };
     let minor = library.version().minor();
     let is_it = |place: &Path| place.is_file() || place.join("encodings").exists();
-    let (homes, chosen) = (paths_in("PYTHONHOME"), variable("PYTHONPLATLIBDIR"));
-    let Some(home) = homes.first() else {
-        return false;
-    };
+    let home = std::env::split_paths(home).next().unwrap_or_default();
+    let chosen = variable("PYTHONPLATLIBDIR");
     let names = ["lib", "lib64", ""].map(OsStr::new);
     for name in names.iter().chain(&chosen.as_deref()) {
         let folder = home.join(name);

@@ -9,6 +9,7 @@ mod named_options;
 mod platform;
 mod settings;
 mod status;
+mod wrapper;
 
 use std::cell::Cell;
 use std::ffi::OsString;
@@ -146,13 +147,8 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
         )?,
     }
     platform::after_start(py)?;
+    wrapper::after_start(py, settings)?;
     let path = sys.getattr("path")?;
-    for folder in py.library().site_folders() {
-        if !path.contains(folder.as_os_str())? {
-            py.import("site")?
-                .call_method("addsitedir", (folder.as_os_str(),))?;
-        }
-    }
     for folder in settings.sys_path.iter().rev() {
         path.call_method("insert", (0, folder.as_os_str()))?;
     }

@@ -3,12 +3,13 @@
 //! `PyInitConfig` begins as `python -I`, and refuses the negative value with which an option would
 //! be left to its environment variable. So those variables are read here.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, OsStr};
+use std::path::Path;
 use std::ptr::null;
 
-use super::platform;
 use super::settings::Settings;
 use super::status::failure;
+use super::{platform, wrapper};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyInitConfig;
@@ -22,16 +23,26 @@ const FEWEST_DIGITS: i64 = 640;
 /// # Safety
 /// Python has never run, and no other thread is starting it.
 pub(super) unsafe fn initialize(library: &Library, settings: &Settings) -> Result<()> {
-    // SAFETY: the caller's promise. The configuration is used only between its making and freeing.
+    // SAFETY: Python has never run, and no other thread is starting it. The configuration is used
+    // only between its making and freeing.
     unsafe {
         let locale_is_c = platform::set_locale_from_environment();
         platform::coerce_locale(settings);
-        let options = options(settings, locale_is_c)?;
+        let mut options = options(settings, locale_is_c)?;
+        options.extend(
+            wrapper::flags(library, settings)
+                .iter()
+                .map(|flag| (flag.option, 0)),
+        );
+        let paths = [
+            (c"program_name", library.executable().map(Path::as_os_str)),
+            (c"home", wrapper::value(library, settings, "PYTHONHOME")),
+        ];
         let config = CApi::PyInitConfig_Create()?;
         if config.is_null() {
             return Err(Error::with_kind(ErrorKind::Start, "out of memory"));
         }
-        let result = start(config, &options, library);
+        let result = start(config, &options, &paths);
         raw!(PyInitConfig_Free(config));
         result
     }
@@ -42,7 +53,7 @@ pub(super) unsafe fn initialize(library: &Library, settings: &Settings) -> Resul
 unsafe fn start(
     config: *mut PyInitConfig,
     options: &[(&CStr, i64)],
-    library: &Library,
+    paths: &[(&CStr, Option<&OsStr>)],
 ) -> Result<()> {
     let check = |status| {
         if status == Some(0) {
@@ -55,16 +66,17 @@ unsafe fn start(
             Err(failure(message))
         }
     };
-    // SAFETY: the caller's promise, and Python copies the strings.
+    // SAFETY: `config` is live, no other thread is starting Python, and it copies the strings.
     unsafe {
         for &(name, value) in options {
             check(raw!(PyInitConfig_SetInt(config, name.as_ptr(), value)))?;
         }
-        if let Some(path) = library.executable() {
-            let path = CString::new(path.as_os_str().as_encoded_bytes()).map_err(Error::other)?;
+        for &(name, path) in paths {
+            let Some(path) = path else { continue };
+            let path = CString::new(path.as_encoded_bytes()).map_err(Error::other)?;
             check(raw!(PyInitConfig_SetStr(
                 config,
-                c"program_name".as_ptr(),
+                name.as_ptr(),
                 path.as_ptr()
             )))?;
         }

@@ -20,7 +20,7 @@ pub(super) fn check(status: PyStatus) -> Result<()> {
 /// # Safety
 /// `message` is null or a C string.
 pub(super) unsafe fn failure(message: *const c_char) -> Error {
-    // SAFETY: the caller's promise.
+    // SAFETY: `message` is a C string, since it is not null.
     let text = (!message.is_null()).then(|| unsafe { CStr::from_ptr(message) });
     Error::with_kind(
         ErrorKind::Start,

@@ -11,6 +11,7 @@ mod windows;
 use std::path::{Path, PathBuf};
 
 use super::files::{head, name_of, resolved, variable};
+use super::loaded::Wrapper;
 use super::rejection::Rejection;
 use super::version::Build;
 
@@ -28,8 +29,7 @@ pub(super) struct Installation {
     pub executable: PathBuf,
     /// Where its library may be, the likeliest place first.
     pub libraries: Vec<PathBuf>,
-    /// The folders of packages that a wrapper around the executable adds.
-    pub site_folders: Vec<PathBuf>,
+    pub wrapper: Wrapper,
 }
 
 /// The installation of `executable`. `None` for a script, or folders that are not known here.

@@ -25,7 +25,7 @@ pub(super) fn read(executable: &Path, endings: &[&str]) -> Option<Installation> 
         build,
         executable: executable.to_owned(),
         libraries: libraries(build, prefix, endings),
-        site_folders: Vec::new(),
+        wrapper: Default::default(),
     })
 }
 

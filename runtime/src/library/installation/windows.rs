@@ -31,7 +31,7 @@ pub(super) fn read(executable: &Path) -> Option<Installation> {
         build,
         libraries: vec![library(build, home)],
         executable,
-        site_folders: Vec::new(),
+        wrapper: Default::default(),
     })
 }
 

@@ -15,7 +15,7 @@ use crate::object::Python;
 /// # Safety
 /// Python is about to start, so the host already has to keep its other threads off the locale.
 pub unsafe fn set_locale_from_environment() -> bool {
-    // SAFETY: the caller's promise.
+    // SAFETY: the host keeps its other threads off the locale.
     unsafe {
         libc::setlocale(libc::LC_CTYPE, c"".as_ptr());
         locale_is_c()
@@ -25,7 +25,7 @@ pub unsafe fn set_locale_from_environment() -> bool {
 /// # Safety
 /// As for [`set_locale_from_environment`].
 unsafe fn locale_is_c() -> bool {
-    // SAFETY: the caller's promise, so the name stays valid.
+    // SAFETY: no other thread sets the locale, so the name stays valid.
     unsafe {
         let name = libc::setlocale(libc::LC_CTYPE, null());
         !name.is_null() && [c"C", c"POSIX"].contains(&CStr::from_ptr(name))
@@ -42,7 +42,7 @@ pub unsafe fn coerce_locale(settings: &Settings) {
             .variable("PYTHONCOERCECLOCALE")
             .is_some_and(|value| value == "0");
     for name in [c"C.UTF-8", c"C.utf8", c"UTF-8"] {
-        // SAFETY: the caller's promise.
+        // SAFETY: the host keeps its other threads off the locale.
         unsafe {
             if !refused && locale_is_c() {
                 libc::setlocale(libc::LC_CTYPE, name.as_ptr());
@@ -59,7 +59,7 @@ pub unsafe fn set_program_name(library: &Library, _: &Settings, as_utf8: bool) -
     let Some(path) = library.executable() else {
         return Ok(());
     };
-    // SAFETY: the caller's promise, and the name is never freed.
+    // SAFETY: Python has not started, its encoding is known, and the name is never freed.
     unsafe { CApi::Py_SetProgramName(wide_string(path.as_os_str(), as_utf8)?) }
 }
 
@@ -79,7 +79,7 @@ pub unsafe fn wide_string(text: &OsStr, as_utf8: bool) -> Result<*const wchar_t>
         return Ok(characters.leak().as_ptr().cast());
     }
     let bytes = CString::new(text.as_bytes()).map_err(Error::other)?;
-    // SAFETY: the caller's promise, and the argument is a C string.
+    // SAFETY: Python's encoding is settled, and the argument is a C string.
     let wide = unsafe { CApi::symbols().Py_DecodeLocale().get()?(bytes.as_ptr(), null_mut()) };
     if wide.is_null() {
         let message = format!("the locale cannot decode {}", text.display());

@@ -30,7 +30,7 @@ pub unsafe fn set_program_name(
     };
     let minor = library.version().minor();
     let has_home = settings.variable("PYTHONHOME").is_some();
-    // SAFETY: the caller's promise, and the strings are never freed.
+    // SAFETY: Python has not started, and the strings are never freed.
     unsafe {
         let name = wide_string(executable.as_os_str(), as_utf8)?;
         CApi::Py_SetProgramName(name)?;
