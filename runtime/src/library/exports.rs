@@ -20,7 +20,7 @@ pub trait Exports {
 /// `T` is a function pointer or a raw pointer.
 #[inline]
 pub unsafe fn from_address<T: Copy>(address: Address) -> Option<T> {
-    // SAFETY: the caller's promise is the one that `cast` needs.
+    // SAFETY: `T` is a function pointer or a raw pointer, as `cast` needs.
     address.map(|address| unsafe { cast(address) })
 }
 

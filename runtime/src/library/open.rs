@@ -32,7 +32,7 @@ impl Probe {
     /// # Safety
     /// The library is still loaded.
     unsafe fn is_running(&self) -> bool {
-        // SAFETY: the caller's promise, and both only read a variable, also before start-up.
+        // SAFETY: the library is still loaded, and both only read a variable, also before start-up.
         unsafe {
             (self.Py_IsInitialized)() != 0 || !(self.PyGILState_GetThisThreadState)().is_null()
         }
@@ -48,7 +48,7 @@ impl Probe {
     unsafe fn version(&self) -> Option<(Version, *const c_char)> {
         const ATTEMPTS: usize = 100;
         (0..ATTEMPTS).find_map(|_| {
-            // SAFETY: the caller's promise, and it may be called before start-up.
+            // SAFETY: the library is still loaded, and it may be called before start-up.
             let start = unsafe { (self.Py_GetVersion)() };
             // SAFETY: the buffer is static, and reading stops at its NUL at the latest.
             let byte = |index| unsafe { AtomicU8::from_ptr(start.add(index).cast_mut().cast()) };
