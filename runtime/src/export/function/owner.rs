@@ -8,13 +8,13 @@ use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+#[cfg(feature = "class")]
 use crate::api::TypeHint;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi::{Py_tp_free, PyObject, PyType_Slot, PyType_Spec};
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object, Python};
-#[cfg(feature = "class")]
 use crate::process::OnceCell;
 
 /// What follows a module's own fields. It is zero in an instance that Python code made.

@@ -84,10 +84,12 @@ def note_threads() -> None:
 def held_by_threads() -> set[int]:
     """Give the `id` of what daemon threads keep alive. Python leaves that alone too."""
     seen, objects = {id(sys.modules)}, threads
+    # In early 3.12 this module's referents include freed objects, which would be freed again.
+    faulty = sys.modules.get("_asyncio") or Module("")
     while objects:
         new = {id(it): it for it in objects if id(it) not in seen}
         seen.update(new)
-        objects = gc.get_referents(*new.values())
+        objects = [vars(it) if it is faulty else it for it in gc.get_referents(*new.values())]
     return seen
 
 
