@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from typing import Dict, NamedTuple, Sequence
 
 from . import meters
@@ -118,11 +119,16 @@ class Contest:
         rows = [
             [op.title, *(cell(library, op.name) for library in figures)] for op in self.operations
         ]
-        means = [self._mean(_ratios(figures, library)) for library in figures]
-        if any(means):
-            rows.append(["Geometric mean", *map(bracketed, means)])
+        medians = [self._median(_ratios(figures, library)) for library in figures]
+        if any(medians):
+            rows.append(["Median", *map(bracketed, medians)])
         version = self.python.ask("platform.python_version()") + "t" * self.python.free_threaded
         table(f"Python {version}, {unit}", ["Operation", *map(TITLES.__getitem__, figures)], rows)
+
+    @staticmethod
+    def _median(ratios: dict[str, float]) -> float | None:
+        """The typical ratio. One operation that is far ahead would decide a mean."""
+        return statistics.median(ratios.values()) if len(ratios) == len(OPERATIONS) else None
 
     @staticmethod
     def _mean(ratios: dict[str, float]) -> float | None:
