@@ -13,8 +13,9 @@ pub fn page(input: TokenStream) -> syn::Result<TokenStream> {
     let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
     let text = fs::read_to_string(Path::new(&package).join(path.value()))
         .map_err(|error| syn::Error::new(path.span(), format!("cannot read the page: {error}")))?;
+    let is_in_path = |c: char| c.is_alphanumeric() || "-./".contains(c);
     let pieces = Vec::from_iter(text.split("](").map(|piece| match piece.split_once(".md") {
-        Some((page, rest)) if page.chars().all(|c| c.is_alphanumeric() || c == '-') => {
+        Some((page, rest)) if page.chars().all(is_in_path) => {
             format!("../{}/index.html{rest}", page.replace('-', "_"))
         }
         _ => piece.to_owned(),

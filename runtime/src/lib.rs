@@ -33,7 +33,8 @@
 // The generated code names this crate as its users do.
 extern crate self as python_capi;
 
-// The layers, from the bottom up. Each uses only those before it: see `docs/architecture.md`.
+// The layers, from the bottom up. Each uses only those before it: see
+// `docs/contributing/architecture.md`.
 pub mod ffi;
 
 mod process;

@@ -2,18 +2,18 @@
 
 // Each page's Rust blocks run as doctests.
 macro_rules! pages {
-    ($($name:ident $path:literal)*) => {$(
+    ($($name:ident $path:literal $({ $($children:tt)* })?)*) => {$(
         #[doc = python_capi_macros::manual_page!($path)]
         pub mod $name {
             // So that cargo notices when the page changes.
             const _: &str = include_str!(concat!("../../", $path));
+            $(pages! { $($children)* })?
         }
     )*};
 }
 
 pages! {
     adding_a_symbol "docs/adding-a-symbol.md"
-    architecture "docs/architecture.md"
     arrow "docs/arrow.md"
     r#async "docs/async.md"
     buffers "docs/buffers.md"
@@ -22,6 +22,12 @@ pages! {
     choosing_python "docs/choosing-python.md"
     classes "docs/classes.md"
     coming_from_pyo3 "docs/coming-from-pyo3.md"
+    contributing "docs/contributing.md" {
+        architecture "docs/contributing/architecture.md"
+        benchmarks "docs/contributing/benchmarks.md"
+        catalog "docs/contributing/catalog.md"
+        testing "docs/contributing/testing.md"
+    }
     extensions "docs/extensions.md"
     frames "docs/frames.md"
     getting_started "docs/getting-started.md"
@@ -34,7 +40,6 @@ pages! {
     safety "docs/safety.md"
     shipping "docs/shipping.md"
     stubs "docs/stubs.md"
-    testing "docs/testing.md"
     threads "docs/threads.md"
     values "docs/values.md"
 }

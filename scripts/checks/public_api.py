@@ -117,7 +117,7 @@ class Page(HTMLParser):
 def broken_links() -> Iterator[str]:
     """rustdoc does not check the links between the manual's pages, which are plain addresses."""
     rustdoc(RUSTDOCFLAGS="-D warnings")
-    pages = sorted(DOC.glob("python_capi/manual/*/index.html"))
+    pages = sorted(DOC.glob("python_capi/manual/*/**/index.html"))
     if not pages:
         yield "rustdoc wrote no page of the manual"
     for page in pages:

@@ -1,6 +1,7 @@
 """Check that each layer of the runtime imports only from itself and the layers below it.
 
-Run as `python3 -m testing.layers`, from `scripts`. `docs/architecture.md` describes the layers.
+Run as `python3 -m testing.layers`, from `scripts`.
+`docs/contributing/architecture.md` describes the layers.
 """
 
 from __future__ import annotations
