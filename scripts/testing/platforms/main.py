@@ -31,7 +31,7 @@ NATIVE_ONLY = {
 }
 
 # What a brief run adds to each platform's first choice: test binaries on other interpreters.
-BRIEF_EXTRAS = {WINDOWS: {"3.14t": ("stress",)}}
+BRIEF_EXTRAS: dict[Emulated, dict[str, Sequence[str]]] = {WINDOWS: {"3.14t": ("stress",)}}
 
 Choice = Dict[Emulated, List[str]]
 
