@@ -211,17 +211,12 @@ pub mod __private {
     /// What `#[class]` and `#[function]` expand to.
     #[cfg(feature = "class")]
     pub mod class {
-        pub use crate::export::class::{call::*, conversion::*, definition::*, entry::*};
-        pub use crate::export::class::{enumeration::*, signature::*, traverse::*};
-        pub use crate::export::stub::description::*;
+        pub use std::borrow::Cow;
+
+        pub use crate::export::callable::{arguments::Variadics, conversion::*, description::*};
+        pub use crate::export::class::{call::*, conversion::*, default::*, definition::*};
+        pub use crate::export::class::{enumeration::*, member::*, traverse::*};
         #[cfg(feature = "async")]
         pub use crate::{export::class::suspended::*, future::awaitable::named as coroutine};
-    }
-
-    /// What the macros record for `stub`.
-    #[cfg(feature = "class")]
-    pub mod stub {
-        pub use crate::export::stub::description::*;
-        pub use crate::export::stub::registry::record;
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use python_capi::{Handle, IntoPython, Object, Python, Result, function};
 
@@ -90,7 +91,7 @@ raises(TypeError, "expected bytes, got bytearray at describe() argument 'data'",
 }
 
 #[test]
-fn defaults_are_evaluated_at_each_call_and_shown() {
+fn defaults_are_converted_for_each_call_and_shown() {
     run(
         exports!(defaults, fresh),
         r#"
@@ -121,6 +122,125 @@ same((forward(), forward(1, 2)), ((), (1, 2)))
 raises(TypeError, "unexpected keyword argument 'args'", forward, args=1)
 "#,
     );
+}
+
+fn ticket() -> i32 {
+    static ISSUED: AtomicI32 = AtomicI32::new(0);
+    ISSUED.fetch_add(1, Relaxed) + 1
+}
+
+fn new_list() -> Handle {
+    Python::attach(|py| Ok(py.eval("[]")?.unbind())).unwrap()
+}
+
+/// A type that cannot be kept.
+struct Unique(i32);
+
+impl python_capi::FromPython<'_> for Unique {
+    fn from_python(object: &Object<'_>) -> Result<Self> {
+        object.extract().map(Self)
+    }
+}
+
+#[function]
+fn numbered(
+    #[python(default = vec![ticket()])] first: Vec<i32>,
+    #[python(default = ticket())] second: i32,
+    #[python(default = new_list())] shared: Handle,
+) -> (Vec<i32>, i32, Handle) {
+    (first, second, shared)
+}
+
+#[function]
+fn unique(#[python(default = Unique(ticket()))] number: Unique) -> i32 {
+    number.0
+}
+
+#[test]
+fn a_default_is_evaluated_once_as_its_function_is_defined() {
+    run(
+        exports!(numbered, unique),
+        r#"
+same((unique(), unique(), unique(0)), (3, 4, 0))
+same(in_threads(4, numbered), [([1], 2, [])] * 4)
+numbered()[2].append('kept')
+same(numbered(), ([1], 2, ['kept']))
+"#,
+    );
+}
+
+type Gathered = ([i32; 3], Vec<i32>, Vec<(String, i32)>);
+
+#[function]
+fn fixed_function(
+    a: i32,
+    b: i32,
+    #[python(default = 3)] c: i32,
+    #[python(keyword_only)] d: i32,
+    #[python(default = 2 + 3)] e: i32,
+) -> [i32; 5] {
+    [a, b, c, d, e]
+}
+
+struct Twin([i32; 5]);
+
+#[python_capi::class]
+impl Twin {
+    #[python(new)]
+    fn new(
+        a: i32,
+        b: i32,
+        #[python(default = 3)] c: i32,
+        #[python(keyword_only)] d: i32,
+        #[python(default = 5)] e: i32,
+    ) -> Self {
+        Self([a, b, c, d, e])
+    }
+
+    fn __eq__(&self, other: [i32; 5]) -> bool {
+        self.0 == other
+    }
+
+    fn method(
+        &self,
+        a: i32,
+        b: i32,
+        #[python(default = 3)] c: i32,
+        #[python(keyword_only)] d: i32,
+        #[python(default = 5)] e: i32,
+    ) -> [i32; 5] {
+        [a, b, c, d, e]
+    }
+
+    fn gathering(
+        a: i32,
+        #[python(default = 2)] b: i32,
+        #[python(args)] rest: Vec<i32>,
+        d: i32,
+        #[python(kwargs)] more: BTreeMap<String, i32>,
+    ) -> Gathered {
+        ([a, b, d], rest, Vec::from_iter(more))
+    }
+}
+
+#[test]
+fn every_callable_binds_as_its_twin_in_python_does() {
+    let fill = |module: &Object<'_>| {
+        let closure = module.py().function("closure").param("a").param("b");
+        let closure = closure.optional("c", 3).keyword_only().param("d");
+        let closure = closure.optional("e", 5);
+        closure.add_to(module, |_, all: (i32, i32, i32, i32, i32)| {
+            Ok(<[_; 5]>::from(all))
+        })?;
+        module.add::<fixed_function>()?;
+        module.add::<Twin>()
+    };
+    let calls = "
+for function in closure, fixed_function, Twin, Twin(0, 0, d=0).method:
+    compare(function, fixed)
+compare(Twin.gathering, open_ended)
+";
+    run(fill, &[include_str!("binding.py"), calls].concat());
 }
 
 /// Generated code needs no name of the user's scope, and survives `macro_rules!`.

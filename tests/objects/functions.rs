@@ -90,6 +90,31 @@ fn unnamed_and_variadic_parameters() {
 }
 
 #[test]
+fn a_closure_borrows_its_arguments() {
+    with("", |s| {
+        let f =
+            s.py.function("f")
+                .param("text")
+                .optional("data", &b"ab"[..]);
+        let f = f.optional("other", ()).build(
+            |_, (text, data, other): (&str, &[u8], Option<&Object<'_>>)| {
+                Ok((&text[1..], data, other))
+            },
+        )?;
+        s.set("f", f)?;
+        assert_eq!(
+            s.repr("f('aé'), f(other=[], data=b'', text='x' * 3)")?,
+            "(('é', b'ab', None), ('xx', b'', []))"
+        );
+        assert_eq!(
+            message(s.eval("f('a', 'b')")),
+            "TypeError: expected bytes, got str at f() argument 'data'"
+        );
+        Ok(())
+    });
+}
+
+#[test]
 fn a_bad_description_is_refused() {
     with("", |s| {
         let two = |function: python_capi::FunctionBuilder<'_>| {

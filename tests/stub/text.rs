@@ -81,6 +81,17 @@ def list(items: _Sequence[int], quote: str = '\'"\\\n') -> _list[int]: ...
 }
 
 #[test]
+fn a_default_that_is_no_literal_hides_no_other() -> Result<()> {
+    let stub = stub_of("defaults", |module| {
+        let f = module.py().function("f").optional("a", 1);
+        f.optional("b", (2,))
+            .add_to(module, |_, (a, (b,)): (i8, (i8,))| Ok(a + b))
+    })?;
+    assert_eq!(stub, "def f(a: int = 1, b: tuple[int] = ...) -> int: ...\n");
+    Ok(())
+}
+
+#[test]
 fn only_a_module_has_a_stub() {
     let error = Python::attach(|py| python_capi::stub(&py.empty_dict()?)).unwrap_err();
     assert_eq!(error.to_string(), "TypeError: expected a module, got dict");

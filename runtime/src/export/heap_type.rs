@@ -6,7 +6,7 @@
 use std::ffi::{CStr, c_int, c_uint, c_ulong};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::capi::CApi;
@@ -16,64 +16,96 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::{self, PyObject, PyType_Slot, PyType_Spec};
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 pub(crate) const WORD: usize = size_of::<usize>();
 
 /// The size of an object's header. It is set before the first type is made.
 static HEADER_SIZE: AtomicUsize = AtomicUsize::new(0);
 
-/// What follows the header. An instance that Python code made by itself is zeroed: it has no value.
+/// A slot's number, and its content.
+pub(crate) type TypeSlot = (c_int, *const ());
+
+/// A value inside an object. One that Python code made by itself is zeroed: it has no value.
 #[repr(C)]
-struct Contents<T> {
+pub(crate) struct Contents<T> {
     value: MaybeUninit<T>,
     has_value: bool,
 }
 
-/// A type whose instances hold a `T`, which any thread may drop.
-pub(crate) struct HeapType<T>(Handle, PhantomData<fn(T) -> T>);
-
-impl<T: Send> HeapType<T> {
-    /// Makes the type `name`, such as `module.Class`, from `Py_TPFLAGS_*` bits and pairs of a slot's
-    /// number and its content. From 3.10 the type is immutable.
-    ///
-    /// Unless `slots` has a `Py_tp_dealloc`, the type gets one that drops the value.
-    ///
-    /// # Safety
-    /// Each slot holds what its number calls for, and any table among them lives for good. With
-    /// `Py_TPFLAGS_HAVE_GC` or `Py_TPFLAGS_BASETYPE`, `slots` has a `Py_tp_dealloc`.
-    pub unsafe fn new(
-        py: Python<'_>,
-        name: &'static CStr,
-        flags: c_ulong,
-        slots: &[(c_int, *const ())],
-    ) -> Result<Self> {
-        let mut slots = slots.to_vec();
-        if slots.iter().all(|&(slot, _)| slot != ffi::Py_tp_dealloc) {
-            slots.push((ffi::Py_tp_dealloc, deallocate::<T> as *const ()));
-        }
-        let size = room_for::<Contents<T>>();
-        // SAFETY: the caller's promise, and `deallocate` suits a type of this size.
-        let class = unsafe { new_type(py, name, flags, size, &slots) }?;
-        Ok(Self(class.unbind(), PhantomData))
+impl<T> Contents<T> {
+    pub fn insert(&mut self, value: T) -> &mut T {
+        self.has_value = true;
+        self.value.write(value)
     }
 
-    /// The type object.
     #[inline]
-    pub fn class<'py>(&self, py: Python<'py>) -> &Object<'py> {
-        self.0.bind(py)
+    pub fn get(&self) -> Option<&T> {
+        // SAFETY: the flag says that the value was written.
+        self.has_value
+            .then(|| unsafe { self.value.assume_init_ref() })
+    }
+
+    pub fn take(&mut self) -> Option<T> {
+        // SAFETY: the flag said that the value was written, and now keeps it from being read again.
+        std::mem::take(&mut self.has_value).then(|| unsafe { self.value.assume_init_read() })
+    }
+}
+
+/// A type whose instances hold a `T`, which any thread may drop. It is made with the first of them.
+pub(crate) struct HeapType<T> {
+    name: &'static CStr,
+    slots: &'static [TypeSlot],
+    complete: fn(&Object<'_>) -> Result<()>,
+    class: OnceCell<Handle>,
+    _value: PhantomData<fn(T) -> T>,
+}
+
+// SAFETY: the slots point only at functions, and at tables that never change.
+unsafe impl<T> Sync for HeapType<T> {}
+
+impl<T: Send> HeapType<T> {
+    /// The type `name`, such as `module.Class`. `complete` gets it before it has an instance.
+    ///
+    /// # Safety
+    /// Each slot holds what its number calls for, and any table among them stays as it is for good.
+    pub const unsafe fn new(
+        name: &'static CStr,
+        slots: &'static [TypeSlot],
+        complete: fn(&Object<'_>) -> Result<()>,
+    ) -> Self {
+        Self {
+            name,
+            slots,
+            complete,
+            class: OnceCell::new(),
+            _value: PhantomData,
+        }
     }
 
     /// A new instance, which owns `value`.
     pub fn instantiate<'py>(&self, py: Python<'py>, value: T) -> Result<Object<'py>> {
+        let class = self.class.get_or_try_init(py, || {
+            let slots = [self.slots, &[(ffi::Py_tp_dealloc, deallocate::<T> as _)]].concat();
+            // SAFETY: `new` was promised sound slots, and `deallocate` suits a type of this size.
+            let class = unsafe { new_type(py, self.name, 0, room_for::<Contents<T>>(), &slots) }?;
+            (self.complete)(&class).map(|()| class.unbind())
+        })?;
         // SAFETY: a zeroed instance has no value, and no other code has seen this one yet.
         unsafe {
-            let instance = CApi::PyType_GenericAlloc(py, self.class(py), 0)?;
-            contents(instance.as_ptr()).write(Contents {
-                value: MaybeUninit::new(value),
-                has_value: true,
-            });
+            let instance = CApi::PyType_GenericAlloc(py, class.bind(py), 0)?;
+            (*contents(instance.as_ptr())).insert(value);
             Ok(instance)
         }
+    }
+
+    /// The value in `object`, if that is an instance with one. Other threads may be reading it.
+    #[inline]
+    #[allow(dead_code, reason = "only some features use it")]
+    pub fn value<'a>(&self, object: &'a Object<'_>) -> Option<&'a T> {
+        let is_instance = self.class.get()?.bind(object.py()).as_ptr() == object.type_ptr().cast();
+        // SAFETY: the type was just checked, and the result borrows `object`.
+        is_instance.then(|| unsafe { value_of(object.as_ptr()) })?
     }
 }
 
@@ -86,7 +118,7 @@ pub(crate) unsafe fn new_type<'py>(
     name: &'static CStr,
     flags: c_ulong,
     size: usize,
-    slots: &[(c_int, *const ())],
+    slots: &[TypeSlot],
 ) -> Result<Object<'py>> {
     let header_size = measure_header(name)?;
     // Before 3.9 a spec cannot hold the buffer slot, so it is written into the finished type.
@@ -111,8 +143,8 @@ pub(crate) unsafe fn new_type<'py>(
         flags: (flags | implied) as c_uint,
         slots: slots.as_mut_ptr(),
     };
-    // SAFETY: the caller's promise; the name is static and the slots are copied. A heap type
-    // has a buffer table of its own, whose first member is the function that gets a buffer.
+    // SAFETY: each slot holds what its number calls for, the name is static, and the slots are copied.
+    // A heap type has a buffer table of its own, whose first member is the function that gets a buffer.
     unsafe {
         let class = CApi::PyType_FromSpec(py, &raw mut spec)?;
         if let [(_, get_buffer)] = late[..] {
@@ -121,6 +153,21 @@ pub(crate) unsafe fn new_type<'py>(
             table.read().write(get_buffer);
         }
         Ok(class)
+    }
+}
+
+/// Changes the `dict` of an immutable type that [`new_type`] made, as C extensions do.
+#[allow(dead_code, reason = "only some features use it")]
+pub(crate) fn change_namespace<'py>(
+    class: &Object<'py>,
+    change: impl FnOnce(&Object<'py>) -> Result<()>,
+) -> Result<()> {
+    // SAFETY: the class is a heap type of ours, whose caches are emptied after the change. Its
+    // slots need no update: those of special methods look the method up at each call.
+    unsafe {
+        let namespace = CApi::PyObject_GenericGetDict(class.py(), class, null_mut())?;
+        let outcome = change(&namespace);
+        CApi::PyType_Modified(class.py(), class).and(outcome)
     }
 }
 
@@ -143,6 +190,16 @@ pub(crate) fn after_header(instance: *mut PyObject) -> *mut usize {
     instance.wrapping_byte_add(HEADER_SIZE.load(Relaxed)).cast()
 }
 
+/// The real type of an instance, which is the last word of its header.
+///
+/// # Safety
+/// The instance has not been freed.
+#[inline]
+pub(crate) unsafe fn class_of(instance: *mut PyObject) -> *mut PyObject {
+    // SAFETY: the instance has not been freed, so its header can be read.
+    unsafe { after_header(instance).cast::<*mut PyObject>().sub(1).read() }
+}
+
 /// How many bytes it takes to hold a `T` at [`aligned`], in whole words.
 pub(crate) const fn room_for<T>() -> usize {
     (align_of::<T>().saturating_sub(WORD) + size_of::<T>()).next_multiple_of(WORD)
@@ -163,11 +220,8 @@ pub(crate) fn aligned<T>(start: *mut usize) -> *mut T {
 /// `instance` is of a [`HeapType<T>`], and lives for `'a`. Other threads may be reading the value.
 #[inline]
 pub(crate) unsafe fn value_of<'a, T>(instance: *mut PyObject) -> Option<&'a T> {
-    // SAFETY: the caller's promise, and the flag says whether the value was written.
-    unsafe {
-        let contents = &*contents::<T>(instance);
-        contents.has_value.then(|| contents.value.assume_init_ref())
-    }
+    // SAFETY: the instance has contents of this type, and lives for `'a`.
+    unsafe { (*contents::<T>(instance)).get() }
 }
 
 /// The value comes first in this, and right after the header unless it needs more than a word's alignment.
@@ -178,13 +232,12 @@ fn contents<T>(instance: *mut PyObject) -> *mut Contents<T> {
 
 unsafe extern "C" fn deallocate<T>(instance: *mut PyObject) {
     // SAFETY: Python calls this attached and once. The instance came from the object allocator and
-    // is not tracked by the collector. The last word of its header is a reference to its type.
+    // is not tracked by the collector. It has a reference to its type.
     unsafe {
         unraisable(|py| {
-            let class = after_header(instance).cast::<*mut PyObject>().sub(1).read();
-            let _class = Object::from_owned_ptr(py, class)?;
+            let _class = Object::from_owned_ptr(py, class_of(instance))?;
             // The value's destructor may panic, so it runs once the instance is freed.
-            let _value = value_of::<T>(instance).map(|value| std::ptr::read(value));
+            let _value = (*contents::<T>(instance)).take();
             CApi::PyObject_Free(py, instance.cast())
         });
     }

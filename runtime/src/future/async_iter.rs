@@ -7,8 +7,9 @@ use std::task::{Context, Poll, Wake, ready};
 
 use super::link::{Link, Received};
 use super::signal::Signal;
-use super::{Task, bridge, opaque};
+use super::{Task, bridge};
 use crate::error::Result;
+use crate::export::opaque;
 use crate::object::{Handle, Object};
 
 /// The items of an `async for`. See [`Object::into_async_iter`].

@@ -4,12 +4,13 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
+use super::bridge;
 use super::effects::{self, Starter};
 use super::relay::Key;
 use super::signal::Signal;
-use super::{bridge, opaque};
 use crate::api::IntoPython;
 use crate::error::{Error, Result};
+use crate::export::opaque;
 use crate::object::{Object, Python};
 
 impl<'py> Python<'py> {

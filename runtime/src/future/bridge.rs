@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use super::awaitable::Awaited;
 use super::link::Link;
-use super::opaque::{unwrap, wrap};
 use super::signal::Signal;
 use super::{effects, relay, threads};
 use crate::api::{IntoPython, embedded};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
+use crate::export::opaque::{unwrap, wrap};
 use crate::interpreter::exit::{self, gate};
 use crate::object::{Handle, Object, Python};
 use crate::process::OnceCell;

@@ -25,7 +25,6 @@ pub(crate) mod awaitable;
 mod bridge;
 mod effects;
 mod link;
-mod opaque;
 mod relay;
 mod signal;
 mod task;

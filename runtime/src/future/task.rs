@@ -5,11 +5,12 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use super::bridge;
 use super::effects::{self, Starter};
 use super::link::{Link, Received};
 use super::relay::{self, Message};
-use super::{bridge, opaque};
 use crate::error::{Error, ErrorKind, Result};
+use crate::export::opaque;
 use crate::interpreter::exit::gate;
 use crate::object::{Handle, Object};
 

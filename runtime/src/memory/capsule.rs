@@ -3,9 +3,9 @@
 use std::any::{TypeId, type_name};
 use std::ffi::{CString, c_void};
 
-use super::pinned::Pinned;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
+use crate::export::pinned::Pinned;
 use crate::ffi::{PyCapsule_Destructor, PyObject};
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Object, Python};

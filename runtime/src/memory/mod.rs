@@ -4,6 +4,5 @@
 mod arrow;
 mod buffer;
 mod capsule;
-mod pinned;
 
 pub use buffer::{Array, Buffer, Element};

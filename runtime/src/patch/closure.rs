@@ -85,8 +85,8 @@ impl<'py, F> Body<F> {
     where
         F: Fn(Python<'py>, &Original, &[Object<'py>], Option<&Object<'py>>) -> Result<R>,
     {
-        // SAFETY: the caller's promise, and `Object` is a transparent pointer. `F` is `'static`, so
-        // it cannot keep the token.
+        // SAFETY: the thread is attached, `body` and `args` are alive, and `Object` is a transparent
+        // pointer. `F` is `'static`, so it cannot keep the token.
         unsafe {
             let args = std::slice::from_raw_parts(args.as_ptr().cast(), args.len());
             trampoline(null_mut(), |py| {

@@ -12,11 +12,10 @@ use crate::capi::CApi;
 use crate::capi::catalog::layouts;
 use crate::capi::wrapper::{borrowed, owned};
 use crate::error::{Error, Result};
-use crate::export::heap_type::{HeapType, value_of};
+use crate::export::heap_type::{HeapType, TypeSlot, value_of};
 use crate::ffi::{self, PyObject};
 use crate::interpreter::trampoline::trampoline;
 use crate::object::{Handle, Object, Python};
-use crate::process::OnceCell;
 use crate::symbol::guard::guarded;
 
 type Pointer = *mut PyObject;
@@ -43,7 +42,15 @@ struct Method {
 // SAFETY: `shortcut` points at a closure that is `Send + Sync`.
 unsafe impl Send for Method {}
 
-static CLASS: OnceCell<HeapType<Method>> = OnceCell::new();
+const SLOTS: &[TypeSlot] = &[
+    (ffi::Py_tp_new, refuse as _),
+    (ffi::Py_tp_descr_get, bind as _),
+    (ffi::Py_tp_call, call as _),
+];
+
+// SAFETY: each function has its slot's signature.
+static CLASS: HeapType<Method> =
+    unsafe { HeapType::new(c"python_capi.method", SLOTS, enable_vectorcall) };
 
 /// Wraps `callable` as a method. A `shortcut` must lead to the same closure.
 pub(super) fn new<'py>(callable: &Object<'py>, shortcut: Option<Shortcut>) -> Result<Object<'py>> {
@@ -56,26 +63,18 @@ pub(super) fn new<'py>(callable: &Object<'py>, shortcut: Option<Shortcut>) -> Re
         // SAFETY: that is where a built-in function keeps its vectorcall, or null. It never changes.
         unsafe { transmute::<*const (), Option<Vectorcall>>(with_exposed_provenance(load(field))) }
     });
-    let class = CLASS.get_or_try_init(py, || make_type(py))?;
     let method = Method {
         vectorcall: function_vectorcall.and(Some(forward)),
         function: callable.clone().unbind(),
         function_vectorcall,
         shortcut,
     };
-    class.instantiate(py, method)
+    CLASS.instantiate(py, method)
 }
 
 /// Whether [`new`] could have made `entry`.
 pub(super) fn is_method(entry: &Object<'_>) -> bool {
-    downcast(entry).is_some() || entry.is_exactly(CApi::symbols().PyInstanceMethod_Type())
-}
-
-#[inline]
-fn downcast<'a>(entry: &'a Object<'_>) -> Option<&'a Method> {
-    let is_instance = CLASS.get()?.class(entry.py()).as_ptr() == entry.type_ptr().cast();
-    // SAFETY: the type was just checked, and the result borrows `entry`.
-    is_instance.then(|| unsafe { value_of(entry.as_ptr()) })?
+    CLASS.value(entry).is_some() || entry.is_exactly(CApi::symbols().PyInstanceMethod_Type())
 }
 
 thread_local! {
@@ -90,8 +89,9 @@ thread_local! {
 /// The thread is attached, and these are the exposed addresses of a live type and live objects.
 #[inline]
 pub(super) unsafe fn call_closure(class: usize, name: &Handle, args: [usize; 2]) -> Option<usize> {
-    // SAFETY: the caller's promise. The builds whose lookup gives a borrowed reference have the
-    // GIL. `entry` keeps the closure alive even if it reverts itself.
+    // SAFETY: the thread is attached, and the type and the objects are alive. The builds whose lookup
+    // gives a borrowed reference have the GIL.
+    // `entry` keeps the closure alive even if it reverts itself.
     unsafe {
         let py = Python::assume_attached();
         let (class, name) = (with_exposed_provenance_mut(class), name.bind(py).as_ptr());
@@ -100,7 +100,7 @@ pub(super) unsafe fn call_closure(class: usize, name: &Handle, args: [usize; 2])
         } else {
             borrowed(py, raw!(_PyType_Lookup(class, name))?)
         }?;
-        let Shortcut { call, body } = downcast(&entry)?.shortcut?;
+        let Shortcut { call, body } = CLASS.value(&entry)?.shortcut?;
         IS_INSIDE.with(|is_inside| {
             (!is_inside.replace(true)).then(|| {
                 let result = call(body, &args.map(with_exposed_provenance_mut));
@@ -111,24 +111,18 @@ pub(super) unsafe fn call_closure(class: usize, name: &Handle, args: [usize; 2])
     }
 }
 
-fn make_type(py: Python<'_>) -> Result<HeapType<Method>> {
-    let slots = [
-        (ffi::Py_tp_new, refuse as *const ()),
-        (ffi::Py_tp_descr_get, bind as *const ()),
-        (ffi::Py_tp_call, call as *const ()),
-    ];
-    // SAFETY: each function has its slot's signature. No instance exists yet, and each will have
-    // its vectorcall just after its header. 3.8 has no way to say so in a spec.
+/// Completes [`CLASS`]. 3.8 has no way to say this in a spec.
+fn enable_vectorcall(made: &Object<'_>) -> Result<()> {
+    // SAFETY: no instance exists yet, and each will have its vectorcall just after its header.
     unsafe {
-        let made = HeapType::new(py, c"python_capi.method", 0, &slots)?;
         if let Some(offset) = layouts::TP_VECTORCALL_OFFSET.get() {
-            let class = Class::new(made.class(py))?;
+            let class = Class::new(made)?;
             store(class.address() + offset, class.offsets.object_type + WORD);
             let flags = ffi::Py_TPFLAGS_HAVE_VECTORCALL | ffi::Py_TPFLAGS_METHOD_DESCRIPTOR;
             class.set_flag(flags, true);
         }
-        Ok(made)
     }
+    Ok(())
 }
 
 fn refusal() -> Error {

@@ -2,11 +2,11 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Type;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, Lit, Type};
 
-use super::coroutine;
-use crate::class::model::{Class, Input, Member, Name, Parameter, Role};
+use super::{coroutine, default};
+use crate::class::model::{Class, Input, Kind, Member, Name, Parameter, Role};
 use crate::class::special_methods::{self, Expected, Special};
 use crate::class::types;
 
@@ -20,13 +20,13 @@ pub fn of(owner: &Owner<'_>, index: usize, member: &Member) -> TokenStream {
     let special = special_methods::find(&member.name.text).filter(|_| member.role == Role::Method);
     let count = member.parameters().count();
     let slots = Vec::from_iter((0..count).map(|index| format_ident!("__slot{index}")));
-    let bind = if member.parameters().any(Parameter::is_variadic) {
-        quote! {
-            let __slots = __call.bind_variadic::<#count>()?;
-            let [#(#slots),*] = __slots.each_ref().map(::core::option::Option::as_ref);
-        }
-    } else {
-        quote!(let [#(#slots),*] = __call.bind::<#count>()?;)
+    let variadics = match member.parameters().any(Parameter::is_variadic) {
+        true => quote!(&__call.variadics()?),
+        false => quote!(&__class::Variadics::NONE),
+    };
+    let bind = quote! {
+        let __variadics = #variadics;
+        let [#(#slots),*] = __call.bind::<#count>(__variadics)?;
     };
 
     // The value is borrowed last: converting an argument may run Python code that uses the instance.
@@ -60,7 +60,7 @@ pub fn of(owner: &Owner<'_>, index: usize, member: &Member) -> TokenStream {
             Input::Parameter(parameter) => {
                 let (pattern, held, argument) = holder(&parameter.ty, &local(parameter.ty.span()));
                 let is_operand = special.is_some_and(|special| special.is_operator);
-                let value = conversion(parameter, conversions.len(), &held, is_operand);
+                let value = conversion(parameter, index, conversions.len(), &held, is_operand);
                 conversions.push(quote!(let #pattern: #held = #value;));
                 argument
             }
@@ -104,7 +104,7 @@ pub fn of_implied_iter(owner: &Owner<'_>, index: usize, next: &Member, name: &st
         index,
         &member,
         &own_hint(),
-        &quote!(__call.bind::<0>()?; __call.receiver()),
+        &quote!(__call.bind::<0>(&__class::Variadics::NONE)?; __call.receiver()),
     )
 }
 
@@ -134,6 +134,7 @@ fn held_type(ty: &Type) -> TokenStream {
 
 fn conversion(
     parameter: &Parameter,
+    member: usize,
     index: usize,
     ty: &TokenStream,
     is_operand: bool,
@@ -149,21 +150,11 @@ fn conversion(
     } else {
         quote!(__call.argument::<#ty>(#index, #slot)?)
     };
-    match parameter.default.as_ref().map(default_value) {
-        Some(default) => quote!(if #slot.is_some() { #given } else { #default }),
-        None => given,
-    }
-}
-
-/// A string literal serves for a `String` or a `PathBuf` too.
-fn default_value(default: &Expr) -> TokenStream {
-    match default {
-        Expr::Lit(ExprLit {
-            lit: Lit::Str(text),
-            ..
-        }) => quote!(::core::convert::From::from(#text)),
-        _ => default.to_token_stream(),
-    }
+    let Some(default) = &parameter.default else {
+        return given;
+    };
+    let default = default::of(default, ty, member, index).value;
+    quote!(if #slot.is_some() { #given } else { #default })
 }
 
 /// The hint of the instance itself, whose class may be a subclass.
@@ -241,21 +232,28 @@ fn implement(
         }
     };
     let role = format_ident!("{}", format!("{:?}", member.role));
-    let parameters = member.parameters().map(description);
-    let defaults = defaults(member);
+    let (cells, parameters): (Vec<_>, Vec<_>) = (member.parameters().enumerate())
+        .map(|(position, parameter)| description(parameter, index, position))
+        .unzip();
+    let cells = (cells.into_iter().flatten()).map(|cell| quote!(#(#conditions)* #cell));
+    let positional = (member.parameters())
+        .filter(|it| matches!(it.kind, Kind::PositionalOnly | Kind::PositionalOrKeyword))
+        .count();
     quote! {
+        #(#cells)*
+
         #(#conditions)*
         impl __class::Body<#index> for #ty {
-            const SIGNATURE: &'static __class::Signature = &__class::Signature::new(#full_name, __class::Member {
-                name: #name,
-                doc: #doc,
+            const DESCRIPTION: &'static __class::Description = &__class::Description {
+                name: __class::Cow::Borrowed(#name),
+                full_name: __class::Cow::Borrowed(#full_name),
+                doc: __class::Cow::Borrowed(#doc),
                 role: __class::Role::#role,
                 is_async: #is_async,
-                parameters: &[#(#parameters),*],
+                parameters: __class::Cow::Borrowed(const { &[#(#parameters),*] }),
+                positional: #positional,
                 returns: #hint,
-            });
-
-            #defaults
+            };
 
             #[inline(always)]
             #[allow(clippy::let_unit_value, unused_mut)]
@@ -266,40 +264,28 @@ fn implement(
     }
 }
 
-fn description(parameter: &Parameter) -> TokenStream {
-    let (name, has_default) = (&parameter.name.text, parameter.default.is_some());
-    let (kind, ty) = (
-        format_ident!("{}", format!("{:?}", parameter.kind)),
-        held_type(&parameter.ty),
-    );
-    quote! {
+/// The static that keeps the parameter's default, if it needs one, and its `Parameter`.
+fn description(
+    parameter: &Parameter,
+    member: usize,
+    index: usize,
+) -> (Option<TokenStream>, TokenStream) {
+    let (name, ty) = (&parameter.name.text, held_type(&parameter.ty));
+    let kind = format_ident!("{}", format!("{:?}", parameter.kind));
+    let default = (parameter.default.as_ref()).map(|it| default::of(it, &ty, member, index));
+    let (cell, default) = match default {
+        Some(default::Default {
+            cell, description, ..
+        }) => (cell, quote!(Some(#description))),
+        None => (None, quote!(None)),
+    };
+    let description = quote! {
         __class::Parameter {
-            name: #name,
+            name: __class::Cow::Borrowed(#name),
             kind: __class::ParameterKind::#kind,
-            has_default: #has_default,
+            default: ::core::option::Option::#default,
             hint: <#ty as __class::Argument<'_, '_>>::TYPE_HINT,
         }
-    }
-}
-
-fn defaults(member: &Member) -> Option<TokenStream> {
-    let values = Vec::from_iter(member.parameters().filter_map(|parameter| {
-        let (ty, default) = (
-            held_type(&parameter.ty),
-            default_value(parameter.default.as_ref()?),
-        );
-        Some(match default.to_string().as_str() {
-            "None" => quote!(__py.none().ok()),
-            _ => quote!(__class::DefaultValue::<#ty>(|| #default).literal(__py)),
-        })
-    }));
-    (!values.is_empty()).then(|| {
-        quote! {
-            fn defaults(__py: __runtime::Python<'_>) -> ::std::vec::Vec<::core::option::Option<__runtime::Object<'_>>> {
-                #[allow(unused_imports)]
-                use __class::NoLiteral as _;
-                ::std::vec![#(#values),*]
-            }
-        }
-    })
+    };
+    (cell, description)
 }

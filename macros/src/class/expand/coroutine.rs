@@ -41,7 +41,7 @@ pub fn of(
     quote! {
         #(#owns)*
         let __suspended = __class::Suspended::new(__call);
-        #coroutine(__call.py(), __suspended.name(), async move {
+        #coroutine(__call.py(), __suspended.full_name(), async move {
             #(#borrows)*
             let #local = #function(#(#arguments),*).await;
             __suspended.finish(move |__call| { #result })

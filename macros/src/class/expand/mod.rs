@@ -2,6 +2,7 @@
 
 mod body;
 mod coroutine;
+mod default;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
@@ -63,8 +64,8 @@ pub fn class(class: &Class) -> TokenStream {
             members.push(next);
         }
     }
-    let entries = members.iter().enumerate().map(|(index, Member { conditions, .. })| {
-        quote!(#(#conditions)* __class::Entry::new::<Self, #index>())
+    let members = members.iter().enumerate().map(|(index, Member { conditions, .. })| {
+        quote!(#(#conditions)* __class::Member::new::<Self, #index>())
     });
     let (identity, fields) = (identity(&class.identity), fields(class));
     let mutable = (!frozen).then(|| quote!(impl __class::Mutable for #ty {}));
@@ -79,7 +80,7 @@ pub fn class(class: &Class) -> TokenStream {
                 use __class::NoDrop as _;
                 __class::DropProbe::<#ty>::IMPLEMENTS_DROP
             };
-            const ENTRIES: &'static [__class::Entry] = &[#(#entries),*];
+            const MEMBERS: &'static [__class::Member] = &[#(#members),*];
 
             #[inline]
             fn cell() -> &'static __class::ClassCell<Self> {
@@ -188,8 +189,7 @@ pub fn function(
     let items = quote! {
         impl __runtime::Export for #ty {
             fn add_to(__module: &__runtime::Object<'_>) -> __runtime::Result<()> {
-                static CELL: __class::FunctionCell = __class::FunctionCell::new();
-                CELL.add_to::<Self>(__module)
+                __class::add_function::<Self>(__module)
             }
         }
 

@@ -82,7 +82,7 @@ impl<'a, T: Definition> Shared<'a, T> {
     pub(super) unsafe fn new(object: &Object<'_>) -> Result<Self> {
         check_type::<T>(object)?;
         let (flag, value) = instance::parts::<T>(object.as_ptr());
-        // SAFETY: it is an instance of `T`, and the caller's promise.
+        // SAFETY: it is an instance of `T`, and outlives the borrow.
         let flag = flag.map(|flag| unsafe { &*flag });
         let counting = flag.filter(|_| instance::counts_borrows::<T>());
         if let Some(flag) = counting {
@@ -108,7 +108,7 @@ impl<'a, T: Definition> Exclusive<'a, T> {
         T: Mutable,
     {
         check_type::<T>(object)?;
-        // SAFETY: it is an instance of `T`, and the caller's promise.
+        // SAFETY: it is an instance of `T`, and outlives the borrow.
         unsafe { Self::of_instance(object.as_ptr()) }
             .map_err(|state| refusal(T::IDENTITY.name, state))
     }
@@ -124,7 +124,7 @@ impl<'a, T: Definition> Exclusive<'a, T> {
         let flag = flag
             .filter(|_| instance::counts_borrows::<T>())
             .ok_or(UNBORROWED + 1)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: an instance of `T` has its flag there, and this one lives for `'a`.
         let flag = unsafe { &*flag };
         flag.take()?;
         Ok(Self {

@@ -3,24 +3,19 @@
 use std::ptr;
 
 use super::borrow::{Exclusive, Shared};
-use super::conversion::Argument;
 use super::definition::{Definition, Mutable};
 use super::instance;
-use super::signature::Signature;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::export::function::arguments::Arguments;
+use crate::export::callable::arguments::{Arguments, Variadics};
+use crate::export::callable::conversion::Argument;
+use crate::export::callable::description::Description;
 use crate::object::{Object, Python};
 
 /// What the macros write for each member. `N` tells the members of one type apart.
 pub trait Body<const N: usize> {
     /// Its name and parameters.
-    const SIGNATURE: &'static Signature;
-
-    /// For each parameter with a default, that value if it can be a literal.
-    fn defaults(_py: Python<'_>) -> Vec<Option<Object<'_>>> {
-        Vec::new()
-    }
+    const DESCRIPTION: &'static Description;
 
     /// Converts the arguments, calls the Rust function, and converts its result.
     fn call<'py>(call: Call<'_, 'py>) -> Result<Object<'py>>;
@@ -29,8 +24,8 @@ pub trait Body<const N: usize> {
 /// The receiver and the arguments of a call.
 #[derive(Clone, Copy)]
 pub struct Call<'a, 'py> {
-    pub(super) signature: &'static Signature,
-    /// The instance of a method or a property, the module of a function, and otherwise the class.
+    pub(super) description: &'static Description,
+    /// The instance of a method or a property, the `__self__` of a function, and otherwise the class.
     pub(super) receiver: &'a Object<'py>,
     pub(super) arguments: Arguments<'a, 'py>,
 }
@@ -42,26 +37,18 @@ impl<'a, 'py> Call<'a, 'py> {
         self.receiver.py()
     }
 
-    /// The argument of each of the `N` parameters, if it was given.
-    #[inline(always)]
-    pub fn bind<const N: usize>(self) -> Result<[Option<&'a Object<'py>>; N]> {
-        let Arguments {
-            positional, names, ..
-        } = self.arguments;
-        if names.is_empty() && positional.len() <= self.signature.positional {
-            return Ok(std::array::from_fn(|index| positional.get(index)));
-        }
-        let mut slots = [None; N];
-        self.signature.assign(self.arguments, &mut slots)?;
-        Ok(slots)
+    /// What `*args` and `**kwargs` take.
+    pub fn variadics(self) -> Result<Variadics<'py>> {
+        self.description.variadics(self.py(), self.arguments)
     }
 
-    /// As [`bind`](Self::bind), for a function with `*args` or `**kwargs`.
-    pub fn bind_variadic<const N: usize>(self) -> Result<[Option<Object<'py>>; N]> {
-        let mut slots = [const { None }; N];
-        self.signature
-            .assign_variadic(self.py(), self.arguments, &mut slots)?;
-        Ok(slots)
+    /// The argument of each of the `N` parameters, or `None` where the default applies.
+    #[inline(always)]
+    pub fn bind<const N: usize>(
+        self,
+        variadics: &'a Variadics<'py>,
+    ) -> Result<[Option<&'a Object<'py>>; N]> {
+        self.description.bind(self.py(), self.arguments, variadics)
     }
 
     /// Converts the argument of the parameter at `index`.
@@ -71,8 +58,7 @@ impl<'a, 'py> Call<'a, 'py> {
         index: usize,
         given: Option<&'b Object<'py>>,
     ) -> Result<T> {
-        let given = given.ok_or_else(|| self.signature.missing(index))?;
-        T::from_argument(given).map_err(|error| self.signature.name_argument(index, error))
+        self.description.convert(index, given)
     }
 
     /// As [`argument`](Self::argument), with `None` for an operand that the operator does not take.
@@ -83,7 +69,7 @@ impl<'a, 'py> Call<'a, 'py> {
         given: Option<&'b Object<'py>>,
     ) -> Result<Option<T>> {
         match self.argument(index, given) {
-            Err(error) if given.is_some() && self.declines(&error) => Ok(None),
+            Err(error) if self.declines(&error) => Ok(None),
             outcome => outcome.map(Some),
         }
     }
@@ -93,7 +79,7 @@ impl<'a, 'py> Call<'a, 'py> {
     fn declines(self, error: &Error) -> bool {
         let is = |class| error.is(self.py(), class);
         is(CApi::PyExc_TypeError)
-            || matches!(self.signature.member.name, "__eq__" | "__ne__")
+            || matches!(&*self.description.name, "__eq__" | "__ne__")
                 && (is(CApi::PyExc_OverflowError) || is(CApi::PyExc_ValueError))
     }
 
@@ -129,7 +115,7 @@ impl<'a, 'py> Call<'a, 'py> {
         }
         Err(Error::other(format!(
             "{}() returned a reference to a value other than `self`; return a `Ref` or a new value",
-            self.signature.name
+            self.description.full_name
         )))
     }
 

@@ -1,62 +1,9 @@
-//! What an exported function can take and return.
+//! What an exported function can return.
 
-use crate::api::{FromPython, IntoPython, TypeHint};
+use crate::api::{IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
-
-/// The type of a parameter, which may borrow from its argument for `'a`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a parameter of a Python function",
-    note = "a parameter implements `FromPython`, or is `&str`, `&[u8]` or `&Object`; take a class as `Ref<T>` or `&T`"
-)]
-pub trait Argument<'a, 'py>: Sized {
-    /// Its type in a stub.
-    const TYPE_HINT: TypeHint;
-
-    /// Converts the argument.
-    fn from_argument(object: &'a Object<'py>) -> Result<Self>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<'py, T: FromPython<'py>> Argument<'_, 'py> for T {
-    const TYPE_HINT: TypeHint = <T as FromPython<'py>>::TYPE_HINT;
-
-    #[inline]
-    fn from_argument(object: &Object<'py>) -> Result<Self> {
-        T::from_python(object)
-    }
-}
-
-macro_rules! borrowed {
-    ($($ty:ty: $hint:expr, $borrow:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<'a, 'py> Argument<'a, 'py> for &'a $ty {
-            const TYPE_HINT: TypeHint = $hint;
-
-            #[inline]
-            fn from_argument(object: &'a Object<'py>) -> Result<Self> {
-                $borrow(object)
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<'a, 'py> Argument<'a, 'py> for Option<&'a $ty> {
-            const TYPE_HINT: TypeHint = TypeHint::union(&[$hint, TypeHint::NONE]);
-
-            #[inline]
-            fn from_argument(object: &'a Object<'py>) -> Result<Self> {
-                (!object.is_none()).then(|| $borrow(object)).transpose()
-            }
-        }
-    )*};
-}
-
-borrowed! {
-    str: TypeHint::STR, Object::as_str;
-    [u8]: TypeHint::new("bytes"), Object::as_bytes;
-    Object<'py>: <Object<'py> as FromPython<'py>>::TYPE_HINT, Ok;
-}
 
 /// What a function returns: a value that converts, or a `Result` of one.
 #[diagnostic::on_unimplemented(
@@ -163,37 +110,3 @@ impl<T, E: Into<Error>> Returns<T> for Result<T, E> {
         self.map_err(E::into)
     }
 }
-
-/// A parameter's default. `literal` is this type's method if `T` is [`Literal`], and else [`NoLiteral`]'s.
-pub struct DefaultValue<T>(pub fn() -> T);
-
-impl<T: Literal> DefaultValue<T> {
-    /// The default, to show in a signature.
-    pub fn literal<'py>(&self, py: Python<'py>) -> Option<Object<'py>> {
-        self.0().into_python(py).ok()
-    }
-}
-
-/// See [`DefaultValue`].
-pub trait NoLiteral {
-    /// Nothing: a signature shows `...`.
-    fn literal<'py>(&self, _py: Python<'py>) -> Option<Object<'py>> {
-        None
-    }
-}
-
-impl<T> NoLiteral for DefaultValue<T> {}
-
-/// A type whose values Python can write as literals.
-pub trait Literal: for<'py> IntoPython<'py> {}
-
-impl<T: Literal> Literal for Option<T> {}
-
-macro_rules! literals {
-    ($($ty:ty),*) => {$(impl Literal for $ty {})*};
-}
-
-literals!(
-    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, bool, char
-);
-literals!(&str, String, &[u8], Vec<u8>, std::path::PathBuf);

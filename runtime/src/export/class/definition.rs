@@ -4,9 +4,11 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::entry::Entry;
+use super::member::Member;
 use super::traverse::Fields;
 use super::{Class, instance, type_object};
+use crate::api::TypeHint;
+use crate::api::convert::type_hint::Form;
 use crate::error::Result;
 use crate::object::{Handle, Object, Python};
 use crate::process::OnceCell;
@@ -24,7 +26,7 @@ pub trait Definition: Send + Sync + Sized + 'static {
     /// Whether the type itself implements `Drop`, and so can use those fields as it is dropped.
     const IMPLEMENTS_DROP: bool;
     /// Its members.
-    const ENTRIES: &'static [Entry];
+    const MEMBERS: &'static [Member];
 
     /// Where its class is kept.
     fn cell() -> &'static ClassCell<Self>;
@@ -94,14 +96,14 @@ fn class<'py, T: Definition>(py: Python<'py>, module: &str) -> Result<&'py Objec
     let make = || type_object::new::<T>(py, T::IDENTITY.module.unwrap_or(module)).map(Handle::new);
     let class = cell.class.get_or_try_init(py, make)?.bind(py);
     if cell.has_constants.get().is_none() {
-        add_constants(class, T::ENTRIES, &cell.has_constants)?;
+        add_constants(class, T::MEMBERS, &cell.has_constants)?;
     }
     Ok(class)
 }
 
 /// Threads may do this side by side, so that classes with constants of each other cannot deadlock.
 #[cold]
-fn add_constants(class: &Object<'_>, entries: &[Entry], done: &OnceCell<()>) -> Result<()> {
+fn add_constants(class: &Object<'_>, members: &[Member], done: &OnceCell<()>) -> Result<()> {
     thread_local! {
         /// The addresses of the classes whose constants this thread is converting.
         static UNFINISHED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
@@ -120,7 +122,7 @@ fn add_constants(class: &Object<'_>, entries: &[Entry], done: &OnceCell<()>) -> 
     });
     let _finish = Finish;
     if is_nested == Ok(false) {
-        type_object::add_constants(class, entries)?;
+        type_object::add_constants(class, members)?;
         done.set(());
     }
     Ok(())
@@ -129,6 +131,11 @@ fn add_constants(class: &Object<'_>, entries: &[Entry], done: &OnceCell<()>) -> 
 /// The class object of `T`.
 pub fn class_object<T: Definition>(py: Python<'_>) -> Result<Object<'_>> {
     class::<T>(py, NO_MODULE).cloned()
+}
+
+/// The hint of a class or an enum that Rust defines. Only `stub` calls `class`.
+pub const fn class_hint(class: fn(Python<'_>) -> Result<Object<'_>>) -> TypeHint {
+    TypeHint(Form::Class(class))
 }
 
 /// A new instance, which owns `value`.

@@ -10,10 +10,11 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use super::borrow::{Exclusive, has_value};
 use super::definition::Definition;
-use super::{instance, type_object};
+use super::type_object;
 use crate::capi::CApi;
 use crate::error::Result;
-use crate::export::heap_type::HeapType;
+use crate::export::heap_type::class_of;
+use crate::export::opaque;
 use crate::ffi::{self, PyObject};
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object, Python};
@@ -49,7 +50,7 @@ pub(super) unsafe fn install<T: Definition>(instance: *mut PyObject) {
         return;
     };
     // SAFETY: the instance keeps its class alive, and every type has the slot at that offset.
-    let slot = unsafe { AtomicPtr::from_ptr(instance::class_of(instance).byte_add(offset).cast()) };
+    let slot = unsafe { AtomicPtr::from_ptr(class_of(instance).byte_add(offset).cast()) };
     if [null_mut(), call_del as *mut ()].contains(&slot.load(Relaxed)) {
         slot.store(finalize::<T> as *mut (), Relaxed);
     }
@@ -76,12 +77,9 @@ unsafe fn drop_value<T: Definition>(instance: Object<'_>) -> Result<()> {
     match unsafe { Exclusive::<T>::of_instance(instance.as_ptr()) } {
         Ok(value) => value.drop_value(),
         Err(state) if has_value(state) => {
-            static TYPE: OnceCell<HeapType<Retry>> = OnceCell::new();
             let py = instance.py();
-            // SAFETY: the type has no slots and no flags.
-            let make = || unsafe { HeapType::new(py, c"python_capi.Retry", 0, &[]) };
             let retry = Retry(Handle::new(instance), drop_value::<T>);
-            let garbage = py.list([TYPE.get_or_try_init(py, make)?.instantiate(py, retry)?])?;
+            let garbage = py.list([opaque::wrap(py, retry)?])?;
             CApi::PyList_Append(py, &garbage, &garbage)?;
         }
         Err(_) => {}

@@ -16,7 +16,7 @@ use super::definition::Definition;
 use super::{finalize, traverse};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::export::heap_type::{WORD, after_header, aligned, room_for};
+use crate::export::heap_type::{WORD, after_header, aligned, class_of, room_for};
 use crate::ffi::{self, Py_ssize_t, PyObject};
 use crate::interpreter::trampoline::{trampoline, unraisable};
 use crate::object::{Object, Python};
@@ -62,23 +62,13 @@ pub(super) fn parts<T: Definition>(instance: *mut PyObject) -> (Option<*const Fl
     (flag, aligned(words.wrapping_add(value_index::<T>())))
 }
 
-/// The real type of an instance, which is the last word of its header.
-///
-/// # Safety
-/// The instance has not been freed.
-#[inline]
-pub(super) unsafe fn class_of(instance: *mut PyObject) -> *mut PyObject {
-    // SAFETY: the caller's promise.
-    unsafe { after_header(instance).cast::<*mut PyObject>().sub(1).read() }
-}
-
 /// A new instance, which owns `value`.
 ///
 /// # Safety
 /// `class` is the class of `T`, or derives from it.
 #[inline]
 pub(super) unsafe fn new<'py, T: Definition>(class: &Object<'py>, value: T) -> Result<Object<'py>> {
-    // SAFETY: the caller's promise gives the layout. If the collector can see the zeroed instance,
+    // SAFETY: `class` has the layout of `T`'s. If the collector can see the zeroed instance,
     // it has a flag, which says that there is no value until there is.
     unsafe {
         let instance = CApi::PyType_GenericAlloc(class.py(), class, 0)?;
@@ -155,7 +145,7 @@ pub(super) unsafe extern "C" fn deallocate<T: Definition>(instance: *mut PyObjec
 /// This is the last step in deallocating an instance of `T`.
 #[inline]
 unsafe fn free<T: Definition>(py: Python<'_>, instance: *mut PyObject) {
-    // SAFETY: the caller's promise. Each branch uses the allocator that the real type does.
+    // SAFETY: nothing uses the instance after this. Each branch uses the allocator that the real type does.
     unsafe {
         let class = class_of(instance);
         if T::SUBCLASS && T::cell().get(py).is_some_and(|own| own.as_ptr() != class) {

@@ -3,13 +3,13 @@
 mod borrow;
 pub(crate) mod call;
 pub(crate) mod conversion;
+pub(crate) mod default;
 pub(crate) mod definition;
-pub(crate) mod entry;
 pub(crate) mod enumeration;
 mod finalize;
 mod instance;
+pub(crate) mod member;
 mod reference;
-pub(crate) mod signature;
 mod special_methods;
 #[cfg(feature = "async")]
 pub(crate) mod suspended;

@@ -5,10 +5,9 @@ use std::ops::{Deref, DerefMut};
 
 use super::Class;
 use super::borrow::{Exclusive, Shared};
-use super::definition::{Mutable, class_object};
+use super::definition::{Mutable, class_hint, class_object};
 use crate::api::{FromPython, IntoPython, TypeHint};
 use crate::error::Result;
-use crate::export::stub::description::class_hint;
 use crate::object::{Object, Python};
 
 /// A shared borrow of the Rust value in an instance of a [class](macro@crate::class).

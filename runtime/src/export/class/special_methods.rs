@@ -7,9 +7,10 @@
 use std::ffi::c_int;
 use std::ops::RangeInclusive;
 
-use super::entry::{Code, Entry};
+use super::member::{Code, Member};
 use crate::capi::CApi;
 use crate::error::Result;
+use crate::export::heap_type::TypeSlot;
 use crate::ffi;
 use crate::object::{Object, Python};
 
@@ -25,12 +26,12 @@ const SLOTS: [RangeInclusive<c_int>; 8] = [
     ffi::Py_nb_matrix_multiply..=ffi::Py_am_anext,
 ];
 
-/// The slots of a Python class that has the special methods among `entries`.
-pub(super) fn slots(py: Python<'_>, entries: &[Entry]) -> Result<Vec<(c_int, *const ())>> {
-    let methods = entries
+/// The slots of a Python class that has the special methods among `members`.
+pub(super) fn slots(py: Python<'_>, members: &[Member]) -> Result<Vec<TypeSlot>> {
+    let methods = members
         .iter()
-        .filter(|entry| matches!(entry.code, Code::Method(_)));
-    let names = methods.map(|entry| entry.signature.member.name);
+        .filter(|member| matches!(member.code, Code::Method(_)));
+    let names = methods.map(|member| &*member.description.name);
     let namespace = py.dict(
         names
             .filter(|name| name.starts_with("__"))

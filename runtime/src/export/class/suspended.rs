@@ -7,14 +7,14 @@ use std::ops::{Deref, DerefMut};
 use super::borrow::{Exclusive, Shared};
 use super::call::Call;
 use super::definition::{Definition, Mutable};
-use super::signature::Signature;
 use crate::error::Result;
-use crate::export::function::arguments::Arguments;
+use crate::export::callable::arguments::Arguments;
+use crate::export::callable::description::Description;
 use crate::object::{Handle, Object, Python};
 
 /// What is left of a [`Call`] once its arguments are converted.
 pub struct Suspended {
-    signature: &'static Signature,
+    description: &'static Description,
     /// As in a [`Call`].
     pub receiver: Handle,
 }
@@ -23,14 +23,14 @@ impl Suspended {
     /// Keeps what `finish` needs.
     pub fn new(call: Call<'_, '_>) -> Self {
         Self {
-            signature: call.signature,
+            description: call.description,
             receiver: call.receiver.clone().unbind(),
         }
     }
 
     /// The function's name, with that of its class.
-    pub fn name(&self) -> &'static str {
-        self.signature.name
+    pub fn full_name(&self) -> &'static str {
+        &self.description.full_name
     }
 
     /// Converts the function's result with `convert`.
@@ -40,9 +40,9 @@ impl Suspended {
     ) -> Result<Handle> {
         Python::attach(|py| {
             let call = Call {
-                signature: self.signature,
+                description: self.description,
                 receiver: self.receiver.bind(py),
-                arguments: Arguments::new(&[], &[]),
+                arguments: Arguments::default(),
             };
             convert(call).map(Object::unbind)
         })

@@ -11,6 +11,7 @@ use super::borrow::Exclusive;
 use super::definition::Definition;
 use super::{finalize, instance};
 use crate::error::Result;
+use crate::export::heap_type::class_of;
 use crate::ffi::{PyObject, visitproc};
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Python};
@@ -130,7 +131,7 @@ pub(super) unsafe extern "C" fn traverse<T: Definition>(
         }
         // Before 3.9 a subclass shows the class itself.
         if py.library().version() >= (3, 9) {
-            status = visit(instance::class_of(instance), argument);
+            status = visit(class_of(instance), argument);
         }
         let mut show = |handle: &Handle| {
             if status == 0 {

@@ -1,22 +1,20 @@
 //! Making a class object from its [`Definition`].
 
-use std::ffi::{c_int, c_ulong};
-use std::ptr::{null, null_mut};
+use std::ffi::c_ulong;
+use std::ptr::null;
 
 use super::definition::Definition;
-use super::entry::{self, Code, Entry, leak_text};
+use super::member::{self, Code, Member, leak_text};
 use super::{finalize, instance, special_methods, traverse};
 use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::capi::catalog::layouts;
 use crate::error::{Error, ErrorKind, Result};
-use crate::export::function::builtin::c_string;
-use crate::export::heap_type::{self, WORD};
-use crate::export::stub::registry;
+use crate::export::callable::builtin::c_string;
+use crate::export::callable::record;
+use crate::export::heap_type::{self, TypeSlot, WORD, change_namespace};
 use crate::ffi::{self, PyMemberDef};
 use crate::object::{Object, Python};
-
-type Slots = Vec<(c_int, *const ())>;
 
 /// Makes the class of `T`, with every member but its constants.
 pub(super) fn new<'py, T: Definition>(py: Python<'py>, module: &str) -> Result<Object<'py>> {
@@ -37,7 +35,7 @@ pub(super) fn new<'py, T: Definition>(py: Python<'py>, module: &str) -> Result<O
     }
     let (name, doc, size) = (T::IDENTITY.name, T::IDENTITY.doc, instance::size::<T>());
     // SAFETY: the slots are those of instances of that size.
-    unsafe { build(py, (module, name, doc), flags, size, slots, T::ENTRIES) }
+    unsafe { build(py, (module, name, doc), flags, size, slots, T::MEMBERS) }
 }
 
 /// # Safety
@@ -47,24 +45,26 @@ unsafe fn build<'py>(
     (module, name, doc): (&str, &str, &str),
     flags: c_ulong,
     size: usize,
-    mut slots: Slots,
-    entries: &'static [Entry],
+    mut slots: Vec<TypeSlot>,
+    members: &'static [Member],
 ) -> Result<Object<'py>> {
     let minor = py.library().version().minor();
     let full_name = leak_text(&format!("{module}.{name}"))?;
-    let constructor = entries.iter().find_map(|entry| match entry.code {
-        Code::Constructor(new, vectorcall) => Some((entry, new, vectorcall)),
+    let constructor = members.iter().find_map(|member| match member.code {
+        Code::Constructor(new, vectorcall) => Some((member, new, vectorcall)),
         _ => None,
     });
-    let heading = constructor.map_or(String::new(), |(entry, ..)| entry.heading(py, name));
-    let constructor_doc = constructor.map_or("", |(entry, ..)| entry.signature.member.doc);
+    let heading = constructor.map_or(String::new(), |(member, ..)| {
+        member.description.heading(py, name)
+    });
+    let constructor_doc = constructor.map_or("", |(member, ..)| &member.description.doc);
     let doc = [doc, constructor_doc].join("\n\n");
     let doc = doc.trim_matches('\n');
     // Before 3.10, making a type from a spec cuts one heading off its docstring.
     let full_doc = c_string(&(heading.repeat(if minor < 10 { 2 } else { 1 }) + doc))?;
 
     let weak_list = heap_type::measure_header(full_name)?;
-    let members = [c"__weaklistoffset__".as_ptr(), null()].map(|name| PyMemberDef {
+    let fields = [c"__weaklistoffset__".as_ptr(), null()].map(|name| PyMemberDef {
         name,
         r#type: ffi::Py_T_PYSSIZET,
         offset: weak_list as isize,
@@ -72,16 +72,16 @@ unsafe fn build<'py>(
         doc: null(),
     });
     if minor >= 9 {
-        slots.push((ffi::Py_tp_members, members.as_ptr().cast()));
+        slots.push((ffi::Py_tp_members, fields.as_ptr().cast()));
     }
-    let new = constructor.map_or(entry::refuse_construction as _, |(_, new, _)| new);
+    let new = constructor.map_or(member::refuse_construction as _, |(_, new, _)| new);
     slots.push((ffi::Py_tp_new, new as *const ()));
     slots.push((ffi::Py_tp_alloc, instance::refuse_allocation as *const ()));
     slots.push((ffi::Py_tp_doc, full_doc.as_ptr().cast()));
-    slots.extend(special_methods::slots(py, entries)?);
+    slots.extend(special_methods::slots(py, members)?);
 
-    // SAFETY: the caller's promise. Python copies the members and the docstring, and the type is
-    // still new when its fields are written, at offsets that are measured or verified.
+    // SAFETY: the slots suit instances of `size` bytes. Python copies `fields` and the docstring, and
+    // the type is still new when its fields are written, at offsets that are measured or verified.
     let class = unsafe {
         let class = heap_type::new_type(py, full_name, flags, size, &slots)?;
         if minor < 9 {
@@ -93,22 +93,21 @@ unsafe fn build<'py>(
             && let Some(offset) = layouts::TP_VECTORCALL.get()
         {
             let field = class.as_ptr().byte_add(offset);
-            field.cast::<entry::Vectorcall>().write(vectorcall);
+            field.cast::<member::Vectorcall>().write(vectorcall);
         }
         class
     };
     change_namespace(&class, |namespace| {
         special_methods::remove_wrappers(namespace)?;
         namespace.set_item("__doc__", Some(doc).filter(|doc| !doc.is_empty()))?;
-        for entry in [&entry::REFUSE_PICKLING].into_iter().chain(entries) {
-            if let Some(descriptor) = entry.descriptor(&class, entries)? {
-                namespace.set_item(entry.interned_name(py)?, descriptor)?;
+        for member in [&member::REFUSE_PICKLING].into_iter().chain(members) {
+            if let Some(descriptor) = member.descriptor(&class, members)? {
+                namespace.set_item(member.interned_name(py)?, descriptor)?;
             }
         }
-        Ok(())
+        let descriptions = members.iter().map(|member| member.description.clone());
+        record::write(namespace, descriptions.collect())
     })?;
-    let members = Vec::from_iter(entries.iter().map(|entry| entry.signature.member));
-    registry::record(&class, members.leak())?;
     Ok(class)
 }
 
@@ -144,10 +143,10 @@ pub(super) unsafe fn offset_of_word(
         })
 }
 
-pub(super) fn add_constants(class: &Object<'_>, entries: &[Entry]) -> Result<()> {
-    for entry in entries {
-        if let Code::Constant(make) = entry.code {
-            let (name, value) = (entry.interned_name(class.py())?, make(class)?);
+pub(super) fn add_constants(class: &Object<'_>, members: &[Member]) -> Result<()> {
+    for member in members {
+        if let Code::Constant(make) = member.code {
+            let (name, value) = (member.interned_name(class.py())?, make(class)?);
             // Another thread may have been first, and its value may be in use.
             change_namespace(class, |namespace| {
                 CApi::PyDict_SetDefault(class.py(), namespace, &name, &value).map(drop)
@@ -163,18 +162,4 @@ pub(super) fn set_module(class: &Object<'_>, module: &str) -> Result<()> {
         std::mem::forget(namespace.get_item("__module__")?);
         namespace.set_item("__module__", module.into_python(class.py())?)
     })
-}
-
-/// Changes the `dict` of an immutable type, as C extensions do.
-fn change_namespace<'py>(
-    class: &Object<'py>,
-    change: impl FnOnce(&Object<'py>) -> Result<()>,
-) -> Result<()> {
-    // SAFETY: the class is a heap type of ours, whose caches are emptied after the change. Its
-    // slots need no update: those of special methods look the method up at each call.
-    unsafe {
-        let namespace = CApi::PyObject_GenericGetDict(class.py(), class, null_mut())?;
-        let outcome = change(&namespace);
-        CApi::PyType_Modified(class.py(), class).and(outcome)
-    }
 }

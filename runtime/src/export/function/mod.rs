@@ -1,22 +1,25 @@
 //! Rust closures that Python can call.
 
-pub(crate) mod arguments;
-pub(crate) mod builtin;
+mod check;
 #[cfg(all(feature = "async", feature = "class"))]
 pub(crate) mod coroutine;
-mod owner;
 mod parameters;
-pub(crate) mod signature;
 
 pub use parameters::Params;
 
-#[cfg(feature = "class")]
-pub(crate) use owner::hints;
+use std::mem::transmute;
+use std::sync::Arc;
 
-use crate::api::IntoPython;
+use super::callable::arguments::{Arguments, vector_call};
+use super::callable::builtin;
+use super::callable::description::{
+    DefaultValue, Description, Parameter, ParameterKind as Kind, Role,
+};
+use super::pinned::Pinned;
+use crate::api::{IntoPython, TypeHint};
 use crate::error::{Error, Result};
+use crate::ffi::{Py_ssize_t, PyObject};
 use crate::object::{Object, Python};
-use signature::{Parameter, Signature};
 
 /// Describes a function that Python can call, and makes it from a closure. See [`Python::function`].
 ///
@@ -24,7 +27,7 @@ use signature::{Parameter, Signature};
 /// # python_capi::Python::attach(|py| {
 /// let host = py.new_module("host")?;
 /// let greet = py.function("greet").param("name").keyword_only().optional("mark", "!");
-/// greet.add_to(&host, |_py, (name, mark): (String, String)| Ok(name + &mark))?;
+/// greet.add_to(&host, |_py, (name, mark): (String, &str)| Ok(name + mark))?;
 /// py.run("import host; assert host.greet('Ada', mark='?') == 'Ada?'")?;
 /// # Ok(()) }).unwrap();
 /// ```
@@ -32,8 +35,11 @@ use signature::{Parameter, Signature};
 #[must_use = "nothing is made until `build` or `add_to`"]
 pub struct FunctionBuilder<'py> {
     py: Python<'py>,
-    signature: Signature,
+    name: String,
     doc: String,
+    parameters: Vec<Parameter>,
+    /// That of the next parameter.
+    kind: Kind,
     /// The first fault in the description, which `build` reports.
     fault: Option<Error>,
 }
@@ -56,8 +62,10 @@ impl<'py> Python<'py> {
     pub fn function(self, name: &str) -> FunctionBuilder<'py> {
         FunctionBuilder {
             py: self,
-            signature: Signature::new(name),
+            name: name.to_owned(),
             doc: String::new(),
+            parameters: Vec::new(),
+            kind: Kind::PositionalOrKeyword,
             fault: None,
         }
     }
@@ -75,20 +83,17 @@ impl<'py> FunctionBuilder<'py> {
     /// A name is an ASCII identifier, and no keyword of Python. Building refuses any other, since
     /// `inspect.signature` could not read it.
     pub fn param(mut self, name: &str) -> Self {
-        self.signature.parameters.push(Parameter {
-            name: name.to_owned(),
-            default: None,
-        });
+        self.push(name, self.kind, None);
         self
     }
 
     /// Names the next parameter and gives it a default. As in Python, every call shares that object.
     pub fn optional(mut self, name: &str, default: impl IntoPython<'py>) -> Self {
         match default.into_python(self.py) {
-            Ok(default) => self.signature.parameters.push(Parameter {
-                name: name.to_owned(),
-                default: Some(default.unbind()),
-            }),
+            Ok(default) => {
+                let default = DefaultValue::Object(Arc::new(default.unbind()));
+                self.push(name, self.kind, Some(default));
+            }
             Err(error) => _ = self.fault.get_or_insert(error),
         }
         self
@@ -96,10 +101,7 @@ impl<'py> FunctionBuilder<'py> {
 
     /// Makes the parameters that follow keyword-only, like `*` in Python.
     pub fn keyword_only(mut self) -> Self {
-        self.signature.positional = self
-            .signature
-            .positional
-            .min(self.signature.parameters.len());
+        self.kind = Kind::KeywordOnly;
         self
     }
 
@@ -114,24 +116,15 @@ impl<'py> FunctionBuilder<'py> {
         R: IntoPython<'py>,
         F: Fn(Python<'py>, P) -> Result<R> + Send + Sync + 'static,
     {
-        self.fault.map_or(Ok(()), Err)?;
-        self.signature.complete(self.py, P::COUNT)?;
-        let signature = self.signature;
-        let (name, doc) = (
-            signature.name.clone(),
-            signature.text(self.py).unwrap_or_default() + &self.doc,
-        );
-        let function = builtin::new(self.py, &name, &doc, move |py, arguments, names| {
-            let bound;
-            let arguments = if names.is_none() && signature.takes_as_they_are(arguments.len()) {
-                arguments
-            } else {
-                bound = signature.bind(py, arguments, names)?;
-                &bound
-            };
-            closure(py, P::from_arguments(arguments, &signature)?)?.into_python(py)
-        })?;
-        with_hints::<P, R>(function)
+        self.fault.take().map_or(Ok(()), Err)?;
+        let count = P::TYPE_HINTS.len();
+        if self.parameters.is_empty() {
+            (1..=count).for_each(|it| self.push(&format!("arg{it}"), Kind::PositionalOnly, None));
+        }
+        self.set_types(P::TYPE_HINTS)?;
+        self.finish(R::TYPE_HINT, move |py, description, given| {
+            closure(py, P::from_call(py, description, given)?)?.into_python(py)
+        })
     }
 
     /// Makes a function that takes anything, like `def f(*args, **kwargs)`.
@@ -146,7 +139,7 @@ impl<'py> FunctionBuilder<'py> {
     /// assert!(count.call_with((1, 2), [("c", 3)])?.eq(3)?);
     /// # Ok(()) }).unwrap();
     /// ```
-    pub fn build_variadic<R, F>(self, closure: F) -> Result<Object<'py>>
+    pub fn build_variadic<R, F>(mut self, closure: F) -> Result<Object<'py>>
     where
         R: IntoPython<'py>,
         F: Fn(Python<'py>, &[Object<'py>], Option<&Object<'py>>) -> Result<R>
@@ -154,27 +147,19 @@ impl<'py> FunctionBuilder<'py> {
             + Sync
             + 'static,
     {
-        self.fault.map_or(Ok(()), Err)?;
-        let name = &self.signature.name;
-        if !self.signature.parameters.is_empty() {
-            return Err(Error::value_error(format!(
-                "{name}() is variadic, so it cannot name parameters"
-            )));
+        self.fault.take().map_or(Ok(()), Err)?;
+        if !self.parameters.is_empty() {
+            return Err(self.refusal("is variadic, so it cannot name parameters"));
         }
-        let function = builtin::new(
-            self.py,
-            name,
-            &(signature::heading(name, "*args, **kwargs") + &self.doc),
-            move |py, arguments, names| {
-                let Some(names) = names else {
-                    return closure(py, arguments, None)?.into_python(py);
-                };
-                let names = arguments::items(names)?;
-                let given = arguments::Arguments::new(arguments, &names);
-                closure(py, given.positional, Some(&py.dict(given.keywords())?))?.into_python(py)
-            },
-        )?;
-        with_hints::<(), R>(function)
+        self.push("args", Kind::VarPositional, None);
+        self.push("kwargs", Kind::VarKeyword, None);
+        self.finish(R::TYPE_HINT, move |py, _, given| {
+            if given.names.is_empty() {
+                return closure(py, given.positional, None)?.into_python(py);
+            }
+            let keywords = py.dict(given.names.iter().zip(given.values))?;
+            closure(py, given.positional, Some(&keywords))?.into_python(py)
+        })
     }
 
     /// As [`build`](Self::build), and makes the function a member of `module`.
@@ -184,29 +169,86 @@ impl<'py> FunctionBuilder<'py> {
         R: IntoPython<'py>,
         F: Fn(Python<'py>, P) -> Result<R> + Send + Sync + 'static,
     {
-        let name = self.signature.name.clone();
+        let name = self.name.clone();
         let function = self.build(closure)?;
         function.setattr("__module__", module.getattr("__name__")?)?;
         module.setattr(&name, function)
     }
+
+    fn push(&mut self, name: &str, kind: Kind, default: Option<DefaultValue>) {
+        self.parameters.push(Parameter {
+            name: name.to_owned().into(),
+            kind,
+            default,
+            hint: TypeHint::ANY,
+        });
+    }
+
+    /// Gives each parameter the hint of the closure's, and checks them.
+    fn set_types(&mut self, hints: &[TypeHint]) -> Result<()> {
+        let (named, taken) = (self.parameters.len(), hints.len());
+        if named != taken {
+            let fault = format!("names {named} parameters, but its closure takes {taken}");
+            return Err(self.refusal(&fault));
+        }
+        for (index, &hint) in hints.iter().enumerate() {
+            self.parameters[index].hint = hint;
+            let earlier = &self.parameters[..index];
+            if let Some(fault) = check::fault_in(self.py, &self.parameters[index], earlier)? {
+                return Err(self.refusal(&fault));
+            }
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, fault: &str) -> Error {
+        Error::value_error(format!("{}() {fault}", self.name))
+    }
+
+    fn finish<B>(self, returns: TypeHint, body: B) -> Result<Object<'py>>
+    where
+        B: Fn(Python<'py>, &'py Description, Arguments<'py, 'py>) -> Result<Object<'py>>
+            + Send
+            + Sync
+            + 'static,
+    {
+        let kinds = self.parameters.iter().map(|parameter| parameter.kind);
+        let description = Description {
+            name: self.name.clone().into(),
+            full_name: self.name.into(),
+            doc: self.doc.into(),
+            role: Role::Function,
+            is_async: false,
+            positional: kinds.filter(|&kind| kind < Kind::VarPositional).count(),
+            parameters: self.parameters.into(),
+            returns,
+        };
+        let state = Pinned::new((description.clone(), body));
+        // SAFETY: that is the state which `call` reads.
+        unsafe { builtin::new(self.py, &description, call::<B>, state) }
+    }
 }
 
-/// Notes the types of a function that was just made, for its stub.
-#[inline]
-#[cfg_attr(not(feature = "class"), allow(clippy::extra_unused_type_parameters))]
-fn with_hints<'py, P: Params<'py>, R: IntoPython<'py>>(
-    function: Object<'py>,
-) -> Result<Object<'py>> {
-    #[cfg(feature = "class")]
-    {
-        let hints = &const {
-            owner::Hints {
-                parameters: P::TYPE_HINTS,
-                returns: R::TYPE_HINT,
-            }
-        };
-        // SAFETY: the function is new, and has been given to no other code.
-        unsafe { owner::set_hints(&function, hints) }?;
+/// Runs `B`. It gets the token and the arguments of each later call as if they lasted for `'py`.
+unsafe extern "C" fn call<'py, B>(
+    owner: *mut PyObject,
+    start: *const *mut PyObject,
+    count: Py_ssize_t,
+    names: *mut PyObject,
+) -> *mut PyObject
+where
+    B: Fn(Python<'py>, &'py Description, Arguments<'py, 'py>) -> Result<Object<'py>> + 'static,
+{
+    // SAFETY: Python makes this vector call attached, and keeps the owner and the arguments alive
+    // through it. `B` is `'static`, so it has nowhere to keep anything that carries `'py` longer.
+    unsafe {
+        vector_call(start, count, names, |py, given| {
+            let (description, body) = builtin::state::<(Description, B)>(owner);
+            body(
+                py,
+                description,
+                transmute::<Arguments<'_, 'py>, Arguments<'py, 'py>>(given),
+            )
+        })
     }
-    Ok(function)
 }

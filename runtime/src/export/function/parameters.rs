@@ -1,18 +1,29 @@
 //! The typed arguments of a closure.
 
-use super::signature::Signature;
+use crate::api::TypeHint;
 use crate::api::convert::tuple::for_each_tuple;
-use crate::api::{FromPython, TypeHint};
 use crate::error::Result;
-use crate::object::Object;
+use crate::export::callable::arguments::{Arguments, Variadics};
+use crate::export::callable::conversion::Argument;
+use crate::export::callable::description::Description;
+use crate::object::Python;
 
-/// A closure's arguments: `()`, or a tuple of up to twelve types that implement [`FromPython`].
+/// A closure's arguments: `()`, or a tuple of up to twelve types. Each implements
+/// [`FromPython`](crate::FromPython), or is `&str`, `&[u8]`, `&Object` or an `Option` of one of those.
 ///
 /// ```
 /// # python_capi::Python::attach(|py| {
 /// py.function("none").build(|_py, ()| Ok(0))?;
 /// py.function("one").build(|_py, (x,): (f64,)| Ok(-x))?;
-/// py.function("two").build(|_py, (text, times): (String, usize)| Ok(text.repeat(times)))?;
+/// py.function("two").build(|_py, (text, times): (&str, usize)| Ok(text.repeat(times)))?;
+/// # Ok(()) }).unwrap();
+/// ```
+///
+/// A borrowed argument cannot outlive its call:
+///
+/// ```compile_fail
+/// # python_capi::Python::attach(|py| {
+/// py.function("keep").build(|_py, (text,): (&'static str,)| Ok(text.len()))?;
 /// # Ok(()) }).unwrap();
 /// ```
 #[diagnostic::on_unimplemented(
@@ -22,33 +33,28 @@ pub trait Params<'py>: Sealed<'py> {}
 impl<'py, T: Sealed<'py>> Params<'py> for T {}
 
 pub trait Sealed<'py>: Sized {
-    const COUNT: usize;
+    /// One for each parameter.
     const TYPE_HINTS: &'static [TypeHint];
-    /// `arguments` has `COUNT` objects.
-    fn from_arguments(arguments: &[Object<'py>], signature: &Signature) -> Result<Self>;
-}
-
-impl<'py> Sealed<'py> for () {
-    const COUNT: usize = 0;
-    const TYPE_HINTS: &'static [TypeHint] = &[];
-
-    #[inline]
-    fn from_arguments(_arguments: &[Object<'py>], _signature: &Signature) -> Result<Self> {
-        Ok(())
-    }
+    fn from_call(
+        py: Python<'py>,
+        function: &'py Description,
+        given: Arguments<'py, 'py>,
+    ) -> Result<Self>;
 }
 
 macro_rules! tuples {
     ($($ty:ident $index:tt),*) => {
-        impl<'py, $($ty: FromPython<'py>),*> Sealed<'py> for ($($ty,)*) {
-            const COUNT: usize = [$($index),*].len();
+        impl<'py, $($ty: Argument<'py, 'py>),*> Sealed<'py> for ($($ty,)*) {
             const TYPE_HINTS: &'static [TypeHint] = &[$($ty::TYPE_HINT),*];
 
             #[inline]
-            fn from_arguments(arguments: &[Object<'py>], signature: &Signature) -> Result<Self> {
-                Ok(($(arguments[$index].extract::<$ty>().map_err(|error| signature.name_argument($index, error))?,)*))
+            fn from_call(py: Python<'py>, function: &'py Description, given: Arguments<'py, 'py>) -> Result<Self> {
+                const COUNT: usize = <[usize]>::len(&[$($index),*]);
+                let _bound = function.bind::<COUNT>(py, given, &Variadics::NONE)?;
+                Ok(($(function.convert::<$ty>($index, _bound[$index])?,)*))
             }
         }
     };
 }
+tuples!();
 for_each_tuple!(tuples);

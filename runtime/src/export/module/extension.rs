@@ -91,7 +91,7 @@ pub unsafe fn exec_extension(module: *mut PyObject, init: fn(&Object<'_>) -> Res
         let message = "this extension works only in the main interpreter".to_owned();
         Error::deferred(CApi::PyExc_ImportError, "ImportError", message)
     };
-    // SAFETY: the caller's promises.
+    // SAFETY: the import system calls this with the GIL, and lends the new module.
     unsafe {
         trampoline(-1, |_| {
             // Before 3.12 a sub-interpreter's thread does not look attached, and attaching would deadlock.

@@ -1,16 +1,22 @@
 //! A module's type stub. This file hands what Rust knows to `writer.py`, which reads the rest from
 //! the live objects and writes the text.
 
-pub(crate) mod description;
-pub(crate) mod registry;
-
+use super::callable::description::{Description, Parameter, ParameterKind as Kind};
+use super::callable::{record, text};
 use crate::api::convert::type_hint::Form;
-use crate::api::{IntoPython, TypeHint};
+use crate::api::{IntoPython, TypeHint, embedded};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::export::function;
 use crate::object::{Object, Python};
-use description::{Member, Parameter};
+
+/// The kinds, by the numbers that `inspect` gives them.
+const KINDS: [Kind; 5] = [
+    Kind::PositionalOnly,
+    Kind::PositionalOrKeyword,
+    Kind::VarPositional,
+    Kind::KeywordOnly,
+    Kind::VarKeyword,
+];
 
 /// The text of the module's type stub, its `.pyi` file. Needs the feature `class`.
 ///
@@ -18,7 +24,7 @@ use description::{Member, Parameter};
 /// # python_capi::Python::attach(|py| {
 /// let host = py.new_module("host")?;
 /// let repeat = py.function("repeat").param("text").optional("times", 2);
-/// repeat.add_to(&host, |_py, (text, times): (String, usize)| Ok(text.repeat(times)))?;
+/// repeat.add_to(&host, |_py, (text, times): (&str, usize)| Ok(text.repeat(times)))?;
 ///
 /// let stub = python_capi::stub(&host)?;
 /// assert_eq!(stub, "def repeat(text: str, times: int = 2) -> str: ...\n");
@@ -34,29 +40,30 @@ pub fn stub(module: &Object<'_>) -> Result<String> {
     if !module.is_a(CApi::symbols().PyModule_Type()) {
         return Err(Error::expected("a module", module));
     }
-    let members_of = py
-        .function("members_of")
-        .build(|_, (object,): (Object<'_>,)| {
-            Ok(registry::find(&object).map(|all| Vec::from_iter(all.iter().map(Plain))))
+    let rust = py.empty_module("python_capi")?;
+    py.function("members_in")
+        .add_to(&rust, |py, (namespace,)| {
+            let members = record::read(namespace)?;
+            members
+                .map(|all| py.list(all.iter().map(Plain)))
+                .transpose()
         })?;
-    let hints_of = py
-        .function("hints_of")
-        .build(|_, (object,): (Object<'_>,)| {
-            Ok(function::hints(&object)?.map(|hints| {
-                let parameters = Vec::from_iter(hints.parameters.iter().map(Plain));
-                (parameters, Plain(&hints.returns))
-            }))
+    py.function("literal")
+        .add_to(&rust, |_, (value,)| Ok(text::literal(Some(value))))?;
+    py.function("parameter_list")
+        .add_to(&rust, |_, (words,): (Vec<(usize, String)>,)| {
+            Ok(text::parameter_list(
+                words.into_iter().map(|(kind, word)| (KINDS[kind], word)),
+            ))
         })?;
-    let namespace = py.dict([("__name__", "python_capi")])?;
-    py.run_in(include_str!("writer.py"), &namespace, None)?;
-    let write = namespace.get_item("write")?;
-    write.call((module, members_of, hints_of))?.extract()
+    let globals = embedded::run(py, "stub", include_str!("writer.py"), &[])?;
+    globals.get_item("write")?.call((module, rust))?.extract()
 }
 
 /// Converts a description to the tuples that `writer.py` reads.
-struct Plain<T: 'static>(&'static T);
+struct Plain<'a, T>(&'a T);
 
-impl<'py> IntoPython<'py> for Plain<TypeHint> {
+impl<'py> IntoPython<'py> for Plain<'_, TypeHint> {
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         let (head, arguments) = match self.0.0 {
             Form::Expression(text) => return text.into_python(py),
@@ -68,28 +75,20 @@ impl<'py> IntoPython<'py> for Plain<TypeHint> {
     }
 }
 
-impl<'py> IntoPython<'py> for Plain<Parameter> {
+impl<'py> IntoPython<'py> for Plain<'_, Parameter> {
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         let Self(parameter) = self;
         let (kind, hint) = (parameter.kind as u8, Plain(&parameter.hint));
-        (parameter.name, kind, parameter.has_default, hint).into_python(py)
+        (&*parameter.name, kind, parameter.default_text(py), hint).into_python(py)
     }
 }
 
-impl<'py> IntoPython<'py> for Plain<Member> {
+impl<'py> IntoPython<'py> for Plain<'_, Description> {
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         let Self(member) = self;
         let role = format!("{:?}", member.role);
         let parameters = py.list(member.parameters.iter().map(Plain))?;
-        let returns = Plain(&member.returns);
-        (
-            member.name,
-            member.doc,
-            role,
-            member.is_async,
-            parameters,
-            returns,
-        )
-            .into_python(py)
+        let (name, doc, returns) = (&*member.name, &*member.doc, Plain(&member.returns));
+        (name, doc, role, member.is_async, parameters, returns).into_python(py)
     }
 }

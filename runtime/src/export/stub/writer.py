@@ -6,27 +6,18 @@ import builtins
 import enum
 import inspect
 import keyword
-import math
 import re
 import sys
 import unicodedata
-from inspect import Parameter
-from types import ModuleType
-from typing import Any, Callable, Iterable, Iterator, NamedTuple
+from types import FunctionType, ModuleType
+from typing import Any, Iterator, NamedTuple
 
 # A type expression, a class, or a pair of a generic class's name (or "|") and a list of hints.
 Hint = Any
 ANY = "typing.Any"
 SELF = "typing_extensions.Self"
 
-KINDS = (
-    Parameter.POSITIONAL_ONLY,
-    Parameter.POSITIONAL_OR_KEYWORD,
-    Parameter.VAR_POSITIONAL,
-    Parameter.KEYWORD_ONLY,
-    Parameter.VAR_KEYWORD,
-)
-STARS: dict[object, str] = {Parameter.VAR_POSITIONAL: "*", Parameter.VAR_KEYWORD: "**"}
+POSITIONAL_ONLY, POSITIONAL_OR_KEYWORD, VAR_POSITIONAL, KEYWORD_ONLY, VAR_KEYWORD = range(5)
 # Every module has these, and type checkers know it.
 IMPLICIT = re.compile(r"__(name|doc|package|loader|spec|file|path|cached|builtins|annotations)__")
 STRING_OR_NAME = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\b([^\W\d][\w.]*)""")
@@ -40,13 +31,14 @@ TPFLAGS_BASETYPE = 1 << 10
 
 
 class Member(NamedTuple):
-    """A `Member` of `description.rs`."""
+    """A `Description` of `description.rs`."""
 
     name: str
     doc: str
     role: str
     is_async: bool
-    parameters: list[tuple[str, int, bool, Hint]]
+    # The name, kind, default as text, and type of each.
+    parameters: list[tuple[str, int, str | None, Hint]]
     returns: Hint
 
 
@@ -71,12 +63,6 @@ def omitted(name: object) -> list[str]:
     return [f"# Left out, since Python code cannot spell the name: {name!a}"]
 
 
-def literal(value: object) -> str:
-    if type(value) is float and math.isfinite(value):
-        return repr(value)
-    return ascii(value) if type(value) in (type(None), bool, int, str, bytes) else "..."
-
-
 def docstring(doc: object) -> list[str]:
     """The lines of a literal whose value is the text, whatever characters it has."""
     if not isinstance(doc, str) or not doc.strip():
@@ -90,13 +76,6 @@ def block(heading: str, body: list[str]) -> list[str]:
     if not body:
         return [f"{heading}: ..."]
     return [f"{heading}:", *(line and f"    {line}" for line in body)]
-
-
-def live_parameters(function: Any) -> list[Parameter] | None:
-    try:
-        return list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError):
-        return None
 
 
 def alternatives(hint: Hint) -> list[Hint]:
@@ -117,12 +96,9 @@ def item_hint(collection: Hint) -> Hint:
 class Writer:
     """Declares one module's members, and gathers the imports that they need."""
 
-    def __init__(
-        self, module: ModuleType, members_of: Callable[[object], Any], hints_of: Callable[..., Any]
-    ) -> None:
+    def __init__(self, module: ModuleType, rust: Any) -> None:
         self.module = module
-        self.members_of = members_of
-        self.hints_of = hints_of
+        self.rust = rust
         self.values = {
             name: value
             for name, value in vars(module).copy().items()
@@ -141,6 +117,11 @@ class Writer:
             # A class that is here under several names is defined under its own.
             if is_ours and (value not in self.classes or name == value.__name__):
                 self.classes[value] = name
+
+    def members_of(self, holder: object) -> list[Member] | None:
+        """What Rust recorded in a class, or in a function's `__self__`."""
+        members = self.rust.members_in(vars(holder))
+        return None if members is None else [Member(*member) for member in members]
 
     def is_defined_here(self, cls: type) -> bool:
         """A class that claims a parent package is ours too: the package imports it from here."""
@@ -210,98 +191,73 @@ class Writer:
             return cls
         return VALUE_HINTS.get(cls, ANY)
 
-    def parameter_list(self, parameters: Iterable[Parameter]) -> str:
-        words: list[str] = []
-        slash, has_star = 0, False
-        for parameter in parameters:
-            if parameter.kind == Parameter.KEYWORD_ONLY and not has_star:
-                words.append("*")
-            has_star = parameter.kind >= Parameter.VAR_POSITIONAL
-            if parameter.kind == Parameter.POSITIONAL_ONLY:
-                slash = len(words) + 1
-            word = STARS.get(parameter.kind, "") + parameter.name
-            if parameter.annotation is not Parameter.empty:
-                word += f": {self.spell(parameter.annotation)}"
-            if parameter.default is not Parameter.empty:
-                word += f" = {literal(parameter.default)}"
-            words.append(word)
-        if slash:
-            words.insert(slash, "/")
-        return ", ".join(words)
-
-    def define(self, member: Member, parameters: list[Parameter]) -> list[str]:
+    def define(self, member: Member, receiver: str | None = None) -> list[str]:
+        words = []
+        if receiver:
+            while any(name == receiver for name, *_ in member.parameters):
+                receiver += "_"
+            words.append((POSITIONAL_OR_KEYWORD, receiver))
+        for name, kind, default, hint in member.parameters:
+            spelt = self.spell(item_hint(hint) if kind in (VAR_POSITIONAL, VAR_KEYWORD) else hint)
+            words.append((kind, f"{name}: {spelt}" + (f" = {default}" if default else "")))
         start = "async def" if member.is_async else "def"
-        signature = f"({self.parameter_list(parameters)}) -> {self.spell(member.returns)}"
+        signature = f"({self.rust.parameter_list(words)}) -> {self.spell(member.returns)}"
         return block(f"{start} {member.name}{signature}", docstring(member.doc))
 
-    def recorded(self, member: Member, live: object, receiver: str | None = None) -> list[str]:
-        """A function or method of the macros. `live` has the values of its defaults."""
-        defaults = {each.name: each.default for each in live_parameters(live) or ()}
+    def describe(self, function: Any) -> Member:
+        """What Rust recorded of a function, or else what `inspect` finds."""
+        # An `async fn` is a wrapper that only passes for a function.
+        wrapped = None if type(function) is FunctionType else getattr(function, "__wrapped__", None)
+        owner = getattr(wrapped or function, "__self__", None)
+        members = self.members_of(owner) if isinstance(owner, ModuleType) else None
+        if members:
+            return members[0]
+        try:
+            signature = inspect.signature(function)
+        except (TypeError, ValueError):
+            signature = inspect.signature(lambda *args, **kwargs: None)
         parameters = [
-            Parameter(
-                name,
-                KINDS[kind],
-                default=defaults.get(name, ...) if has_default else Parameter.empty,
-                annotation=item_hint(hint) if KINDS[kind] in STARS else hint,
-            )
-            for name, kind, has_default, hint in member.parameters
+            (name, int(p.kind), None if p.default is p.empty else self.rust.literal(p.default), ANY)
+            for name, p in signature.parameters.items()
         ]
-        if receiver:
-            while any(parameter.name == receiver for parameter in parameters):
-                receiver += "_"
-            parameters.insert(0, Parameter(receiver, Parameter.POSITIONAL_OR_KEYWORD))
-        return self.define(member, parameters)
+        is_async = inspect.iscoroutinefunction(function)
+        return Member("", function.__doc__ or "", "Function", is_async, parameters, ANY)
 
-    def function(self, name: str, function: object) -> list[str]:
-        members = self.members_of(function)
-        if members is not None:
-            return self.recorded(Member(*members[0])._replace(name=name), function)
-        hints, returns = self.hints_of(function) or ([], ANY)
-        parameters = live_parameters(function)
-        if parameters is None:
-            parameters = [Parameter("args", KINDS[2]), Parameter("kwargs", KINDS[4])]
-            hints = []
-        hints = hints or [ANY] * len(parameters)
-        parameters = [each.replace(annotation=hint) for each, hint in zip(parameters, hints)]
-        doc, is_async = function.__doc__ or "", inspect.iscoroutinefunction(function)
-        return self.define(Member(name, doc, "Function", is_async, [], returns), parameters)
-
-    def method(self, cls: type, member: Member) -> list[str]:
+    def method(self, member: Member) -> list[str]:
         name, role = member.name, member.role
         if role == "Constructor":
-            return self.recorded(member._replace(returns=SELF), cls, "cls")
+            return self.define(member._replace(returns=SELF), "cls")
         if role == "Constant":
             return [f"{name}: {self.spell(('typing.ClassVar', [member.returns]))}"]
         if role == "Getter":
-            return [f"@{self.spell('property')}", *self.recorded(member, None, "self")]
+            return [f"@{self.spell('property')}", *self.define(member, "self")]
         if role == "Setter":
             setter = member._replace(doc="", returns="None")
-            return [f"@{name}.setter", *self.recorded(setter, None, "self")]
-        live = getattr(cls, name, None)
+            return [f"@{name}.setter", *self.define(setter, "self")]
         if role == "StaticMethod":
-            return [f"@{self.spell('staticmethod')}", *self.recorded(member, live)]
+            return [f"@{self.spell('staticmethod')}", *self.define(member)]
         if role == "ClassMethod":
-            return [f"@{self.spell('classmethod')}", *self.recorded(member, live, "cls")]
+            return [f"@{self.spell('classmethod')}", *self.define(member, "cls")]
         if name in ("__eq__", "__ne__"):
             # An operand of another type is no error here: Python falls back on identity.
             member = member._replace(parameters=[(*p[:3], "object") for p in member.parameters])
-        return self.recorded(member, live, "self")
+        return self.define(member, "self")
 
     def methods(self, cls: type, members: list[Member]) -> Iterator[str]:
         if not any(member.role == "Constructor" for member in members):
             # No value has this type, so a checker refuses every call.
-            never = [("no_constructor", 0, False, "typing.NoReturn")]
-            members = [Member("__new__", "", "Constructor", False, never, SELF), *members]
+            never = ("no_constructor", POSITIONAL_ONLY, None, "typing.NoReturn")
+            members = [Member("__new__", "", "Constructor", False, [never], SELF), *members]
         getters = {member.name for member in members if member.role == "Getter"}
         setters = {member.name: member for member in members if member.role == "Setter"}
         for member in members:
             if not is_name(member.name):
                 yield from omitted(member.name)
             elif member.role != "Setter":
-                yield from self.method(cls, member)
+                yield from self.method(member)
                 # A setter must follow its getter directly.
                 if member.name in setters:
-                    yield from self.method(cls, setters[member.name])
+                    yield from self.method(setters[member.name])
             elif member.name not in getters:
                 yield f"{member.name}: {self.spell(member.parameters[0][3])}"
         if cls.__hash__ is None:
@@ -313,7 +269,7 @@ class Writer:
         if issubclass(cls, enum.Enum):
             for name, variant in cls.__members__.items():
                 if is_name(name):
-                    yield f"{name} = {literal(variant.value)}"
+                    yield f"{name} = {self.rust.literal(variant.value)}"
                     yield from docstring(vars(variant).get("__doc__"))
                 else:
                     yield from omitted(name)
@@ -335,9 +291,8 @@ class Writer:
             decorators.append("typing_extensions.disjoint_base")
         lines = [f"@{self.spell(decorator)}" for decorator in decorators]
         bases = ", ".join(self.spell(base) for base in cls.__bases__ if base is not object)
-        members = [Member(*member) for member in recorded or ()]
         self.class_scope = {*vars(cls), *getattr(cls, "__members__", ())}
-        body = list(self.class_body(cls, members))
+        body = list(self.class_body(cls, recorded or []))
         self.class_scope = set()
         return lines + block(f"class {self.classes[cls]}" + (bases and f"({bases})"), body)
 
@@ -345,7 +300,7 @@ class Writer:
         if not is_name(name):
             return omitted(name)
         if name == "__all__" and isinstance(value, (list, tuple)):
-            return [f"__all__ = [{', '.join(map(literal, value))}]"]
+            return [f"__all__ = [{', '.join(map(self.rust.literal, value))}]"]
         if isinstance(value, type):
             if self.classes.get(value) == name:
                 return self.define_class(value)
@@ -355,8 +310,8 @@ class Writer:
             if child == name:
                 # Only this form makes an import public.
                 return [(parent and f"from {parent} ") + f"import {name} as {name}"]
-        if inspect.isbuiltin(value) or inspect.isfunction(value) or self.members_of(value):
-            return self.function(name, value)
+        if inspect.isbuiltin(value) or inspect.isfunction(value):
+            return self.define(self.describe(value)._replace(name=name))
         return [f"{name}: {self.spell(self.value_hint(value))}"]
 
     def import_lines(self) -> list[str]:
@@ -366,11 +321,9 @@ class Writer:
         return [f"from {module} import {', '.join(names)}" for module, names in by_module.items()]
 
 
-def write(
-    module: ModuleType, members_of: Callable[[object], Any], hints_of: Callable[[object], Any]
-) -> str:
-    """The stub. The two functions give what Rust knows of an object, or `None`."""
-    writer = Writer(module, members_of, hints_of)
+def write(module: ModuleType, rust: Any) -> str:
+    """The stub. `rust` has the functions that `mod.rs` makes."""
+    writer = Writer(module, rust)
     parts = [writer.declare(name, value) for name, value in writer.values.items()]
     while writer.pending:
         parts.append(writer.define_class(writer.pending.pop(0)))

@@ -1,8 +1,5 @@
 //! The Python objects that offer Rust's Arrow data.
 
-use std::ffi::CStr;
-use std::ptr::{null, null_mut};
-
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
 use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchIterator, StructArray};
 use arrow_schema::{DataType, Field, Schema};
@@ -10,14 +7,34 @@ use arrow_schema::{DataType, Field, Schema};
 use super::exported_stream::Offer;
 use super::{ARRAY, SCHEMA, STREAM, catching, import, pyarrow, value_error};
 use crate::api::IntoPython;
-use crate::capi::wrapper::{borrowed, failure};
+use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::export::heap_type::{HeapType, value_of};
-use crate::ffi::{self, Py_ssize_t, PyMethodDef, PyObject};
+use crate::export::heap_type::{HeapType, TypeSlot, change_namespace, value_of};
+use crate::ffi::{self, Py_ssize_t, PyObject};
 use crate::interpreter::trampoline::trampoline;
 use crate::memory::capsule;
 use crate::object::{Object, Python};
-use crate::process::OnceCell;
+
+const C_ARRAY: &str = "__arrow_c_array__";
+const C_STREAM: &str = "__arrow_c_stream__";
+const SIZED: &[TypeSlot] = &[(ffi::Py_sq_length, length as _)];
+
+/// The class of each variant of [`Exported`], in their order.
+// SAFETY: `length` has its slot's signature.
+static CLASSES: [HeapType<Exported>; 4] = unsafe {
+    [
+        HeapType::new(c"python_capi.ArrowSchema", &[], |it| add_methods(it, &[])),
+        HeapType::new(c"python_capi.ArrowArray", SIZED, |it| {
+            add_methods(it, &[C_ARRAY])
+        }),
+        HeapType::new(c"python_capi.ArrowBatch", SIZED, |it| {
+            add_methods(it, &[C_ARRAY, C_STREAM])
+        }),
+        HeapType::new(c"python_capi.ArrowStream", &[], |it| {
+            add_methods(it, &[C_STREAM])
+        }),
+    ]
+};
 
 /// What an object offers. Consumers choose by the methods that they find, so each has its own class.
 pub(super) enum Exported {
@@ -35,26 +52,17 @@ pub(super) fn table_field(schema: &Schema) -> Field {
 
 impl Exported {
     pub fn into_object(self, py: Python<'_>) -> Result<Object<'_>> {
-        static CLASSES: [OnceCell<HeapType<Exported>>; 4] = [const { OnceCell::new() }; 4];
-        let (index, name, methods): (_, _, &[_]) = match self {
-            Self::Schema(_) => (0, c"python_capi.ArrowSchema", &[C_SCHEMA]),
-            Self::Array(_) => (1, c"python_capi.ArrowArray", &[C_SCHEMA, C_ARRAY]),
-            Self::Batch(_) => (2, c"python_capi.ArrowBatch", &[C_SCHEMA, C_ARRAY, C_STREAM]),
-            Self::Stream(_) => (3, c"python_capi.ArrowStream", &[C_SCHEMA, C_STREAM]),
+        let index = match self {
+            Self::Schema(_) => 0,
+            Self::Array(_) => 1,
+            Self::Batch(_) => 2,
+            Self::Stream(_) => 3,
         };
-        let make = || {
-            let table = Vec::from_iter(methods.iter().copied().chain([END])).leak();
-            let mut slots = vec![(ffi::Py_tp_methods, table.as_ptr().cast())];
-            slots.extend(
-                self.rows()
-                    .map(|_| (ffi::Py_sq_length, length as *const ())),
-            );
-            // SAFETY: each slot holds what its number calls for, and the table lives for good.
-            unsafe { HeapType::new(py, name, 0, &slots) }
-        };
-        CLASSES[index]
-            .get_or_try_init(py, make)?
-            .instantiate(py, self)
+        CLASSES[index].instantiate(py, self)
+    }
+
+    fn of<'a>(object: &'a Object<'_>) -> Result<&'a Self> {
+        (CLASSES.iter().find_map(|class| class.value(object))).ok_or_else(no_data)
     }
 
     fn rows(&self) -> Option<usize> {
@@ -127,80 +135,45 @@ fn no_data() -> Error {
     Error::type_error("this object holds no such Arrow data")
 }
 
-type Method = unsafe extern "C" fn(*mut PyObject, *mut PyObject, *mut PyObject) -> *mut PyObject;
+/// Gives `class` `__arrow_c_schema__`, and the methods of these names, which export data.
+fn add_methods(class: &Object<'_>, names: &[&'static str]) -> Result<()> {
+    let py = class.py();
+    let add = |name: &str, function| {
+        let method = CApi::PyInstanceMethod_New(py, &function)?;
+        change_namespace(class, |namespace| namespace.set_item(name, method))
+    };
+    let name = "__arrow_c_schema__";
+    let schema = |py, (this,)| Exported::of(this)?.schema_capsule(py);
+    add(name, py.function(name).param("self").build(schema)?)?;
+    names.iter().try_for_each(|&name| {
+        let function = py
+            .function(name)
+            .param("self")
+            .optional("requested_schema", ());
+        add(
+            name,
+            function.build(move |_, (this, requested)| export(this, name, requested))?,
+        )
+    })
+}
 
-const fn method(name: &'static CStr, function: Method) -> PyMethodDef {
-    PyMethodDef {
-        ml_name: name.as_ptr(),
-        // SAFETY: C stores each kind of method as this type, and calls it as the flags say.
-        ml_meth: unsafe { std::mem::transmute::<Method, ffi::PyCFunction>(function) },
-        ml_flags: ffi::METH_VARARGS | ffi::METH_KEYWORDS,
-        ml_doc: null(),
+/// Answers a call of [`C_ARRAY`] or [`C_STREAM`].
+fn export<'py>(
+    this: &Object<'py>,
+    method: &str,
+    requested: Option<&Object<'py>>,
+) -> Result<Object<'py>> {
+    let exported = Exported::of(this)?;
+    if let Some(requested) = requested {
+        exported.check_request(requested)?;
+        let is_table = !matches!(exported, Exported::Array(_));
+        if let Some(cast) = pyarrow::cast(this, is_table, method, requested)? {
+            return Ok(cast);
+        }
     }
-}
-
-macro_rules! methods {
-    ($($constant:ident $name:literal $body:ident;)*) => {$(
-        const $constant: PyMethodDef = {
-            unsafe extern "C" fn function(this: *mut PyObject, args: *mut PyObject, keywords: *mut PyObject) -> *mut PyObject {
-                // SAFETY: Python calls a method attached, with an instance, a tuple, and a dict or null.
-                unsafe { answer(this, args, keywords, $name, Exported::$body) }
-            }
-            method($name, function)
-        };
-    )*};
-}
-
-methods! {
-    C_SCHEMA c"__arrow_c_schema__" schema_capsule;
-    C_ARRAY c"__arrow_c_array__" array_capsules;
-    C_STREAM c"__arrow_c_stream__" stream_capsule;
-}
-
-const END: PyMethodDef = PyMethodDef {
-    ml_name: null(),
-    ml_meth: None,
-    ml_flags: 0,
-    ml_doc: null(),
-};
-
-/// # Safety
-/// The thread is attached, `this` is an instance, `args` a tuple, and `keywords` a dict or null.
-unsafe fn answer(
-    this: *mut PyObject,
-    args: *mut PyObject,
-    keywords: *mut PyObject,
-    name: &CStr,
-    body: for<'py> fn(&Exported, Python<'py>) -> Result<Object<'py>>,
-) -> *mut PyObject {
-    let (format, mut requested) = (c"|O".as_ptr(), null_mut::<PyObject>());
-    let mut names = [c"requested_schema".as_ptr(), null()];
-    // SAFETY: the thread is attached, and `this` is an instance. The format takes one optional
-    // object, which the tuple `args` or the dict `keywords` keeps alive.
-    unsafe {
-        trampoline(null_mut(), |py| {
-            let names = names.as_mut_ptr().cast();
-            if raw!(PyArg_ParseTupleAndKeywords(
-                args,
-                keywords,
-                format,
-                names,
-                &raw mut requested
-            )) != Some(1)
-            {
-                return Err(failure(py, "PyArg_ParseTupleAndKeywords"));
-            }
-            let exported: &Exported = value_of(this).ok_or_else(no_data)?;
-            if let Some(requested) = borrowed(py, requested).filter(|it| !it.is_none()) {
-                exported.check_request(&requested)?;
-                let this = Object::from_borrowed_ptr(py, this)?;
-                let is_table = !matches!(exported, Exported::Array(_));
-                if let Some(cast) = pyarrow::cast(&this, is_table, name, &requested)? {
-                    return Ok(cast.into_ptr());
-                }
-            }
-            body(exported, py).map(Object::into_ptr)
-        })
+    match method {
+        C_ARRAY => exported.array_capsules(this.py()),
+        _ => exported.stream_capsule(this.py()),
     }
 }
 

@@ -1,7 +1,5 @@
 //! What is left to pyarrow, if the program has imported it.
 
-use std::ffi::CStr;
-
 use crate::api::packages::loaded;
 use crate::error::{Error, Result};
 use crate::object::Object;
@@ -49,19 +47,17 @@ pub(super) fn with_checked_batches<'py>(object: &Object<'py>) -> Result<Object<'
 pub(super) fn cast<'py>(
     ours: &Object<'py>,
     is_table: bool,
-    method: &CStr,
+    method: &str,
     requested: &Object<'py>,
 ) -> Result<Option<Object<'py>>> {
     let Some(reader) = reader_class(ours)? else {
         return Ok(None);
     };
     let pyarrow = ours.py().import("pyarrow")?;
-    let theirs = match method.to_bytes() {
-        b"__arrow_c_stream__" => reader.call_method("from_stream", (ours,))?,
+    let theirs = match method {
+        "__arrow_c_stream__" => reader.call_method("from_stream", (ours,))?,
         _ if is_table => pyarrow.call_method("record_batch", (ours,))?,
         _ => pyarrow.call_method("array", (ours,))?,
     };
-    theirs
-        .call_method(&method.to_string_lossy(), (requested,))
-        .map(Some)
+    theirs.call_method(method, (requested,)).map(Some)
 }

@@ -5,12 +5,11 @@ use std::ptr::{null, null_mut};
 
 use super::request::buffer_error;
 use crate::error::Result;
-use crate::export::heap_type::{HeapType, value_of};
+use crate::export::heap_type::{HeapType, TypeSlot, value_of};
+use crate::export::pinned::Pinned;
 use crate::ffi::{self, Py_buffer, Py_ssize_t, PyObject};
 use crate::interpreter::trampoline::trampoline;
-use crate::memory::pinned::Pinned;
 use crate::object::{Object, Python};
-use crate::process::OnceCell;
 
 /// Items in C order, and what keeps them alive.
 pub(super) struct Loan {
@@ -37,11 +36,11 @@ impl Loan {
 /// # Safety
 /// The loan describes its memory truly.
 pub(super) unsafe fn new(py: Python<'_>, loan: Loan) -> Result<Object<'_>> {
-    static CLASS: OnceCell<HeapType<Loan>> = OnceCell::new();
-    let slots = [(ffi::Py_bf_getbuffer, get_buffer as *const ())];
+    const SLOTS: &[TypeSlot] = &[(ffi::Py_bf_getbuffer, get_buffer as _)];
     // SAFETY: the function has that slot's signature.
-    let make = || unsafe { HeapType::new(py, c"python_capi.Memory", 0, &slots) };
-    CLASS.get_or_try_init(py, make)?.instantiate(py, loan)
+    static CLASS: HeapType<Loan> =
+        unsafe { HeapType::new(c"python_capi.Memory", SLOTS, |_| Ok(())) };
+    CLASS.instantiate(py, loan)
 }
 
 unsafe extern "C" fn get_buffer(

@@ -5,7 +5,7 @@ use super::exporter::{self, Loan};
 use super::strided::{c_order_strides, item_count};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::memory::pinned::Pinned;
+use crate::export::pinned::Pinned;
 use crate::object::{Object, Python};
 
 /// The buffer protocol's limit.

@@ -1,28 +1,34 @@
-//! What a stub needs and cannot ask of the Python objects. The macros write it as constants.
+//! What a callable is called, takes and gives. The macros write it as a constant, and
+//! `FunctionBuilder` as the program runs.
+
+use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::api::TypeHint;
-use crate::api::convert::type_hint::Form;
-use crate::error::Result;
-use crate::object::{Object, Python};
+use crate::object::{Handle, Object, Python};
 
 /// A function, or one member of a class.
-#[derive(Clone, Copy, Debug)]
-pub struct Member {
+#[derive(Clone, Debug)]
+pub struct Description {
     /// The name in Python. A constructor's is `__new__`, and a setter's is its property's.
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
+    /// The name in messages, such as `Counter.add`.
+    pub full_name: Cow<'static, str>,
     /// The docstring, with no signature before it.
-    pub doc: &'static str,
+    pub doc: Cow<'static, str>,
     /// How Python reaches it.
     pub role: Role,
     /// Whether it is an `async def`, whose coroutine gives `returns`.
     pub is_async: bool,
     /// The parameters that a caller fills: not `self`, `cls` or the token.
-    pub parameters: &'static [Parameter],
+    pub parameters: Cow<'static, [Parameter]>,
+    /// How many of them can be given by position.
+    pub positional: usize,
     /// The type of the result, or of a constant. It is ignored for a constructor and a setter.
     pub returns: TypeHint,
 }
 
-/// What kind of thing a [`Member`] is.
+/// What kind of thing is described.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub enum Role {
@@ -37,21 +43,21 @@ pub enum Role {
     Constant,
 }
 
-/// One parameter. The value of its default is read from `inspect.signature`.
-#[derive(Clone, Copy, Debug)]
+/// One parameter.
+#[derive(Clone, Debug)]
 pub struct Parameter {
     /// The name in Python, with no star.
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     /// How a caller gives it.
     pub kind: ParameterKind,
-    /// Whether a caller may leave it out.
-    pub has_default: bool,
+    /// What it is if a caller leaves it out.
+    pub default: Option<DefaultValue>,
     /// The hint of its Rust type: for `*args` and `**kwargs`, that of the whole collection.
     pub hint: TypeHint,
 }
 
 /// The kinds of `inspect.Parameter`, in their order.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 #[allow(missing_docs)]
 pub enum ParameterKind {
     PositionalOnly,
@@ -61,7 +67,12 @@ pub enum ParameterKind {
     VarKeyword,
 }
 
-/// The hint of a class or an enum that Rust defines. Only `stub` calls `class`.
-pub const fn class_hint(class: fn(Python<'_>) -> Result<Object<'_>>) -> TypeHint {
-    TypeHint(Form::Class(class))
+/// A parameter's default.
+#[derive(Clone, Debug)]
+pub enum DefaultValue {
+    /// An object, which is converted as an argument would be.
+    Object(Arc<Handle>),
+    /// A Rust value, which generated code supplies. The function evaluates it if that is still to
+    /// do, and gives it as an object if it can be a literal.
+    Rust(fn(Python<'_>) -> Option<Object<'_>>),
 }

@@ -3,7 +3,7 @@
 use std::ptr::NonNull;
 
 /// A `Box` that can be moved while its content is borrowed.
-pub(super) struct Pinned(NonNull<dyn Send>);
+pub(crate) struct Pinned(NonNull<dyn Send>);
 
 // SAFETY: it owns its content, which is `Send`.
 unsafe impl Send for Pinned {}

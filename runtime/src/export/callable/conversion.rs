@@ -1,0 +1,85 @@
+//! What a parameter's Rust type can be.
+
+use super::description::{Description, ParameterKind, Role};
+use crate::api::{FromPython, TypeHint};
+use crate::error::{Error, Result};
+use crate::object::Object;
+
+/// The type of a parameter, which may borrow from its argument for `'a`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a parameter of a Python function",
+    note = "a parameter implements `FromPython`, or is `&str`, `&[u8]` or `&Object`; take a class as `Ref<T>` or `&T`"
+)]
+pub trait Argument<'a, 'py>: Sized {
+    /// Its type in a stub.
+    const TYPE_HINT: TypeHint;
+
+    /// Converts the argument.
+    fn from_argument(object: &'a Object<'py>) -> Result<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<'py, T: FromPython<'py>> Argument<'_, 'py> for T {
+    const TYPE_HINT: TypeHint = <T as FromPython<'py>>::TYPE_HINT;
+
+    #[inline]
+    fn from_argument(object: &Object<'py>) -> Result<Self> {
+        T::from_python(object)
+    }
+}
+
+macro_rules! borrowed {
+    ($($ty:ty: $hint:expr, $borrow:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a, 'py> Argument<'a, 'py> for &'a $ty {
+            const TYPE_HINT: TypeHint = $hint;
+
+            #[inline]
+            fn from_argument(object: &'a Object<'py>) -> Result<Self> {
+                $borrow(object)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<'a, 'py> Argument<'a, 'py> for Option<&'a $ty> {
+            const TYPE_HINT: TypeHint = TypeHint::union(&[$hint, TypeHint::NONE]);
+
+            #[inline]
+            fn from_argument(object: &'a Object<'py>) -> Result<Self> {
+                (!object.is_none()).then(|| $borrow(object)).transpose()
+            }
+        }
+    )*};
+}
+
+borrowed! {
+    str: TypeHint::STR, Object::as_str;
+    [u8]: TypeHint::new("bytes"), Object::as_bytes;
+    Object<'py>: <Object<'py> as FromPython<'py>>::TYPE_HINT, Ok;
+}
+
+impl Description {
+    /// Converts what [`bind`](Self::bind) gave for the parameter at `index`.
+    #[inline(always)]
+    pub(crate) fn convert<'a, 'py, T: Argument<'a, 'py>>(
+        &self,
+        index: usize,
+        bound: Option<&'a Object<'py>>,
+    ) -> Result<T> {
+        let object = bound.ok_or_else(|| self.missing(index))?;
+        T::from_argument(object).map_err(|error| self.name_argument(index, error))
+    }
+
+    /// Adds to a conversion's error which argument it was.
+    #[cold]
+    fn name_argument(&self, index: usize, error: Error) -> Error {
+        let (function, parameter) = (&self.full_name, &self.parameters[index]);
+        match (self.role, parameter.kind) {
+            (Role::Setter, _) => error.at(format_args!("{function}")),
+            (Role::Function, ParameterKind::PositionalOnly) => {
+                error.at(format_args!("{function}() argument {}", index + 1))
+            }
+            _ => error.at(format_args!("{function}() argument '{}'", parameter.name)),
+        }
+    }
+}
