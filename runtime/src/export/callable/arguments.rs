@@ -20,6 +20,14 @@ pub struct Arguments<'a, 'py> {
     pub(crate) values: &'a [Object<'py>],
 }
 
+impl<'a, 'py> Arguments<'a, 'py> {
+    /// Each keyword's name and value.
+    #[inline]
+    pub(crate) fn keywords(self) -> impl Iterator<Item = (&'a Object<'py>, &'a Object<'py>)> {
+        self.names.iter().zip(self.values)
+    }
+}
+
 /// The tuple for `*args` and the dict for `**kwargs`, of a function that has them.
 pub struct Variadics<'py> {
     args: Option<Object<'py>>,
@@ -63,7 +71,7 @@ impl Description {
             std::array::from_fn(|index| given.positional.get(index))
         } else {
             let mut bound = [None; N];
-            self.assign(given, variadics, &mut bound)?;
+            self.assign(given.positional, given.keywords(), variadics, &mut bound)?;
             bound
         };
         for (index, object) in bound.iter_mut().enumerate() {
@@ -85,15 +93,16 @@ impl Description {
     #[inline]
     fn assign<'a, 'py>(
         &self,
-        given: Arguments<'a, 'py>,
+        positional: &'a [Object<'py>],
+        keywords: impl Iterator<Item = (&'a Object<'py>, &'a Object<'py>)>,
         variadics: &Variadics<'py>,
         bound: &mut [Option<&'a Object<'py>>],
     ) -> Result<()> {
-        let (limit, count) = (self.positional, given.positional.len());
-        for (place, argument) in bound.iter_mut().zip(&given.positional[..count.min(limit)]) {
+        let (limit, count) = (self.positional, positional.len());
+        for (place, argument) in bound.iter_mut().zip(&positional[..count.min(limit)]) {
             *place = Some(argument);
         }
-        for (name, value) in given.names.iter().zip(given.values) {
+        for (name, value) in keywords {
             let index = name.as_str().ok().and_then(|name| {
                 self.parameters.iter().position(|it| {
                     it.name == name
@@ -147,8 +156,6 @@ pub(crate) unsafe fn vector_call<'py>(
     names: *mut PyObject,
     body: impl FnOnce(Python<'py>, Arguments<'_, 'py>) -> Result<Object<'py>>,
 ) -> *mut PyObject {
-    let start = NonNull::new(start.cast_mut()).unwrap_or(NonNull::dangling());
-    let (start, count) = (start.as_ptr().cast::<Object<'py>>(), count as usize);
     // SAFETY: the thread is attached, the tuple and the objects outlive the call, and `Object` is a
     // transparent pointer.
     unsafe {
@@ -160,6 +167,8 @@ pub(crate) unsafe fn vector_call<'py>(
                 tuple = items(lent(py, &names))?;
                 &tuple
             };
+            let start = NonNull::new(start.cast_mut()).unwrap_or(NonNull::dangling());
+            let (start, count) = (start.as_ptr().cast::<Object<'py>>(), count as usize);
             let given = Arguments {
                 positional: std::slice::from_raw_parts(start, count),
                 names,

@@ -4,12 +4,12 @@
 //! function as a method of that object. It is not made as modules are, since free-threaded builds
 //! free those only in a collection, and 3.13t never does once a second thread has run.
 
-use std::ffi::{CStr, CString, c_int, c_void};
+use std::ffi::{CString, c_int, c_void};
 use std::mem::transmute;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::description::Description;
+use super::description::{Description, Role};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::export::heap_type::Contents;
@@ -26,9 +26,34 @@ pub(crate) type FastCall =
 /// What follows a module's own fields in an owner.
 struct Owned {
     state: Pinned,
-    method: PyMethodDef,
-    /// The name and docstring that `method` points at.
+    method: MethodDefinition,
+}
+
+/// What Python needs of a function or a method that takes a vector call.
+pub(crate) struct MethodDefinition {
+    pub raw: PyMethodDef,
+    /// The name and docstring that `raw` points at.
     _text: [CString; 2],
+}
+
+impl MethodDefinition {
+    pub fn new(py: Python<'_>, description: &Description, code: FastCall) -> Result<Self> {
+        let doc = description.heading(py, &description.name) + &description.doc;
+        let text = [c_string(&description.name)?, c_string(&doc)?];
+        let binding = match description.role {
+            Role::ClassMethod => ffi::METH_CLASS,
+            Role::StaticMethod => ffi::METH_STATIC,
+            _ => 0,
+        };
+        let raw = PyMethodDef {
+            ml_name: text[0].as_ptr(),
+            // SAFETY: Python casts the pointer back, as the flags say.
+            ml_meth: Some(unsafe { transmute::<FastCall, unsafe extern "C" fn(_, _) -> _>(code) }),
+            ml_flags: ffi::METH_FASTCALL | ffi::METH_KEYWORDS | binding,
+            ml_doc: text[1].as_ptr(),
+        };
+        Ok(Self { raw, _text: text })
+    }
 }
 
 /// The size of a module's own fields. It is set before the class of owners is made.
@@ -44,16 +69,7 @@ pub(crate) unsafe fn new<'py>(
     code: FastCall,
     state: Pinned,
 ) -> Result<Object<'py>> {
-    let Description { name, doc, .. } = description;
-    let text = [
-        c_string(name)?,
-        c_string(&(description.heading(py, name) + doc))?,
-    ];
-    let owned = Owned {
-        state,
-        method: definition(&text[0], &text[1], code),
-        _text: text,
-    };
+    let method = MethodDefinition::new(py, description, code)?;
     let namespace = py.dict([("__name__", "python_capi.function")])?;
     #[cfg(feature = "class")]
     super::record::write(&namespace, vec![description.clone()])?;
@@ -62,13 +78,13 @@ pub(crate) unsafe fn new<'py>(
     unsafe {
         let owner = CApi::PyType_GenericAlloc(py, owner_class(py)?, 0)?;
         CApi::PyObject_GenericSetDict(py, &owner, &namespace, null_mut())?;
-        let owned = (*contents(owner.as_ptr())).insert(owned);
+        let owned = (*contents(owner.as_ptr())).insert(Owned { state, method });
         // 3.9.0 reads the method's flags after releasing `__self__`, so there the owner stays.
         let version = py.library().version();
         if version == (3, 9) && version.micro() == 0 {
             std::mem::forget(owner.clone());
         }
-        CApi::PyCFunction_NewEx(py, &raw mut owned.method, Some(&owner), None)
+        CApi::PyCFunction_NewEx(py, &raw mut owned.method.raw, Some(&owner), None)
     }
 }
 
@@ -80,17 +96,6 @@ pub(crate) unsafe fn new<'py>(
 pub(crate) unsafe fn state<'a, S>(owner: Pointer) -> &'a S {
     // SAFETY: `new` filled the owner before it made the function, and the state is an `S`.
     unsafe { &*(*contents(owner)).get().unwrap_unchecked().state.as_ptr() }
-}
-
-/// Describes a function that takes a vector call. The result points at `name` and `doc`.
-pub(crate) fn definition(name: &CStr, doc: &CStr, code: FastCall) -> PyMethodDef {
-    PyMethodDef {
-        ml_name: name.as_ptr(),
-        // SAFETY: Python casts the pointer back, as the flags say.
-        ml_meth: Some(unsafe { transmute::<FastCall, unsafe extern "C" fn(_, _) -> _>(code) }),
-        ml_flags: ffi::METH_FASTCALL | ffi::METH_KEYWORDS,
-        ml_doc: doc.as_ptr(),
-    }
 }
 
 pub(crate) fn c_string(text: &str) -> Result<CString> {

@@ -10,10 +10,10 @@ use crate::api::TypeHint;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::export::callable::arguments::{self, Arguments, lent, vector_call};
-use crate::export::callable::builtin::{self, FastCall, c_string};
+use crate::export::callable::builtin::{self, FastCall, MethodDefinition, c_string};
 use crate::export::callable::description::{Description, Role};
 use crate::export::pinned::Pinned;
-use crate::ffi::{self, Py_ssize_t, PyGetSetDef, PyMethodDef, PyObject};
+use crate::ffi::{self, Py_ssize_t, PyGetSetDef, PyObject};
 use crate::interpreter::trampoline::trampoline;
 use crate::object::{Object, Python};
 
@@ -60,21 +60,6 @@ impl Member {
         CApi::PyUnicode_InternFromString(py, &c_string(&self.description.name)?)
     }
 
-    /// The definition of a method, which lives for good.
-    fn method(&self, py: Python<'_>, code: FastCall) -> Result<*mut PyMethodDef> {
-        let Description {
-            name, doc, role, ..
-        } = self.description;
-        let doc = leak_text(&(self.description.heading(py, name) + doc))?;
-        let mut definition = builtin::definition(leak_text(name)?, doc, code);
-        definition.ml_flags |= match role {
-            Role::ClassMethod => ffi::METH_CLASS,
-            Role::StaticMethod => ffi::METH_STATIC,
-            _ => 0,
-        };
-        Ok(Box::leak(Box::new(definition)))
-    }
-
     /// What stands for this member in the `dict` of `class`. A setter is part of its getter's.
     pub(super) fn descriptor<'py>(
         &self,
@@ -84,19 +69,20 @@ impl Member {
         let (py, description) = (class.py(), self.description);
         // SAFETY: the definitions and their texts are never freed, and each function has the type that its place calls for.
         let descriptor = unsafe {
-            match (self.code, description.role) {
-                (Code::Method(code), Role::ClassMethod) => {
-                    CApi::PyDescr_NewClassMethod(py, class, self.method(py, code)?)
+            match self.code {
+                Code::Method(code) => {
+                    let method = Box::new(MethodDefinition::new(py, description, code)?);
+                    let method = &raw mut Box::leak(method).raw;
+                    match description.role {
+                        Role::ClassMethod => CApi::PyDescr_NewClassMethod(py, class, method),
+                        Role::StaticMethod => {
+                            let function = CApi::PyCFunction_NewEx(py, method, Some(class), None)?;
+                            CApi::PyStaticMethod_New(py, &function)
+                        }
+                        _ => CApi::PyDescr_NewMethod(py, class, method),
+                    }
                 }
-                (Code::Method(code), Role::StaticMethod) => {
-                    let function =
-                        CApi::PyCFunction_NewEx(py, self.method(py, code)?, Some(class), None)?;
-                    CApi::PyStaticMethod_New(py, &function)
-                }
-                (Code::Method(code), _) => {
-                    CApi::PyDescr_NewMethod(py, class, self.method(py, code)?)
-                }
-                (Code::Getter(get), _) => {
+                Code::Getter(get) => {
                     let set = members.iter().find_map(|member| match member.code {
                         Code::Setter(set) if member.description.name == description.name => {
                             Some(set)

@@ -157,7 +157,7 @@ impl<'py> FunctionBuilder<'py> {
             if given.names.is_empty() {
                 return closure(py, given.positional, None)?.into_python(py);
             }
-            let keywords = py.dict(given.names.iter().zip(given.values))?;
+            let keywords = py.dict(given.keywords())?;
             closure(py, given.positional, Some(&keywords))?.into_python(py)
         })
     }
