@@ -54,14 +54,13 @@ macro_rules! wrappers {
 
 macro_rules! safe_wrappers {
     ($($lines:tt)*) => {
-        #[allow(deprecated)]
         pub const SAFE: &[Wrapper] = wrappers!(CApi $($lines)*);
     };
 }
 
 macro_rules! unsafe_wrappers {
     ($(unsafe fn $name:ident($($parameter:ident: $ty:ty),*) -> $output:ty;)*) => {
-        #[allow(dead_code, deprecated, reason = "it only has to compile")]
+        #[allow(dead_code, reason = "it only has to compile")]
         #[deny(unused_unsafe)]
         fn unsafe_wrappers_have_these_types() {
             fn any<T>() -> T {

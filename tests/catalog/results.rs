@@ -40,8 +40,8 @@ fn out_parameters_come_back_in_order() -> Result<()> {
             CApi::PySlice_GetIndicesEx(py, &py.eval("slice(1, None, 3)")?, 9)?,
             (1, 9, 3, 3)
         );
-        #[expect(deprecated)]
-        let (text, order, used) = CApi::PyUnicode_DecodeUTF16Stateful(py, b"\xfe\xff\0a\0", None)?;
+        let (text, order, used) =
+            CApi::PyUnicode_DecodeUTF16Stateful_WithOrder(py, b"\xfe\xff\0a\0", None, 0)?;
         assert_eq!((text.as_str()?, order, used), ("a", 1, 4));
         let mut buffer = [9; 3];
         CApi::PyUnicode_AsUCS4(py, &py.eval("'a\\xe9'")?, &mut buffer, 1)?;

@@ -117,3 +117,33 @@ fn a_deprecated_wrapper_warns_and_works() {
         Ok(())
     });
 }
+
+#[test]
+fn the_stateful_decoders_can_be_named_as_symbols() {
+    #[python_capi(manifest = "tests/macro/decoders.toml")]
+    struct Decoders;
+
+    attached(|py| {
+        let symbols = Decoders::symbols();
+        for (symbol, bytes) in [
+            (
+                symbols.PyUnicode_DecodeUTF16Stateful(),
+                &b"\xfe\xff\0a\0"[..],
+            ),
+            (
+                symbols.PyUnicode_DecodeUTF32Stateful(),
+                b"\0\0\xfe\xff\0\0\0a\0",
+            ),
+        ] {
+            let (start, size) = (bytes.as_ptr().cast(), bytes.len() as isize);
+            let (mut order, mut used) = (0, 0);
+            // SAFETY: the thread is attached, the pointers are valid, and the result is a new reference.
+            let text = unsafe {
+                let text = symbol.get()?(start, size, std::ptr::null(), &mut order, &mut used);
+                python_capi::Object::from_owned_ptr(py, text)
+            }?;
+            assert_eq!((text.as_str()?, order, used), ("a", 1, size - 1));
+        }
+        Ok(())
+    });
+}
