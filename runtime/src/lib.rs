@@ -194,16 +194,18 @@ pub mod __private {
     pub use crate::capi::binder::{Binder, loaded_library};
     pub use crate::capi::catalog::CATALOG;
     pub use crate::capi::field::{field, null_field, unlisted};
-    pub use crate::capi::offsets::Layout;
-    pub use crate::capi::table::{Table, bound, bound_if_possible, fixed_object};
+    pub use crate::capi::offsets::Offset;
+    pub use crate::capi::table::{CapsuleTable, bound, bound_if_possible, fixed_object};
     pub use crate::capi::wrapper::*;
     pub use crate::export::module::definition::Definition;
     pub use crate::export::module::extension::{exec_extension, extension_name, init_extension};
-    #[cfg(feature = "frame")]
+    #[cfg(all(feature = "__test_switches", feature = "frame"))]
     pub use crate::frame::offsets::forget_frame_layout;
+    #[cfg(feature = "__test_switches")]
     pub use crate::interpreter::start::start_with_named_options;
     pub use crate::library::interposer::{CopyData, Interposer};
     pub use crate::library::{Address, Exports, from_address};
+    #[cfg(feature = "__test_switches")]
     pub use crate::object::inline::disable as disable_inline_paths;
     pub use crate::symbol::guard::Guard;
     pub use crate::symbol::slot::{Slot, Unusual};

@@ -238,3 +238,24 @@ fn binding_the_catalog_imports_nothing() {
         });
     });
 }
+
+#[test]
+fn importing_a_table_leaves_a_pending_exception_alone() {
+    attached(|py| {
+        let (set, class) = (CApi::symbols().PyErr_SetNone().get()?, py.eval("EOFError")?);
+        for is_published in [false, true] {
+            let _scope = is_published
+                .then(|| publish(py, "pending", "pass"))
+                .transpose()?;
+            // SAFETY: the thread is attached, and the exception is taken before the token's next use.
+            unsafe { set(class.as_ptr()) };
+            let is_available = Api::symbols().pending().is_available();
+            let left = python_capi::Error::take(py).map(|error| error.to_string());
+            assert_eq!(
+                (is_available, left.as_deref()),
+                (is_published, Some("EOFError"))
+            );
+        }
+        Ok(())
+    });
+}

@@ -242,3 +242,44 @@ def caught(f, *args):
         Ok(())
     });
 }
+
+/// As in a C callback that Python calls while an exception propagates.
+#[test]
+fn showing_an_error_leaves_a_pending_exception_alone() {
+    let shows: [fn(&Error) -> String; 3] = [
+        |error| error.to_string(),
+        |error| format!("{error:?}"),
+        |error| format!("{:?}", std::error::Error::source(error).map(<_>::to_string)),
+    ];
+    let setup = "
+class Own(Exception):
+    def __str__(self): return 'own'
+def fail(): raise Own() from KeyError(1)
+";
+    with(setup, |s| {
+        let (set, pending) = (CApi::symbols().PyErr_SetNone().get()?, s.eval("EOFError")?);
+        for show in shows {
+            let [first, second] = [(); 2].map(|()| s.eval("fail()").unwrap_err());
+            let expected = show(&first);
+            // SAFETY: the thread is attached, and the exception is taken before the token's next use.
+            unsafe { set(pending.as_ptr()) };
+            let shown = show(&second);
+            let left = Error::take(s.py).map(|error| error.to_string());
+            assert_eq!((shown, left.as_deref()), (expected, Some("EOFError")));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_message_of_any_length_is_shown_whole() {
+    with("", |s| {
+        for length in [0, 1, 249, 250, 251, 5000] {
+            let message = "é".repeat(length);
+            let error = Error::new(&s.eval("ValueError")?, &message);
+            let colon = if length == 0 { "" } else { ": " };
+            assert_eq!(error.to_string(), format!("ValueError{colon}{message}"));
+        }
+        Ok(())
+    });
+}

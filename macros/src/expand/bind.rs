@@ -14,14 +14,7 @@ pub fn expand(context: &Context<'_>, api: &Api, members: &[Member<'_>]) -> Token
         runtime, private, ..
     } = context;
     let (scope, body) = if api.fields.is_some() {
-        let slot = |member: &Member<'_>| {
-            let name = &member.name;
-            quote!(__binder.resolve(Self::symbols().#name().untyped()))
-        };
-        (
-            "whose field is not an `Option`",
-            fields(context, members, slot),
-        )
+        ("whose field is not an `Option`", fields(context, members))
     } else {
         let exported = members
             .iter()
@@ -72,11 +65,7 @@ pub fn probe(context: &Context<'_>, members: &[Member<'_>]) -> TokenStream {
     }
 }
 
-fn fields(
-    context: &Context<'_>,
-    members: &[Member<'_>],
-    find: impl Fn(&Member<'_>) -> TokenStream,
-) -> TokenStream {
+fn fields(context: &Context<'_>, members: &[Member<'_>]) -> TokenStream {
     let mut lookups = Vec::new();
     let mut initialisers = Vec::new();
     for (index, member) in members.iter().enumerate() {
@@ -89,10 +78,10 @@ fn fields(
             continue;
         };
         let local = quote::format_ident!("__field{index}");
-        let (convert, found) = (converter(context, field, &member.entry), find(member));
+        let (convert, symbol) = (converter(context, field, &member.entry), &member.name);
         lookups.push(quote! {
             #(#conditions)*
-            let #local = { let found = #found; __binder.field(found, #convert) };
+            let #local = __binder.field(Self::symbols().#symbol().untyped(), #convert);
         });
         initialisers.push(quote!(#(#conditions)* #name: #local?));
     }

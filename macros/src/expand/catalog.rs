@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use python_capi_manifest::{ByBuild, Catalog, Entry, Item, Source};
 use quote::{format_ident, quote};
 
@@ -28,14 +28,20 @@ pub fn expand(context: &Context<'_>, file: &File, checked: &Checked<'_>) -> Toke
     else {
         return quote!(::core::compile_error!("the catalog cannot be written as a raw string"););
     };
-    let private = checked
-        .private
-        .iter()
-        .map(|entry| private_number(context, entry));
+    let numbers = || checked.private.iter();
+    let constants = numbers().filter_map(|entry| private_constant(context, entry));
+    let offsets = numbers().filter_map(|entry| private_offset(context, entry));
+    let unused =
+        quote!(#[cfg_attr(not(all(feature = "frame", feature = "patch")), allow(dead_code))]);
     quote! {
-        #[cfg_attr(not(all(feature = "frame", feature = "patch")), allow(dead_code))]
-        pub(crate) mod layouts {
-            #(#private)*
+        #unused
+        pub(crate) mod constants {
+            #(#constants)*
+        }
+
+        #unused
+        pub(crate) mod offsets {
+            #(#offsets)*
         }
 
         /// The text of the catalog, for tools.
@@ -84,22 +90,35 @@ pub fn constants() -> TokenStream {
     items.collect()
 }
 
-/// A constant named in upper case: a `Layout` if the number depends on the build.
-fn private_number(context: &Context<'_>, entry: &Entry) -> Option<TokenStream> {
-    let name = format_ident!("{}", entry.name.to_ascii_uppercase());
-    let layout = match &entry.item {
-        Item::Field(field) => numbers::offsets(context, entry, field),
+fn private_name(entry: &Entry) -> Ident {
+    format_ident!("{}", entry.name.to_ascii_uppercase())
+}
+
+/// A number that is the same on every build.
+fn private_constant(context: &Context<'_>, entry: &Entry) -> Option<TokenStream> {
+    match &entry.item {
+        Item::Constant(constant) if matches!(constant.value, ByBuild::Every(_)) => Some(
+            numbers::constant(context, &private_name(entry), entry, constant),
+        ),
+        _ => None,
+    }
+}
+
+/// A field's offset, or a size that depends on the build.
+fn private_offset(context: &Context<'_>, entry: &Entry) -> Option<TokenStream> {
+    let offset = match &entry.item {
+        Item::Field(field) => numbers::field_offset(context, entry, field),
         Item::Constant(constant) => match &constant.value {
-            ByBuild::Every(_) => return Some(numbers::constant(context, &name, entry, constant)),
+            ByBuild::Every(_) => return None,
             ByBuild::Listed(rows) => {
                 let rows = rows
                     .iter()
                     .map(|(builds, value)| (*builds, numbers::literal(*value)));
-                numbers::layout(context, entry, constant.targets, rows.collect())
+                numbers::offset(context, entry, constant.targets, rows.collect())
             }
         },
         Item::Function(_) | Item::Data(_) => return None,
     };
-    let private = &context.private;
-    Some(quote!(pub const #name: #private::Layout = #layout;))
+    let (name, private) = (private_name(entry), &context.private);
+    Some(quote!(pub static #name: #private::Offset = #offset;))
 }

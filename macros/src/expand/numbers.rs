@@ -29,8 +29,8 @@ fn holds(entry: &Entry, targets: Targets) -> TokenStream {
     quote!(::core::cfg!(all(#(#conditions),*)))
 }
 
-/// The runtime's table of an offset or a size by build.
-pub fn layout(
+/// The runtime's `Offset`: a number for each build.
+pub fn offset(
     context: &Context<'_>,
     entry: &Entry,
     targets: Targets,
@@ -49,10 +49,10 @@ pub fn layout(
     );
     // Numbers that hold on every target cannot lie behind an object header.
     let (holds, after_header) = (holds(entry, targets), targets != Targets::Any);
-    quote!(#private::Layout::new(#name, if #holds { &[#(#rows),*] } else { &[] }, #after_header))
+    quote!(#private::Offset::new(#name, if #holds { &[#(#rows),*] } else { &[] }, #after_header))
 }
 
-pub fn offsets(context: &Context<'_>, entry: &Entry, field: &Field) -> TokenStream {
+pub fn field_offset(context: &Context<'_>, entry: &Entry, field: &Field) -> TokenStream {
     let mut rows = field.offset.rows();
     // Without the GIL an object's header is longer, so no one number is right for both flavours.
     if field.is_of_an_object && matches!(field.offset, ByBuild::Every(_)) {
@@ -61,7 +61,7 @@ pub fn offsets(context: &Context<'_>, entry: &Entry, field: &Field) -> TokenStre
     let rows = rows
         .into_iter()
         .map(|(builds, offset)| (builds, Literal::u32_unsuffixed(*offset)));
-    layout(context, entry, field.targets, rows.collect())
+    offset(context, entry, field.targets, rows.collect())
 }
 
 /// The method of `…Symbols` that owns the field.
@@ -74,13 +74,13 @@ pub fn field_accessor(
     let Context {
         runtime, private, ..
     } = context;
-    let (ty, layout) = (
+    let (ty, offset) = (
         field.ty.as_ref().map(|ty| context.ty(ty)),
-        offsets(context, entry, field),
+        field_offset(context, entry, field),
     );
     quote! {
         pub fn #name(&self) -> &'static #runtime::Field<#ty> {
-            static FIELD: #runtime::Field<#ty> = #private::field(#layout);
+            static FIELD: #runtime::Field<#ty> = #private::field(#offset);
             &FIELD
         }
     }

@@ -23,8 +23,8 @@ pub fn accessor(context: &Context<'_>, table: &Table) -> TokenStream {
     quote! {
         #[doc(hidden)]
         #[inline]
-        pub fn #accessor() -> &'static #private::Table {
-            static TABLE: #private::Table = #private::Table::new(#name, &[#(#capsules),*], #abi, #version);
+        pub fn #accessor() -> &'static #private::CapsuleTable {
+            static TABLE: #private::CapsuleTable = #private::CapsuleTable::new(#name, &[#(#capsules),*], #abi, #version);
             &TABLE
         }
     }

@@ -4,6 +4,8 @@ pub(crate) mod call;
 mod code;
 pub(crate) mod convert;
 pub(crate) mod embedded;
+mod find;
+pub(crate) mod name_cache;
 pub(crate) mod packages;
 mod protocol;
 

@@ -1,6 +1,6 @@
 //! Recognising the objects of a package without importing it: none can come from one that is not loaded.
 
-use super::call::name_cache::with_name;
+use super::name_cache::with_name;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::Object;
@@ -21,5 +21,5 @@ pub(crate) fn loaded<'py>(
 /// Whether `object` is a `module.class`. This goes by the real type, since a proxy's
 /// `__class__` says nothing of its memory.
 pub(crate) fn is_instance(object: &Object<'_>, module: &str, class: &str) -> Result<bool> {
-    Ok(loaded(object, module, class)?.is_some_and(|class| object.has_base(class.as_ptr().cast())))
+    Ok(loaded(object, module, class)?.is_some_and(|class| object.is_of(&class)))
 }

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use crate::api::IntoPython;
-use crate::api::call::name_cache::with_name;
+use crate::api::name_cache::with_name;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi;

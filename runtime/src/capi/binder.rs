@@ -4,40 +4,26 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::library::{Address, Exports, Library};
 use crate::symbol::slot::{NOT_LOADED, Slot};
 
-/// The outcome of looking one symbol up.
-pub struct Found {
-    name: &'static str,
-    address: Address,
-}
-
 /// Gathers the names of a table's missing symbols.
 pub struct Binder<'a> {
-    exports: &'a dyn Exports,
+    library: &'a Library,
     missing: Vec<&'static str>,
 }
 
 impl<'a> Binder<'a> {
     /// Starts with nothing missing.
-    pub fn new(exports: &'a dyn Exports) -> Self {
+    pub fn new(library: &'a Library) -> Self {
         Self {
-            exports,
+            library,
             missing: Vec::new(),
         }
     }
 
-    /// Binds a slot, in the process's one library.
-    pub fn resolve(&self, slot: &Slot) -> Found {
-        Found {
-            name: slot.name(),
-            address: slot.find(),
-        }
-    }
-
-    /// Makes a field's value. `convert` fails if the field cannot do without the symbol.
-    pub fn field<T>(&mut self, found: Found, convert: fn(Address) -> Option<T>) -> Option<T> {
-        let value = convert(found.address);
+    /// Binds a slot and makes its field's value. `convert` fails if the field cannot do without it.
+    pub fn field<T>(&mut self, slot: &Slot, convert: fn(Address) -> Option<T>) -> Option<T> {
+        let value = convert(slot.find());
         if value.is_none() {
-            self.missing.push(found.name);
+            self.missing.push(slot.name());
         }
         value
     }
@@ -45,8 +31,7 @@ impl<'a> Binder<'a> {
     /// Binds those of `slots` that the loaded build should have.
     pub fn expect(&mut self, slots: &[&Slot]) {
         for slot in slots {
-            let expected = Library::current().is_some_and(|library| slot.is_expected_in(library));
-            if expected && slot.find().is_none() {
+            if slot.is_expected_in(self.library) && slot.find().is_none() {
                 self.missing.push(slot.name());
             }
         }
@@ -67,7 +52,7 @@ impl<'a> Binder<'a> {
     fn error(&self) -> Error {
         let message = format!(
             "{} lacks `{}`; make such a field an `Option`, or correct the entry's `since`, `until` or `only`",
-            self.exports.describe(),
+            self.library.describe(),
             self.missing.join("`, `")
         );
         Error::with_kind(ErrorKind::MissingSymbol, message)

@@ -2,12 +2,11 @@
 #![allow(non_snake_case)]
 
 use std::ffi::{CStr, c_int};
-use std::ptr::null;
 
-use crate::capi::CApi;
-use crate::capi::catalog::layouts;
-use crate::capi::offsets::Layout;
-use crate::capi::wrapper::{borrowed, new_object};
+use crate::capi::catalog::offsets;
+use crate::capi::offsets::Offset;
+use crate::capi::wrapper::borrowed;
+use crate::capi::{CApi, plain};
 use crate::error::{Builtin, Error, Result};
 use crate::ffi::PyObject;
 use crate::object::{Object, Python};
@@ -37,7 +36,7 @@ impl<'a, 'py> Attribute<'a, 'py> {
         function: &str,
     ) -> Result<Self> {
         let class = class(object.py())?;
-        if !object.has_base(class.as_ptr().cast()) {
+        if !object.is_of(&class) {
             let (expected, got) = (class.class_name(), object.type_name());
             return Err(Error::type_error(format!(
                 "{function}: `object` must be {expected}, got {got}"
@@ -51,8 +50,8 @@ impl<'a, 'py> Attribute<'a, 'py> {
     }
 
     /// Where a member is, unless this is a debug build or one whose offsets are not known.
-    fn member(&self, layout: Layout) -> Option<*const u8> {
-        let offset = layout
+    fn member(&self, offset: &Offset) -> Option<*const u8> {
+        let offset = offset
             .get()
             .filter(|_| !self.object.py().library().is_debug())?;
         Some(self.object.as_ptr().wrapping_byte_add(offset).cast())
@@ -60,28 +59,19 @@ impl<'a, 'py> Attribute<'a, 'py> {
 
     /// Asks the base type's own descriptor, so that a subclass's property makes no difference.
     fn by_call(&self) -> Result<Object<'py>> {
-        let py = self.object.py();
-        let descriptor = CApi::PyObject_GetAttrString(py, &self.class, self.name)?;
-        let get = CApi::PyObject_GetAttrString(py, &descriptor, c"__get__")?;
-        // SAFETY: both objects are alive, NULL ends the arguments, and the result is a new reference.
-        unsafe {
-            let value = raw!(PyObject_CallFunctionObjArgs(
-                get.as_ptr(),
-                self.object.as_ptr(),
-                null::<PyObject>()
-            ));
-            new_object(py, value.unwrap_or_default(), "__get__")
-        }
+        let descriptor = plain::attribute(&self.class, self.name)?;
+        plain::call(&plain::attribute(&descriptor, c"__get__")?, &[self.object])
     }
 
     /// # Safety
-    /// `layout` is a member of the checked type, which holds the number as `stored` says.
-    unsafe fn number(&self, layout: Layout, stored: Stored) -> Result<c_int> {
-        let Some(member) = self.member(layout) else {
+    /// `offset` is a member of the checked type, which holds the number as `stored` says.
+    unsafe fn number(&self, offset: &Offset, stored: Stored) -> Result<c_int> {
+        let Some(member) = self.member(offset) else {
             // Every one of these attributes is made from an `int`.
             return Ok(CApi::PyLong_AsLong(self.object.py(), &self.by_call()?)? as c_int);
         };
-        // SAFETY: the caller's promise, and these objects never change.
+        // SAFETY: the caller vouches that the member holds the number as `stored` says, and these
+        // objects never change.
         Ok(unsafe {
             match stored {
                 Stored::Int => member.cast::<c_int>().read(),
@@ -95,15 +85,16 @@ impl<'a, 'py> Attribute<'a, 'py> {
     }
 
     /// # Safety
-    /// `layout` is the `tzinfo` of the checked type.
-    unsafe fn time_zone(&self, layout: Layout) -> Result<Object<'py>> {
+    /// `offset` is the `tzinfo` of the checked type.
+    unsafe fn time_zone(&self, offset: &Offset) -> Result<Object<'py>> {
         let (Some(is_aware), Some(member)) =
-            (self.member(layouts::HAS_TZINFO), self.member(layout))
+            (self.member(&offsets::HAS_TZINFO), self.member(offset))
         else {
             return self.by_call();
         };
         let py = self.object.py();
-        // SAFETY: the caller's promise. A naive object ends before the member, which is then not read.
+        // SAFETY: the caller vouches that the member is the `tzinfo`. A naive object ends before
+        // the member, which is then not read.
         let zone = unsafe {
             (is_aware.read() != 0).then(|| borrowed(py, member.cast::<*mut PyObject>().read()))
         };
@@ -112,13 +103,13 @@ impl<'a, 'py> Attribute<'a, 'py> {
 }
 
 macro_rules! accessors {
-    ($($class:ident $what:literal { $($name:ident $attribute:literal -> $output:ty = $read:ident($layout:ident $(, $stored:expr)?),)* })*) => {
+    ($($class:ident $what:literal { $($name:ident $attribute:literal -> $output:ty = $read:ident($offset:ident $(, $stored:expr)?),)* })*) => {
         impl CApi {$($(
             #[doc = concat!("The attribute of this name, as a `datetime.", $what, "` stores it. Any other object is a `TypeError`.")]
             pub fn $name<'py>(_py: Python<'py>, object: &Object<'py>) -> Result<$output> {
                 let attribute = Attribute::of(object, Self::$class, $attribute, stringify!($name))?;
                 // SAFETY: each row below names a member of its own type.
-                unsafe { attribute.$read(layouts::$layout $(, $stored)?) }
+                unsafe { attribute.$read(&offsets::$offset $(, $stored)?) }
             }
         )*)*}
     };

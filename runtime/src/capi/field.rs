@@ -4,10 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use crate::capi::binder::loaded_library;
-use crate::capi::offsets::Layout;
+use crate::capi::offsets::Offset;
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::Exports;
-use crate::process::OnceCell;
 
 /// A member of a C struct, of type `T`, at an offset that depends on the build of Python.
 ///
@@ -28,16 +27,14 @@ use crate::process::OnceCell;
 /// # Ok::<(), python_capi::Error>(())
 /// ```
 pub struct Field<T> {
-    layout: Layout,
-    offset: OnceCell<usize>,
+    offset: Offset,
     ty: PhantomData<fn(T) -> T>,
 }
 
 /// A field whose offset has not been looked up yet.
-pub const fn field<T>(layout: Layout) -> Field<T> {
+pub const fn field<T>(offset: Offset) -> Field<T> {
     Field {
-        layout,
-        offset: OnceCell::new(),
+        offset,
         ty: PhantomData,
     }
 }
@@ -49,10 +46,8 @@ impl<T> Field<T> {
     /// [`Unsupported`](ErrorKind::Unsupported) if the entry does not list this build and target.
     #[inline]
     pub fn offset(&self) -> Result<usize> {
-        match self.offset.get() {
-            Some(offset) => Ok(*offset),
-            None => look_up(self.layout, &self.offset),
-        }
+        let offset = self.offset.get();
+        offset.ok_or_else(|| unlisted(self.offset.name, "offset"))
     }
 
     /// Copies the member out. A pointer stays a pointer: no reference is added.
@@ -62,7 +57,7 @@ impl<T> Field<T> {
     /// and no other thread is writing the member.
     #[inline]
     pub unsafe fn read<S>(&self, base: *const S) -> Result<T> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches for a live struct with a `T` here, which nothing is writing.
         Ok(unsafe { base.byte_add(self.offset()?).cast::<T>().read_unaligned() })
     }
 
@@ -73,7 +68,7 @@ impl<T> Field<T> {
     /// that owns the struct can cope with `value`.
     #[inline]
     pub unsafe fn write<S>(&self, base: *mut S, value: T) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches for a live struct with a `T` here, which nothing else is using.
         unsafe {
             base.byte_add(self.offset()?)
                 .cast::<T>()
@@ -85,16 +80,8 @@ impl<T> Field<T> {
 
 impl<T> fmt::Debug for Field<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Field").field(&self.layout.name).finish()
+        f.debug_tuple("Field").field(&self.offset.name).finish()
     }
-}
-
-#[cold]
-fn look_up(layout: Layout, cache: &OnceCell<usize>) -> Result<usize> {
-    let offset = layout
-        .get()
-        .ok_or_else(|| unlisted(layout.name, "offset"))?;
-    Ok(*cache.get_or_init(|| offset))
 }
 
 /// The error for an entry whose `key` has no number for the loaded Python.
@@ -111,7 +98,7 @@ pub fn unlisted(name: &str, key: &str) -> Error {
     Error::with_kind(ErrorKind::Unsupported, message)
 }
 
-/// The error for a field that should hold a string or an object.
+/// The error for a field or a variable that should hold a string or an object.
 #[cold]
 pub fn null_field(name: &str) -> Error {
     Error::value_error(format!("`{name}` is NULL"))

@@ -9,7 +9,7 @@ pub(crate) mod binder;
 mod c_macros;
 mod datetime;
 pub(crate) mod field;
-mod loading;
+mod lookup;
 pub(crate) mod offsets;
 pub(crate) mod plain;
 pub(crate) mod table;

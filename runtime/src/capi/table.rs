@@ -2,19 +2,18 @@
 
 use std::ffi::{CString, c_uint, c_void};
 use std::ops::Range;
-use std::ptr::{NonNull, null};
+use std::ptr::NonNull;
 
-use crate::capi::CApi;
-use crate::capi::wrapper::failure;
+use crate::capi::{CApi, plain};
 use crate::error::{Error, ErrorKind, Result};
-use crate::object::attached::is_attached;
+use crate::object::attached::if_attached;
 use crate::object::{Object, Python};
 use crate::process::OnceCell;
 use crate::symbol::guard::guarded;
 use crate::symbol::slot::{LookupError, Slot};
 
 /// An array or a struct of pointers, imported when an entry of it is first used.
-pub struct Table {
+pub struct CapsuleTable {
     name: &'static str,
     /// Each is a module, a dot and an attribute.
     capsules: &'static [&'static str],
@@ -36,7 +35,7 @@ unsafe impl Send for Loaded {}
 // SAFETY: as above.
 unsafe impl Sync for Loaded {}
 
-impl Table {
+impl CapsuleTable {
     /// A table that is not loaded yet.
     pub const fn new(
         name: &'static str,
@@ -63,14 +62,21 @@ impl Table {
         index: usize,
         versions: Range<u64>,
     ) -> Result<NonNull<c_void>, LookupError> {
-        // SAFETY: the caller's promise.
-        let loaded = unsafe { self.load(name) }?;
+        // SAFETY: the caller vouches that the capsule is this table.
+        let load = || if_attached(|py| unsafe { self.load(py) });
+        let loaded = self.loaded.get().copied().map(Ok).or_else(load).unwrap_or_else(|| {
+            let message = format!(
+                "`{name}` is in the table `{}`, which has to be imported; use it inside `Python::attach` first",
+                self.name
+            );
+            Err(Error::with_kind(ErrorKind::Unsupported, message))
+        })?;
         let (version, Range { start, end }) = (u64::from(loaded.version), versions);
         let reason = if version < start {
             format!("it needs version {start:#x} or later, and this one is {version:#x}")
         } else if version >= end {
             format!("it needs a version before {end:#x}, and this one is {version:#x}")
-        // SAFETY: the caller's promise, since the version fits.
+        // SAFETY: the caller vouches that the table reaches `index`, since the version fits.
         } else if let Some(pointer) = unsafe { loaded.pointer(index) } {
             return Ok(pointer);
         } else {
@@ -85,26 +91,17 @@ impl Table {
 
     /// No lock is held during the import, which may run code that uses this table. So threads can
     /// race: the first to finish decides, and all entries come from its capsule.
-    unsafe fn load(&self, entry: &str) -> Result<Loaded> {
-        if let Some(loaded) = self.loaded.get() {
-            return Ok(*loaded);
-        }
-        if !is_attached() {
-            let message = format!(
-                "`{entry}` is in the table `{}`, which has to be imported; use it inside `Python::attach` first",
-                self.name
-            );
-            return Err(Error::with_kind(ErrorKind::Unsupported, message));
-        }
-        // SAFETY: the thread is attached, and the token stays in this function.
-        let py = unsafe { Python::assume_attached() };
+    ///
+    /// # Safety
+    /// The capsule is the table that was described.
+    unsafe fn load(&self, py: Python<'_>) -> Result<Loaded> {
         let (module, capsule, path) = self.import(py)?;
         let mut loaded = Loaded {
             pointers: self.pointers(&capsule, path)?,
             version: 0,
         };
         if let Some((index, accepts)) = self.abi {
-            // SAFETY: the caller's promise.
+            // SAFETY: the described table has the function for its ABI number there.
             let abi = unsafe { self.number(loaded, index) }?;
             if !accepts.contains(&abi) {
                 let accepts =
@@ -115,7 +112,7 @@ impl Table {
             }
         }
         if let Some(index) = self.version {
-            // SAFETY: the caller's promise.
+            // SAFETY: the described table has the function for its version there.
             loaded.version = unsafe { self.number(loaded, index) }?;
         }
         // The capsule may own the table, and the module what the table points at.
@@ -159,18 +156,13 @@ impl Table {
                 "the capsule `{path}` is named `{name}`; if that is right, add it to `capsule`"
             )));
         }
-        let name = name.and_then(|name| CString::new(name).ok());
-        let name = name.as_ref().map_or(null(), |name| name.as_ptr());
-        // SAFETY: the thread is attached, the capsule is alive, and the name is null or a C string.
-        let pointer = unsafe { raw!(PyCapsule_GetPointer(capsule.as_ptr(), name)) };
-        let pointer = pointer.and_then(|pointer| NonNull::new(pointer.cast()));
-        pointer.ok_or_else(|| failure(py, "PyCapsule_GetPointer"))
+        plain::capsule_pointer(capsule).map(NonNull::cast)
     }
 
     /// # Safety
     /// The entry at `index` is null, or a function that takes nothing and returns an `unsigned`.
     unsafe fn number(&self, loaded: Loaded, index: usize) -> Result<u32> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches that the entry is null or such a function.
         unsafe {
             let pointer = loaded
                 .pointer(index)
@@ -192,7 +184,7 @@ impl Loaded {
     /// # Safety
     /// The table reaches `index`.
     unsafe fn pointer(self, index: usize) -> Option<NonNull<c_void>> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches that the table reaches `index`.
         NonNull::new(unsafe { self.pointers.add(index).read() })
     }
 }
@@ -218,7 +210,7 @@ pub fn bound_if_possible(slot: &'static Slot) -> &'static Slot {
 pub unsafe fn fixed_object(slot: &Slot, is_pointer: bool) -> Result<*mut c_void> {
     let address = slot.get()?;
     Ok(if is_pointer {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches that the symbol is a pointer variable.
         unsafe { address.cast().read() }
     } else {
         address.as_ptr()

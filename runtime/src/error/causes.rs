@@ -10,7 +10,7 @@ use crate::object::{Handle, Object, Python};
 /// How many causes are followed. A chain in either language can be endless.
 const MAX_CAUSES: usize = 64;
 
-type Source<'a> = &'a (dyn std::error::Error + 'static);
+type DynError<'a> = &'a (dyn std::error::Error + 'static);
 
 /// One step of an exception's `source` chain: where an exception was raised, or its cause's line.
 #[derive(Debug)]
@@ -28,7 +28,7 @@ impl fmt::Display for Link {
 }
 
 impl std::error::Error for Link {
-    fn source(&self) -> Option<Source<'_>> {
+    fn source(&self) -> Option<DynError<'_>> {
         Some(self.next.as_deref()?)
     }
 }
@@ -102,7 +102,7 @@ fn place(exception: &Object<'_>) -> Result<Option<String>> {
 }
 
 impl Error {
-    pub(super) fn sources(&self) -> impl Iterator<Item = Source<'_>> {
+    pub(super) fn sources(&self) -> impl Iterator<Item = DynError<'_>> {
         let first = std::error::Error::source(self);
         std::iter::successors(first, |source| source.source()).take(MAX_CAUSES)
     }
@@ -130,7 +130,7 @@ impl Error {
 }
 
 /// The exception that `error` is, or that `Error::other` and `io::Error` have wrapped in it.
-pub(super) fn exception_in(mut error: Source<'_>) -> Option<&Error> {
+pub(super) fn exception_in(mut error: DynError<'_>) -> Option<&Error> {
     while let Some(inner) = error.downcast_ref().and_then(std::io::Error::get_ref) {
         error = inner;
     }
@@ -139,7 +139,7 @@ pub(super) fn exception_in(mut error: Source<'_>) -> Option<&Error> {
 }
 
 /// An `OSError` for an `io::Error`, and a `RuntimeError` for any other.
-fn from_rust<'py>(py: Python<'py>, error: Source<'_>) -> Result<Object<'py>> {
+fn from_rust<'py>(py: Python<'py>, error: DynError<'_>) -> Result<Object<'py>> {
     let wrapped = || error.downcast_ref::<Error>()?.downcast_ref();
     match error.downcast_ref().or_else(wrapped) {
         Some(error) => os_error(py, error),

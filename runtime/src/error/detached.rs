@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Error, Result};
 use crate::object::Python;
-use crate::object::attached::is_attached;
+use crate::object::attached::if_attached;
 use crate::process::OnceCell;
 
 /// The waits are limited, since the GIL's holder may be waiting for the thread that shows the error.
@@ -33,9 +33,8 @@ pub(crate) fn set_attaching(attaching: Attaching) {
 impl Error {
     /// Runs `read` on this thread if it is attached or need not wait, and otherwise on a new one that attaches.
     pub(super) fn read(&self, read: fn(&Self, Python<'_>) -> String) -> Result<String> {
-        if is_attached() {
-            // SAFETY: the thread was just seen to be attached.
-            return Ok(read(self, unsafe { Python::assume_attached() }));
+        if let Some(text) = if_attached(|py| read(self, py)) {
+            return Ok(text);
         }
         let attaching = ATTACHING
             .get()

@@ -27,7 +27,7 @@ impl Error {
     /// Wraps an exception instance. Anything else gives a `TypeError`, as `raise` would.
     pub fn from_value(exception: Object<'_>) -> Self {
         match CApi::PyExc_BaseException(exception.py()) {
-            Ok(base) if exception.has_base(base.as_ptr().cast()) => Self::raised(exception),
+            Ok(base) if exception.is_of(&base) => Self::raised(exception),
             Ok(_) => Self::expected("an instance of BaseException", &exception),
             Err(error) => error,
         }
@@ -153,7 +153,7 @@ impl Error {
             let value = self.value(py)?;
             let traceback =
                 CApi::PyException_GetTraceback(py, &value)?.map_or_else(|| py.none(), Ok)?;
-            let format = plain::member(py, c"traceback", c"format_exception")?;
+            let format = plain::module_member(py, "traceback", "format_exception")?;
             let lines = plain::call(&format, &[&value.get_type()?, &value, &traceback])?;
             CApi::PyUnicode_Join(py, &plain::string(py, "")?, &lines)?.escaped_text()
         };

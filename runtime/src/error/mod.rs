@@ -1,4 +1,7 @@
 //! The one error type.
+//!
+//! An exception's text comes from a copy made when it is caught (`snapshot`), or else from Python,
+//! which may take attaching (`detached`). The outermost `attach` asks for the line before it returns.
 
 mod causes;
 mod detached;
@@ -12,6 +15,7 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use crate::capi::CApi;
+use crate::library::LoadError;
 use crate::object::{Object, Python};
 pub(crate) use detached::{Attaching, set_attaching};
 use raised::Raised;
@@ -139,6 +143,15 @@ impl Error {
     #[cold]
     pub(crate) fn with_kind(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self::of(Repr::Message(kind, message.into()))
+    }
+
+    pub(crate) fn from_load(error: LoadError) -> Self {
+        match error {
+            LoadError::NotFound(text) => Self::with_kind(ErrorKind::NotFound, text),
+            LoadError::AlreadyLoaded(text) => Self::with_kind(ErrorKind::AlreadyLoaded, text),
+            LoadError::Start(text) => Self::with_kind(ErrorKind::Start, text),
+            LoadError::MissingSymbol(text) => Self::with_kind(ErrorKind::MissingSymbol, text),
+        }
     }
 
     /// Says where in a collection a conversion failed, such as `[2]`. Outer steps come later.

@@ -1,20 +1,19 @@
 //! An exception object inside an error, its one-line summary, `TypeName: message`, and its causes.
 
-use std::sync::OnceLock;
-
 use super::causes::{self, Link};
 use super::snapshot::Snapshot;
 use super::{Error, Repr};
 use crate::capi::CApi;
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 #[derive(Default)]
 pub(super) struct Raised {
     /// An instance of `BaseException`. It is `None` only while this waits to be reused.
     pub exception: Option<Handle>,
     pub snapshot: Snapshot,
-    pub summary: OnceLock<String>,
-    pub links: OnceLock<Option<Box<Link>>>,
+    pub summary: OnceCell<String>,
+    pub links: OnceCell<Option<Box<Link>>>,
 }
 
 impl Raised {
@@ -29,8 +28,7 @@ impl Raised {
             return;
         }
         let message = CApi::PyObject_Str(py, self.exception(py)).and_then(|it| it.escaped_text());
-        // Not `get_or_init`: `__str__` may release the GIL to a thread that would then wait here.
-        _ = self.summary.set(summary(
+        self.summary.set(summary(
             self.snapshot.class_name(),
             message.as_deref().unwrap_or("<exception str() failed>"),
         ));
@@ -56,7 +54,7 @@ impl Raised {
         if self.links.get().is_none() {
             _ = error.read(|error, py| {
                 if let Repr::Raised(raised) = error.repr() {
-                    _ = raised.links.set(causes::links(raised.exception(py)));
+                    raised.links.set(causes::links(raised.exception(py)));
                 }
                 String::new()
             });

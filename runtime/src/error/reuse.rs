@@ -1,7 +1,6 @@
 //! Reusing the memory of a thread's last exception for its next one.
 //!
-//! Allocating the `Arc` and the snapshot's text anew would add an eighth to raising and catching,
-//! which must stay within 1.10 times PyO3's instructions (docs/performance.md).
+//! Allocating the `Arc` and the snapshot's text anew would add an eighth to raising and catching.
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
@@ -35,8 +34,7 @@ impl Drop for Error {
         // SAFETY: the field is not used again.
         let mut shared = unsafe { ManuallyDrop::take(&mut self.0) };
         if let Some(Repr::Raised(raised)) = Arc::get_mut(&mut shared) {
-            raised.summary.take();
-            raised.links.take();
+            (raised.summary, raised.links) = Default::default();
             raised.exception = None;
             _ = UNUSED.try_with(|unused| unused.set(Some(shared)));
         }

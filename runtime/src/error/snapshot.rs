@@ -1,20 +1,18 @@
 //! An exception's class name and message, copied when it is caught, without running Python code.
 //!
 //! For most built-in exceptions that is their whole text, which can then be shown with no GIL.
-//! Only raw calls are made here: a wrapper's own error would need a snapshot in turn.
 
 use std::ffi::{CStr, c_char, c_ulong};
 use std::ptr::NonNull;
 
 use crate::capi::CApi;
-use crate::capi::catalog::layouts;
-use crate::capi::wrapper::{borrowed, owned};
+use crate::capi::catalog::offsets::{TP_FLAGS, TP_NAME, TP_STR};
+use crate::capi::wrapper::owned;
 use crate::ffi::{Py_TPFLAGS_HEAPTYPE, PyObject};
 use crate::object::{Object, inline};
-use crate::process::OnceCell;
 
 /// Longer text is not copied until it is asked for.
-const LONGEST_TEXT: isize = 500;
+const LONGEST_TEXT: usize = 500;
 
 #[derive(Default)]
 pub(super) struct Snapshot {
@@ -30,57 +28,68 @@ unsafe impl Send for Snapshot {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Snapshot {}
 
-/// The offsets of three members of a class.
-struct Offsets {
-    name: usize,
-    flags: usize,
-    str: usize,
-    /// The `tp_str` of `BaseException`, which shows a single argument as it is.
-    base_str: usize,
-}
-
-#[inline]
-fn offsets() -> Option<&'static Offsets> {
-    static OFFSETS: OnceCell<Option<Offsets>> = OnceCell::new();
-    let read = || {
-        let str = layouts::TP_STR.get()?;
-        let base = CApi::symbols().PyExc_BaseException().find()?;
-        Some(Offsets {
-            name: layouts::TP_NAME.get()?,
-            flags: layouts::TP_FLAGS.get()?,
-            str,
-            // SAFETY: the symbol points at a static type, and the offset is verified for this build.
-            base_str: unsafe { base.read().byte_add(str).cast::<usize>().read() },
-        })
-    };
-    OFFSETS.get_or_init(read).as_ref()
-}
-
 impl Snapshot {
-    /// Replaces the contents with those of `exception`.
+    /// Replaces the contents with as much as can be copied. `None` if that was not everything.
     #[inline(always)]
-    pub fn take(&mut self, exception: &Object<'_>) {
-        let (class, text) = (exception.type_ptr(), &mut self.text);
-        text.clear();
-        // SAFETY: the offsets are verified for this build, and the exception keeps its class alive.
-        (self.static_name, self.has_text) = unsafe {
-            let flags = |at: &Offsets| class.byte_add(at.flags).cast::<c_ulong>().read();
-            match offsets() {
-                Some(at) if flags(at) & Py_TPFLAGS_HEAPTYPE == 0 => (
-                    NonNull::new(class.byte_add(at.name).cast::<*mut c_char>().read()),
-                    class.byte_add(at.str).cast::<usize>().read() == at.base_str
-                        && copy_only_argument(exception, text).is_some(),
-                ),
-                _ => (None, copy_class_name(exception, text).is_some()),
+    pub fn take(&mut self, exception: &Object<'_>) -> Option<()> {
+        (self.static_name, self.has_text) = (None, false);
+        let class = exception.type_ptr();
+        // SAFETY: the offsets are verified for this build, the exception keeps its class alive,
+        // and `BaseException` is a static type.
+        unsafe {
+            let flags = TP_FLAGS.read::<c_ulong>(class);
+            if flags.is_none_or(|flags| flags & Py_TPFLAGS_HEAPTYPE != 0) {
+                // Without the GIL, another thread could rename the class under a direct read.
+                return match raw!(PyType_GetName(class)) {
+                    Some(name) => self.copy(or_clear(exception, name)?.as_str().ok()?),
+                    None => self.copy(CStr::from_ptr(TP_NAME.read(class)?).to_str().ok()?),
+                };
             }
+            self.static_name = Some(TP_NAME.read(class)?);
+            // The `str()` of `BaseException` shows a single argument as it is.
+            let base = CApi::symbols().PyExc_BaseException().find()?.read();
+            if TP_STR.read::<usize>(class)? != TP_STR.read::<usize>(base)? {
+                return None;
+            }
+        }
+        self.copy_only_argument(exception)
+    }
+
+    /// Copies the argument of a built-in exception, if it has just one, an exact `str`.
+    #[inline(always)]
+    fn copy_only_argument(&mut self, exception: &Object<'_>) -> Option<()> {
+        let (py, pointer) = (exception.py(), exception.as_ptr());
+        // SAFETY: the object is an exception, and both calls give a new reference to its `args`.
+        let arguments = unsafe {
+            let arguments = raw!(PyException_GetArgs(pointer))
+                .or_else(|| raw!(PyObject_GetAttrString(pointer, c"args".as_ptr())))?;
+            or_clear(exception, arguments)?
         };
+        let fetched;
+        let only = match inline::tuple_items(&arguments) {
+            Some([only]) => only,
+            None if CApi::PyTuple_Size(py, &arguments).ok()? == 1 => {
+                fetched = CApi::PyTuple_GetItem(py, &arguments, 0).ok()?;
+                &fetched
+            }
+            _ => return None,
+        };
+        let is_text = only.is_exactly(CApi::symbols().PyUnicode_Type());
+        self.copy(is_text.then(|| only.as_str())?.ok()?)
+    }
+
+    #[inline(always)]
+    fn copy(&mut self, text: &str) -> Option<()> {
+        self.text.clear();
+        self.has_text = text.len() <= LONGEST_TEXT;
+        self.has_text.then(|| self.text.push_str(text))
     }
 
     pub fn class_name(&self) -> &str {
         let name = match self.static_name {
             // SAFETY: a class's name ends with NUL, and this one lives for good.
             Some(name) => unsafe { CStr::from_ptr(name.as_ptr()) }.to_str().ok(),
-            None => self.has_text.then_some(self.text.as_str()),
+            None => self.has_text.then_some(&*self.text),
         };
         let name = name.unwrap_or("Exception");
         name.rsplit_once('.').map_or(name, |(_module, name)| name)
@@ -92,75 +101,17 @@ impl Snapshot {
     }
 }
 
-fn copy_class_name(exception: &Object<'_>, text: &mut String) -> Option<()> {
-    let class = exception.type_ptr();
-    // SAFETY: the offset is verified for this build, and the exception keeps its class alive.
-    unsafe {
-        // Without the GIL, another thread could rename the class under a direct read.
-        if let Some(name) = raw!(PyType_GetName(class)) {
-            return copy_text(&or_clear(exception, name)?, text);
-        }
-        let name = class.byte_add(offsets()?.name).cast::<*const c_char>();
-        text.push_str(&CStr::from_ptr(name.read()).to_string_lossy());
-    }
-    Some(())
-}
-
+/// Clears a failure, where a wrapper would take a snapshot of it, and with no memory fail again.
+///
 /// # Safety
 /// `result` is a new reference, or null with an exception pending.
 #[inline]
 unsafe fn or_clear<'py>(exception: &Object<'py>, result: *mut PyObject) -> Option<Object<'py>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: `exception` proves attachment, and the caller owns any reference in `result`.
     unsafe {
         if result.is_null() {
             raw!(PyErr_Clear());
         }
         owned(exception.py(), result)
     }
-}
-
-/// Copies the argument of an instance of a built-in exception class, if it has just one, a string.
-#[inline(always)]
-fn copy_only_argument(exception: &Object<'_>, text: &mut String) -> Option<()> {
-    let (py, pointer) = (exception.py(), exception.as_ptr());
-    // SAFETY: the object is an exception, and both calls give a new reference to its `args`.
-    // That tuple keeps its item alive.
-    unsafe {
-        let arguments = raw!(PyException_GetArgs(pointer))
-            .or_else(|| raw!(PyObject_GetAttrString(pointer, c"args".as_ptr())))?;
-        let arguments = or_clear(exception, arguments)?;
-        let tuple = arguments.as_ptr();
-        match inline::tuple_items(&arguments) {
-            Some([only]) => copy_text(only, text),
-            None if arguments.is_exactly(CApi::symbols().PyTuple_Type())
-                && raw!(PyTuple_Size(tuple))? == 1 =>
-            {
-                copy_text(&borrowed(py, raw!(PyTuple_GetItem(tuple, 0))?)?, text)
-            }
-            _ => None,
-        }
-    }
-}
-
-/// Copies the text of a short, exact `str`.
-#[inline(always)]
-fn copy_text(object: &Object<'_>, text: &mut String) -> Option<()> {
-    if !object.is_exactly(CApi::symbols().PyUnicode_Type()) {
-        return None;
-    }
-    let mut length = 0;
-    // SAFETY: the object is a `str`, which keeps its strict UTF-8 form for as long as it lives.
-    unsafe {
-        let start = raw!(PyUnicode_AsUTF8AndSize(object.as_ptr(), &raw mut length))?;
-        if start.is_null() {
-            raw!(PyErr_Clear());
-            return None;
-        }
-        let bytes = std::slice::from_raw_parts(start.cast(), length as usize);
-        if length > LONGEST_TEXT {
-            return None;
-        }
-        text.push_str(str::from_utf8_unchecked(bytes));
-    }
-    Some(())
 }

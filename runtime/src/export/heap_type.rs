@@ -10,7 +10,7 @@ use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::capi::CApi;
-use crate::capi::catalog::layouts;
+use crate::capi::catalog::offsets;
 use crate::capi::offsets::measured_type_offset;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::{self, PyObject, PyType_Slot, PyType_Spec};
@@ -148,7 +148,7 @@ pub(crate) unsafe fn new_type<'py>(
     unsafe {
         let class = CApi::PyType_FromSpec(py, &raw mut spec)?;
         if let [(_, get_buffer)] = late[..] {
-            let offset = layouts::TP_AS_BUFFER.require("lending memory")?;
+            let offset = offsets::TP_AS_BUFFER.require("lending memory")?;
             let table = class.as_ptr().byte_add(offset).cast::<*mut *const ()>();
             table.read().write(get_buffer);
         }

@@ -85,7 +85,7 @@ fn top(_py: Python<'_>) -> *mut () {
 /// # Safety
 /// `evaluator` can evaluate this version's frames.
 unsafe fn set_top(_py: Python<'_>, evaluator: Evaluator) {
-    // SAFETY: the caller's promise, and the thread is attached.
+    // SAFETY: the caller vouches that it evaluates this version's frames, and the thread is attached.
     unsafe {
         raw!(PyInterpreterState_Get())
             .and_then(|state| raw!(_PyInterpreterState_SetEvalFrameFunc(state, Some(evaluator))))

@@ -3,10 +3,10 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::{self, null_mut};
 
-use super::locals::{Locals, Source};
+use super::locals::{Access, Locals};
 use super::slot_names::slot_names;
 use crate::capi::CApi;
-use crate::capi::catalog::layouts::CO_OPTIMIZED;
+use crate::capi::catalog::constants::CO_OPTIMIZED;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
 use crate::interpreter::trampoline::trampoline;
@@ -21,10 +21,10 @@ impl<'py> Locals<'py> {
         if self.is_function()? {
             return Ok(None);
         }
-        match &self.source {
-            Source::Fallback(fallback) => fallback.mapping().map(Some),
+        match &self.access {
+            Access::Fallback(fallback) => fallback.mapping().map(Some),
             // SAFETY: reading the field is all that is done.
-            Source::Exclusive(reader) | Source::Shared(reader) => unsafe {
+            Access::Exclusive(reader) | Access::Shared(reader) => unsafe {
                 self.with_exclusive_access(|| reader.namespace(self.code().py()))
             },
         }
@@ -64,9 +64,9 @@ impl<'py> Locals<'py> {
     fn build_dict(&self) -> Result<Object<'py>> {
         let py = self.code().py();
         let dict = py.empty_dict()?;
-        let reader = match &self.source {
-            Source::Exclusive(reader) | Source::Shared(reader) => reader,
-            Source::Fallback(fallback) => {
+        let reader = match &self.access {
+            Access::Exclusive(reader) | Access::Shared(reader) => reader,
+            Access::Fallback(fallback) => {
                 return CApi::PyDict_Update(py, &dict, &fallback.mapping()?).map(|()| dict);
             }
         };
@@ -119,7 +119,7 @@ impl<'py> Locals<'py> {
 /// `view` is null, or came from [`Locals::as_ptr`] on this thread and is still valid. The thread
 /// is attached, with no exception pending.
 pub unsafe extern "C" fn locals_to_dict(view: *const c_void) -> *mut PyObject {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller is attached, and `view` is null or a live view of this thread.
     unsafe {
         trampoline(null_mut(), |_| match view.cast::<Locals<'_>>().as_ref() {
             Some(locals) => locals.to_dict().map(Object::as_ptr),

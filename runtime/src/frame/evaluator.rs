@@ -8,11 +8,11 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use super::callbacks::{self, Callback};
 use super::chain::{self, Evaluator};
-use super::locals::{Locals, Source};
-use super::offsets::{Offsets, Representation};
+use super::locals::{Access, Locals};
+use super::offsets::{FrameOffsets, Representation};
 use super::reader::{Reader, field};
 use crate::capi::CApi;
-use crate::capi::catalog::layouts::FRAME_OWNED_BY_GENERATOR;
+use crate::capi::catalog::constants::FRAME_OWNED_BY_GENERATOR;
 use crate::error::{Error, Result};
 use crate::ffi::{_PyInterpreterFrame, PyObject, PyThreadState};
 use crate::interpreter::thread::native_stack;
@@ -66,8 +66,8 @@ unsafe extern "C" fn evaluate(
             return chain::pass_on(state, frame, throw);
         }
         let py = Python::assume_attached();
-        let split = Offsets::get(py)
-            .and_then(Offsets::split)
+        let split = FrameOffsets::get(py)
+            .and_then(FrameOffsets::split)
             .filter(|_| py.library().version() == (3, 11));
         if split.is_some_and(|split| field::<u8>(frame, split.owner) != FRAME_OWNED_BY_GENERATOR) {
             return null_mut();
@@ -84,7 +84,8 @@ unsafe extern "C" fn evaluate(
 /// The arguments are an evaluator's, and the frame has not been passed on.
 #[inline(never)]
 unsafe fn show_to_callbacks(frame: *mut c_void, is_thrown_into: bool) -> bool {
-    // SAFETY: the caller's promise. The frame waits for this call, and the view ends within it.
+    // SAFETY: an evaluator is called attached. The frame waits for this call, and the view ends
+    // within it.
     unsafe {
         let py = Python::assume_attached();
         // Under a hook every Python call takes native stack, which CPython does not expect.
@@ -92,14 +93,14 @@ unsafe fn show_to_callbacks(frame: *mut c_void, is_thrown_into: bool) -> bool {
             return is_thrown_into || trampoline(false, |_| Err(error));
         }
         let is_skipped = IN_CALLBACK.get() || CApi::Py_IsFinalizing().unwrap_or(false);
-        let Some(offsets) = Offsets::get(py).filter(|_| !is_skipped) else {
+        let Some(offsets) = FrameOffsets::get(py).filter(|_| !is_skipped) else {
             return true;
         };
         let show = |py| {
             notify(&Locals::new(
                 py,
                 Reader::of_hooked(offsets, frame),
-                Source::Exclusive,
+                Access::Exclusive,
                 None,
             )?)
         };
@@ -123,7 +124,7 @@ unsafe fn show_to_callbacks(frame: *mut c_void, is_thrown_into: bool) -> bool {
 /// # Safety
 /// As for [`show_to_callbacks`].
 unsafe fn protecting_generator(
-    offsets: &'static Offsets,
+    offsets: &'static FrameOffsets,
     frame: *mut c_void,
     callbacks: impl FnOnce() -> bool,
 ) -> bool {

@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use super::callbacks::Callback;
 use super::evaluator::update;
 use super::locals::Locals;
-use super::offsets::Offsets;
+use super::offsets::FrameOffsets;
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::Exports;
 use crate::object::Python;
-use crate::object::attached::is_attached;
+use crate::object::attached::if_attached;
 
 /// A callback that sees every frame, on every thread, just before it starts or resumes.
 ///
@@ -68,10 +68,7 @@ impl Drop for Hook {
     fn drop(&mut self) {
         self.0.removed.store(true, SeqCst);
         // On a detached thread, the callback is left for the next frame to unlist.
-        if is_attached() {
-            // SAFETY: the thread was just seen to be attached.
-            update(unsafe { Python::assume_attached() }, None);
-        }
+        if_attached(|py| update(py, None));
     }
 }
 
@@ -87,7 +84,7 @@ fn require_support(py: Python<'_>) -> Result<()> {
         format!(
             "a frame hook needs Python 3.9 or later, and this is {python}; use `sys.setprofile` here"
         )
-    } else if Offsets::get(py).is_none() {
+    } else if FrameOffsets::get(py).is_none() {
         format!(
             "a frame hook needs the frame layout of {python}, which is not known for this build and target; \
              use a newer python-capi or another Python"

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::fmt;
 
 use super::fallback::Fallback;
-use super::offsets::Offsets;
+use super::offsets::FrameOffsets;
 use super::reader::Reader;
 use super::threads;
 use crate::capi::CApi;
@@ -32,14 +32,14 @@ use crate::object::{Object, Python};
 /// Without the GIL, a frame that another thread is running is refused. Reading a suspended or
 /// finished frame pauses the other threads for a moment.
 pub struct Locals<'py> {
-    pub(super) source: Source<'py>,
+    pub(super) access: Access<'py>,
     code: Object<'py>,
     pub(super) dict: OnceCell<Object<'py>>,
     /// Keeps the frame alive. A hook has no frame object, and its view ends before the frame does.
     _frame: Option<Object<'py>>,
 }
 
-pub(super) enum Source<'py> {
+pub(super) enum Access<'py> {
     /// No other thread can change the frame during a read.
     Exclusive(Reader),
     /// Other threads must be paused for each read.
@@ -93,10 +93,10 @@ impl<'py> Locals<'py> {
         if !frame.is_exactly(CApi::symbols().PyFrame_Type()) {
             return Err(Error::expected("a frame", frame));
         }
-        let Some(offsets) = Offsets::get(py) else {
+        let Some(offsets) = FrameOffsets::get(py) else {
             let (fallback, code) = Fallback::new(frame)?;
             return Ok(Self {
-                source: Source::Fallback(fallback),
+                access: Access::Fallback(fallback),
                 code,
                 dict: OnceCell::new(),
                 _frame: None,
@@ -113,29 +113,29 @@ impl<'py> Locals<'py> {
         unsafe {
             let reader = || Reader::of_object(offsets, frame.as_ptr());
             if !is_shared {
-                return Self::new(py, reader(), Source::Exclusive, Some(frame.clone()));
+                return Self::new(py, reader(), Access::Exclusive, Some(frame.clone()));
             }
             let reader = with_other_threads_paused(py, || {
                 let reader = reader();
                 threads::require_idle(&reader).map(|()| reader)
             })??;
-            Self::new(py, reader, Source::Shared, Some(frame.clone()))
+            Self::new(py, reader, Access::Shared, Some(frame.clone()))
         }
     }
 
     /// # Safety
-    /// The reader's frame outlives the view, and is as `source` says.
+    /// The reader's frame outlives the view, and is as `access` says.
     #[inline]
     pub(super) unsafe fn new(
         py: Python<'py>,
         reader: Reader,
-        source: fn(Reader) -> Source<'py>,
+        access: fn(Reader) -> Access<'py>,
         frame: Option<Object<'py>>,
     ) -> Result<Self> {
         // SAFETY: the frame keeps its code alive.
         let code = unsafe { Object::from_borrowed_ptr(py, reader.code) }?;
         Ok(Self {
-            source: source(reader),
+            access: access(reader),
             code,
             dict: OnceCell::new(),
             _frame: frame,
@@ -151,9 +151,9 @@ impl<'py> Locals<'py> {
     /// How many slots the frame has, bound or not.
     #[inline]
     pub fn slot_count(&self) -> usize {
-        match &self.source {
-            Source::Exclusive(reader) | Source::Shared(reader) => reader.len,
-            Source::Fallback(fallback) => fallback.names.len(),
+        match &self.access {
+            Access::Exclusive(reader) | Access::Shared(reader) => reader.len,
+            Access::Fallback(fallback) => fallback.names.len(),
         }
     }
 
@@ -165,8 +165,8 @@ impl<'py> Locals<'py> {
     /// does not show, and whatever `f_locals` raises.
     #[inline]
     pub fn get(&self, index: usize) -> Result<Slot<'py>> {
-        match &self.source {
-            Source::Exclusive(reader) if index < reader.len => {
+        match &self.access {
+            Access::Exclusive(reader) if index < reader.len => {
                 // SAFETY: the slot exists, and no other thread can change the frame.
                 let value = unsafe { reader.read(self.code.py(), index) }.value()?;
                 Ok(value.map_or(Slot::Unbound, Slot::Value))
@@ -180,10 +180,10 @@ impl<'py> Locals<'py> {
         if index >= self.slot_count() {
             return Ok(Slot::OutOfRange);
         }
-        let value = match &self.source {
-            Source::Fallback(fallback) => fallback.read(index, self.is_function()?)?,
+        let value = match &self.access {
+            Access::Fallback(fallback) => fallback.read(index, self.is_function()?)?,
             // SAFETY: the slot exists, and reading it is all that is done.
-            Source::Exclusive(reader) | Source::Shared(reader) => unsafe {
+            Access::Exclusive(reader) | Access::Shared(reader) => unsafe {
                 self.with_exclusive_access(|| reader.read(self.code.py(), index))?
                     .value()?
             },
@@ -196,9 +196,10 @@ impl<'py> Locals<'py> {
     /// # Safety
     /// As for [`with_other_threads_paused`].
     pub(super) unsafe fn with_exclusive_access<T>(&self, read: impl FnOnce() -> T) -> Result<T> {
-        match &self.source {
-            // SAFETY: the caller's promise, and the check is made during the pause.
-            Source::Shared(reader) => unsafe {
+        match &self.access {
+            // SAFETY: the caller's `read` is fit to run in a pause, and the check is made during
+            // the pause.
+            Access::Shared(reader) => unsafe {
                 with_other_threads_paused(self.code.py(), || {
                     threads::require_idle(reader).map(|()| read())
                 })?

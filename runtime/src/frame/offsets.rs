@@ -1,12 +1,12 @@
 //! Where frames and code objects keep things, gathered once.
 
 use crate::capi::CApi;
-use crate::capi::catalog::layouts;
+use crate::capi::catalog::{constants, offsets};
 use crate::library::Library;
 use crate::object::Python;
 use crate::process::OnceCell;
 
-pub(super) struct Offsets {
+pub(super) struct FrameOffsets {
     // In a frame's data: the frame object itself up to 3.10, and then an interpreter frame.
     pub code: usize,
     pub namespace: usize,
@@ -58,15 +58,16 @@ pub(super) enum Top {
     Pointer(usize),
 }
 
-static OFFSETS: OnceCell<Option<Offsets>> = OnceCell::new();
+static OFFSETS: OnceCell<Option<FrameOffsets>> = OnceCell::new();
 
 /// Makes this process go without a layout, so that tests can reach the fallback on any Python.
 /// It must come before any other use of this module.
+#[cfg(feature = "__test_switches")]
 pub fn forget_frame_layout() {
     OFFSETS.set(None);
 }
 
-impl Offsets {
+impl FrameOffsets {
     #[inline]
     pub fn get(py: Python<'_>) -> Option<&'static Self> {
         OFFSETS.get_or_init(|| Self::gather(py.library())).as_ref()
@@ -85,17 +86,17 @@ impl Offsets {
         let (code, namespace, slots, representation) = if minor < 11 {
             let representation = Representation::Whole(Whole::gather(minor)?);
             (
-                layouts::FRAME_CODE,
-                layouts::FRAME_LOCALS,
-                layouts::FRAME_SLOTS,
+                &offsets::FRAME_CODE,
+                &offsets::FRAME_LOCALS,
+                &offsets::FRAME_SLOTS,
                 representation,
             )
         } else {
             let representation = Representation::Split(Split::gather()?);
             (
-                layouts::IFRAME_CODE,
-                layouts::IFRAME_LOCALS,
-                layouts::IFRAME_SLOTS,
+                &offsets::IFRAME_CODE,
+                &offsets::IFRAME_LOCALS,
+                &offsets::IFRAME_SLOTS,
                 representation,
             )
         };
@@ -103,10 +104,10 @@ impl Offsets {
             code: code.get()?,
             namespace: namespace.get()?,
             slots: slots.get()?,
-            object_type: layouts::OB_TYPE.get()?,
-            tuple_length: layouts::OB_SIZE.get()?,
-            tuple_items: layouts::TUPLE_ITEMS.get()?,
-            cell_contents: layouts::CELL_CONTENTS
+            object_type: offsets::OB_TYPE.get()?,
+            tuple_length: offsets::OB_SIZE.get()?,
+            tuple_items: offsets::TUPLE_ITEMS.get()?,
+            cell_contents: offsets::CELL_CONTENTS
                 .get()
                 .filter(|_| !library.is_free_threaded()),
             representation,
@@ -121,33 +122,33 @@ impl Whole {
         let running = if minor < 10 {
             1
         } else {
-            layouts::FRAME_EXECUTING
+            constants::FRAME_EXECUTING
         };
         Some(Self {
-            running_mark: layouts::FRAME_STATE.get().map(|offset| (offset, running)),
-            local_count: layouts::CODE_LOCAL_COUNT.get()?,
-            variable_names: layouts::CODE_VARIABLE_NAMES.get()?,
-            cell_names: layouts::CODE_CELL_NAMES.get()?,
-            free_names: layouts::CODE_FREE_NAMES.get()?,
+            running_mark: offsets::FRAME_STATE.get().map(|offset| (offset, running)),
+            local_count: offsets::CODE_LOCAL_COUNT.get()?,
+            variable_names: offsets::CODE_VARIABLE_NAMES.get()?,
+            cell_names: offsets::CODE_CELL_NAMES.get()?,
+            free_names: offsets::CODE_FREE_NAMES.get()?,
         })
     }
 }
 
 impl Split {
     fn gather() -> Option<Self> {
-        let count = layouts::IFRAME_STACK_TOP.get().map(Top::Count);
+        let count = offsets::IFRAME_STACK_TOP.get().map(Top::Count);
         Some(Self {
-            data: layouts::FRAME_DATA.get()?,
-            function: layouts::IFRAME_FUNCTION.get()?,
-            previous: layouts::IFRAME_PREVIOUS.get()?,
-            owner: layouts::IFRAME_OWNER.get()?,
-            top: count.or(layouts::IFRAME_STACK_POINTER.get().map(Top::Pointer))?,
-            closure: layouts::FUNCTION_CLOSURE.get()?,
-            slot_count: layouts::CODE_SLOT_COUNT.get()?,
-            free_count: layouts::CODE_FREE_COUNT.get()?,
-            slot_names: layouts::CODE_SLOT_NAMES.get()?,
-            slot_kinds: layouts::CODE_SLOT_KINDS.get()?,
-            bytes_contents: layouts::BYTES_CONTENTS.get()?,
+            data: offsets::FRAME_DATA.get()?,
+            function: offsets::IFRAME_FUNCTION.get()?,
+            previous: offsets::IFRAME_PREVIOUS.get()?,
+            owner: offsets::IFRAME_OWNER.get()?,
+            top: count.or(offsets::IFRAME_STACK_POINTER.get().map(Top::Pointer))?,
+            closure: offsets::FUNCTION_CLOSURE.get()?,
+            slot_count: offsets::CODE_SLOT_COUNT.get()?,
+            free_count: offsets::CODE_FREE_COUNT.get()?,
+            slot_names: offsets::CODE_SLOT_NAMES.get()?,
+            slot_kinds: offsets::CODE_SLOT_KINDS.get()?,
+            bytes_contents: offsets::BYTES_CONTENTS.get()?,
         })
     }
 }
@@ -161,18 +162,24 @@ fn agrees_with_debug_offsets() -> bool {
     // SAFETY: the runtime state is static and far longer than the table, which never changes.
     let entry = |position| unsafe { table.cast::<u64>().byte_add(position).read() };
     let checks = [
-        (layouts::DEBUG_OFFSET_OF_IFRAME_CODE, layouts::IFRAME_CODE),
-        (layouts::DEBUG_OFFSET_OF_IFRAME_SLOTS, layouts::IFRAME_SLOTS),
-        (layouts::DEBUG_OFFSET_OF_IFRAME_OWNER, layouts::IFRAME_OWNER),
+        (&offsets::DEBUG_OFFSET_OF_IFRAME_CODE, &offsets::IFRAME_CODE),
         (
-            layouts::DEBUG_OFFSET_OF_CODE_SLOT_NAMES,
-            layouts::CODE_SLOT_NAMES,
+            &offsets::DEBUG_OFFSET_OF_IFRAME_SLOTS,
+            &offsets::IFRAME_SLOTS,
         ),
         (
-            layouts::DEBUG_OFFSET_OF_CODE_SLOT_KINDS,
-            layouts::CODE_SLOT_KINDS,
+            &offsets::DEBUG_OFFSET_OF_IFRAME_OWNER,
+            &offsets::IFRAME_OWNER,
         ),
-        (layouts::DEBUG_OFFSET_OF_TUPLE_ITEMS, layouts::TUPLE_ITEMS),
+        (
+            &offsets::DEBUG_OFFSET_OF_CODE_SLOT_NAMES,
+            &offsets::CODE_SLOT_NAMES,
+        ),
+        (
+            &offsets::DEBUG_OFFSET_OF_CODE_SLOT_KINDS,
+            &offsets::CODE_SLOT_KINDS,
+        ),
+        (&offsets::DEBUG_OFFSET_OF_TUPLE_ITEMS, &offsets::TUPLE_ITEMS),
     ];
     entry(0).to_ne_bytes() == *b"xdebugpy"
         && checks.iter().all(|(position, expected)| {

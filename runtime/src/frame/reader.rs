@@ -3,9 +3,9 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
-use super::offsets::{Offsets, Representation, Split, Top, Whole};
+use super::offsets::{FrameOffsets, Representation, Split, Top, Whole};
 use crate::capi::CApi;
-use crate::capi::catalog::layouts::{
+use crate::capi::catalog::constants::{
     CO_FAST_CELL, CO_FAST_FREE, CO_FAST_HIDDEN, FRAME_OWNED_BY_GENERATOR, STACK_REFERENCE_EMPTY,
     STACK_REFERENCE_TAGS,
 };
@@ -18,7 +18,7 @@ use crate::object::{Object, Python};
 /// `base` is alive, has a `T` at `offset`, and no other thread is writing it.
 #[inline]
 pub(super) unsafe fn field<T>(base: *mut impl Sized, offset: usize) -> T {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller keeps `base` alive, with a `T` there that nothing is writing.
     unsafe { base.byte_add(offset).cast::<T>().read() }
 }
 
@@ -28,7 +28,7 @@ pub(super) unsafe fn field<T>(base: *mut impl Sized, offset: usize) -> T {
 /// As for [`field`].
 #[inline]
 unsafe fn reference(base: *mut c_void, offset: usize) -> *mut PyObject {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller keeps `base` alive, with a pointer there that nothing is writing.
     unsafe { field::<*mut PyObject>(base, offset) }
         .map_addr(|address| address & !STACK_REFERENCE_TAGS)
 }
@@ -38,7 +38,7 @@ unsafe fn reference(base: *mut c_void, offset: usize) -> *mut PyObject {
 /// Its methods run no Python code and take no lock. All that are `unsafe` ask the same: no other
 /// thread runs or changes the frame during the call.
 pub(super) struct Reader {
-    offsets: &'static Offsets,
+    offsets: &'static FrameOffsets,
     frame: *mut c_void,
     /// Where `frame` points at the data, if it is not the data itself. The data moves into the
     /// frame object when its call ends, so that pointer is never kept.
@@ -79,8 +79,8 @@ impl Reader {
     /// # Safety
     /// `frame` is a frame object, and see [`Reader`].
     #[inline]
-    pub unsafe fn of_object(offsets: &'static Offsets, frame: *mut PyObject) -> Self {
-        // SAFETY: the caller's promise.
+    pub unsafe fn of_object(offsets: &'static FrameOffsets, frame: *mut PyObject) -> Self {
+        // SAFETY: the caller gives a frame object, which no other thread changes.
         unsafe {
             Self::new(
                 offsets,
@@ -93,8 +93,9 @@ impl Reader {
     /// # Safety
     /// `frame` was given to an evaluation hook, and does not start while this is used.
     #[inline]
-    pub unsafe fn of_hooked(offsets: &'static Offsets, frame: *mut c_void) -> Self {
-        // SAFETY: the caller's promise. A generator has run its prologue before it owns the frame.
+    pub unsafe fn of_hooked(offsets: &'static FrameOffsets, frame: *mut c_void) -> Self {
+        // SAFETY: the caller gives a frame that has not started. A generator has run its prologue
+        // before it owns the frame.
         unsafe {
             let is_new =
                 |split: &Split| field::<u8>(frame, split.owner) != FRAME_OWNED_BY_GENERATOR;
@@ -107,7 +108,7 @@ impl Reader {
 
     #[inline]
     unsafe fn new(
-        offsets: &'static Offsets,
+        offsets: &'static FrameOffsets,
         frame: *mut c_void,
         indirection: Option<usize>,
     ) -> Self {
@@ -313,8 +314,8 @@ impl Reader {
 /// # Safety
 /// `tuple` is a tuple that lives for `'a`.
 #[inline]
-unsafe fn items<'a>(offsets: &Offsets, tuple: *mut PyObject) -> &'a [*mut PyObject] {
-    // SAFETY: the caller's promise, and a tuple never changes.
+unsafe fn items<'a>(offsets: &FrameOffsets, tuple: *mut PyObject) -> &'a [*mut PyObject] {
+    // SAFETY: the caller keeps the tuple alive, and a tuple never changes.
     unsafe {
         std::slice::from_raw_parts(
             tuple.byte_add(offsets.tuple_items).cast(),

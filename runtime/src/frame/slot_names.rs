@@ -1,6 +1,6 @@
 //! The names of a code object's slots.
 
-use super::offsets::Offsets;
+use super::offsets::FrameOffsets;
 use super::reader::field;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -20,7 +20,7 @@ pub fn slot_names<'py>(code: &Object<'py>) -> Result<Object<'py>> {
             code,
         ));
     }
-    if let Some(split) = Offsets::get(py).and_then(Offsets::split) {
+    if let Some(split) = FrameOffsets::get(py).and_then(FrameOffsets::split) {
         // SAFETY: the offset is verified, and a code object never changes this tuple.
         return unsafe { Object::from_borrowed_ptr(py, field(code.as_ptr(), split.slot_names)) };
     }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use super::offsets::Split;
 use super::reader::{Reader, field};
 use crate::capi::CApi;
-use crate::capi::catalog::layouts::{FRAME_OWNED_BY_GENERATOR, FRAME_OWNED_BY_THREAD};
+use crate::capi::catalog::constants::{FRAME_OWNED_BY_GENERATOR, FRAME_OWNED_BY_THREAD};
 use crate::error::{Error, ErrorKind, Result};
 use crate::object::Object;
 
@@ -43,7 +43,8 @@ pub(super) fn is_on_this_thread(split: &Split, frame: &Object<'_>) -> Result<boo
 /// # Safety
 /// The other threads are paused.
 pub(super) unsafe fn require_idle(reader: &Reader) -> Result<()> {
-    // SAFETY: the caller's promise. A generator's frame has a caller only while it runs.
+    // SAFETY: the caller has paused the other threads. A generator's frame has a caller only while
+    // it runs.
     let is_running = |split: &Split| unsafe {
         let data = reader.data();
         match field(data, split.owner) {

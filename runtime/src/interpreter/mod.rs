@@ -15,7 +15,6 @@ pub(crate) mod exit;
 pub(crate) mod fork;
 pub(crate) mod hook;
 mod os;
-mod pending_exception;
 pub(crate) mod start;
 pub(crate) mod thread;
 pub(crate) mod trampoline;

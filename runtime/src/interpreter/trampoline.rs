@@ -3,11 +3,11 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::pending_exception::PendingException;
 use super::thread::native_stack;
 use super::thread::record::RustFrames;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
+use crate::object::pending_exception::PendingException;
 use crate::object::{Python, release};
 
 /// Runs the body of a callback. An error or a panic becomes the pending exception, and C gets `failed`.

@@ -4,7 +4,7 @@ use super::function::NativeFn;
 use super::prototype::Type;
 use super::raising;
 use super::signature::Signature;
-use crate::api::IntoPython;
+use crate::api::{IntoPython, embedded};
 use crate::error::{Error, Result};
 use crate::object::{Handle, Object, Python};
 use crate::process::OnceCell;
@@ -66,8 +66,7 @@ impl<S: Signature> NativeFn<S> {
 fn wrapper_class(py: Python<'_>) -> Result<&Object<'_>> {
     static CLASS: OnceCell<Handle> = OnceCell::new();
     let class = CLASS.get_or_try_init(py, || {
-        let namespace = py.dict([("__name__", "python_capi")])?;
-        py.run_in(include_str!("wrapper.py"), &namespace, None)?;
+        let namespace = embedded::run(py, "native wrapper", include_str!("wrapper.py"), &[])?;
         Ok(namespace.get_item("NativeFunction")?.unbind())
     })?;
     Ok(class.bind(py))

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use super::signature::{PointerFree, Signature};
 use super::source;
-use super::source::description::{self, Source, Trailing};
+use super::source::description::{self, NativeSource, Trailing};
 use super::value::Output;
 use super::{raising, workqueue};
 use crate::api::{FromPython, IntoPython};
@@ -79,7 +79,7 @@ impl<S: Signature> FromPython<'_> for NativeFn<S> {
     }
 }
 
-fn required_source<S: Signature>(object: &Object<'_>) -> Result<Source> {
+fn required_source<S: Signature>(object: &Object<'_>) -> Result<NativeSource> {
     let wanted = S::prototype();
     source::find(object, &wanted)?.ok_or_else(|| {
         let what = format!("a native {wanted} from numba, ctypes, cffi, Cython or SciPy");
@@ -141,7 +141,7 @@ impl<S: Signature> NativeFn<S> {
         }
     }
 
-    pub(super) fn checked(object: &Object<'_>, source: Source) -> Result<Self> {
+    pub(super) fn checked(object: &Object<'_>, source: NativeSource) -> Result<Self> {
         let wanted = S::prototype();
         wanted.check_abi()?;
         if let Some(addition) = source.python_adds {
@@ -156,7 +156,7 @@ impl<S: Signature> NativeFn<S> {
         }
     }
 
-    fn bound(object: &Object<'_>, source: Source, trailing: Trailing) -> Result<Self> {
+    fn bound(object: &Object<'_>, source: NativeSource, trailing: Trailing) -> Result<Self> {
         let (py, mut code, mut owner) = (object.py(), source.code?, source.owner);
         // A cffi function does not keep its library open.
         keep_loaded(code);

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
+use crate::api::embedded;
 use crate::error::{Error, Result};
 use crate::ffi::{PyGILState_STATE, PyObject};
 use crate::interpreter::exit::gate;
@@ -66,22 +67,19 @@ unsafe extern "C" fn attach_or_stop(state: *mut PyGILState_STATE) {
 pub(super) fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
     static NAMESPACE: OnceCell<Handle> = OnceCell::new();
     let namespace = NAMESPACE.get_or_try_init(py, || {
-        let namespace = py.dict([("__name__", "python_capi")])?;
         let stand_ins = [
             ("PyErr_WriteUnraisable", deliver_pending as *const c_void),
             ("numba_gil_ensure", attach_or_stop as *const c_void),
         ];
         let stand_ins = stand_ins.map(|(name, code)| (name, code.expose_provenance()));
-        namespace.set_item("STAND_INS", py.dict(stand_ins)?)?;
         let closure = py
             .function("deliver")
             .build(|py, (error,): (Object<'_>,)| {
                 deliver(py, Error::from_value(error));
                 Ok(())
             })?;
-        namespace.set_item("deliver", closure)?;
-        py.run_in(include_str!("raising.py"), &namespace, None)?;
-        Ok(namespace.unbind())
+        let given = [("STAND_INS", py.dict(stand_ins)?), ("deliver", closure)];
+        embedded::run(py, "raising", include_str!("raising.py"), &given).map(Object::unbind)
     })?;
     namespace.bind(py).get_item(name)
 }

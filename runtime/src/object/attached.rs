@@ -2,6 +2,8 @@
 
 use std::ptr;
 
+use super::Python;
+use super::pending_exception::PendingException;
 use crate::ffi::PyThreadState;
 use crate::library::Library;
 
@@ -29,4 +31,14 @@ fn is_running_state_per_thread() -> bool {
 pub(crate) fn is_attached() -> bool {
     let running = running_state();
     !running.is_null() && (is_running_state_per_thread() || running == own_state())
+}
+
+/// Runs `f` if this thread is attached. A caller with no token may be a C callback that has an
+/// exception pending, so that is set aside meanwhile.
+pub(crate) fn if_attached<T>(f: impl FnOnce(Python<'_>) -> T) -> Option<T> {
+    // SAFETY: the thread was just seen to be attached, and the token cannot outlive `f`.
+    is_attached().then(|| unsafe {
+        let _pending = PendingException::set_aside();
+        f(Python::assume_attached())
+    })
 }

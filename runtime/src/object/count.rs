@@ -87,7 +87,8 @@ guarded!(give_up_ownership => _Py_MergeZeroLocalRefcount);
 /// Adds a reference to an object that has no plain count.
 #[inline(never)]
 unsafe extern "C" fn increment(object: NonNull<PyObject>) {
-    // SAFETY: the caller is attached and keeps the object alive. The flag says that the header is known.
+    // SAFETY: the caller is attached and keeps the object alive. The flag says that the header is
+    // known.
     unsafe {
         if OWNERS_COUNT.load(Relaxed) {
             let count = owner::count(object);
@@ -105,7 +106,8 @@ unsafe extern "C" fn increment(object: NonNull<PyObject>) {
 /// Gives back a reference to an object that has no plain count.
 #[inline(never)]
 unsafe extern "C" fn decrement(object: NonNull<PyObject>) {
-    // SAFETY: the caller is attached and gives up its reference. The flag says that the header is known.
+    // SAFETY: the caller is attached and gives up its reference. The flag says that the header is
+    // known.
     unsafe {
         if OWNERS_COUNT.load(Relaxed) {
             let count = owner::count(object);
@@ -128,7 +130,7 @@ unsafe extern "C" fn decrement(object: NonNull<PyObject>) {
 /// The thread is attached and `object` is alive.
 #[inline(always)]
 pub(super) unsafe fn add_reference(object: NonNull<PyObject>) {
-    // SAFETY: the caller's promise; the GIL protects a plain count.
+    // SAFETY: the caller is attached, and keeps the object alive; the GIL protects a plain count.
     unsafe {
         match plain_count(object) {
             Some(count) => *count += 1,
@@ -141,7 +143,8 @@ pub(super) unsafe fn add_reference(object: NonNull<PyObject>) {
 /// The thread is attached, and the caller gives up a reference that it owns.
 #[inline(always)]
 pub(super) unsafe fn drop_reference(object: NonNull<PyObject>) {
-    // SAFETY: the caller's promise; the GIL protects a plain count, and at zero nobody else has one.
+    // SAFETY: the caller is attached, and gives up its reference; the GIL protects a plain count,
+    // and at zero nobody else has one.
     unsafe {
         let Some(count) = plain_count(object) else {
             return decrement(object);

@@ -4,37 +4,22 @@
 
 use std::ffi::c_int;
 use std::ptr;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Object, count};
-use crate::capi::catalog::layouts;
-use crate::capi::offsets::Layout;
+use crate::capi::catalog::constants::{LONG_NON_SIZE_BITS, LONG_SIGN_MASK};
+use crate::capi::catalog::offsets::*;
+use crate::capi::offsets::Offset;
 use crate::capi::{CApi, plain};
 use crate::error::Result;
 use crate::ffi::{PyObject, PyTypeObject};
 use crate::object::Python;
 use crate::symbol::Symbol;
 
-/// An offset, or zero while its path is off.
-struct Field(AtomicUsize, Layout);
-
-static TYPE: Field = Field::new(layouts::OB_TYPE);
-static SIZE: Field = Field::new(layouts::OB_SIZE);
-static LIST_ITEMS: Field = Field::new(layouts::LIST_ITEMS);
-static TUPLE_ITEMS: Field = Field::new(layouts::TUPLE_ITEMS);
-static LONG_TAG: Field = Field::new(layouts::LONG_TAG);
-static FLOAT_VALUE: Field = Field::new(layouts::FLOAT_VALUE);
-static ASCII_TEXT: Field = Field::new(layouts::ASCII_TEXT);
-static FUNCTION_VECTORCALL: Field = Field::new(layouts::FUNCTION_VECTORCALL);
-static HAS_TZINFO: Field = Field::new(layouts::HAS_TZINFO);
-static DATETIME_DATA: Field = Field::new(layouts::DATETIME_DATA);
-static DATETIME_TZINFO: Field = Field::new(layouts::DATETIME_TZINFO);
-static DELTA_DAYS: Field = Field::new(layouts::DELTA_DAYS);
-static DELTA_SECONDS: Field = Field::new(layouts::DELTA_SECONDS);
-static DELTA_MICROSECONDS: Field = Field::new(layouts::DELTA_MICROSECONDS);
-static FIELDS: &[&Field] = &[
-    &TYPE,
-    &SIZE,
+/// The offsets that the paths here use.
+static SWITCHED: [&Offset; 14] = [
+    &OB_TYPE,
+    &OB_SIZE,
     &LIST_ITEMS,
     &TUPLE_ITEMS,
     &LONG_TAG,
@@ -49,19 +34,15 @@ static FIELDS: &[&Field] = &[
     &DELTA_MICROSECONDS,
 ];
 
-impl Field {
-    const fn new(layout: Layout) -> Self {
-        Self(AtomicUsize::new(0), layout)
-    }
-
+impl Offset {
     #[inline]
-    fn offset(&self) -> Option<usize> {
-        Some(self.0.load(Relaxed)).filter(|&offset| offset != 0)
+    fn if_on(&self) -> Option<usize> {
+        Some(self.inline.load(Relaxed)).filter(|&offset| offset != 0)
     }
 
     #[inline]
     fn of<T>(&self, object: *mut PyObject) -> Option<*mut T> {
-        Some(object.wrapping_byte_add(self.offset()?).cast())
+        Some(object.wrapping_byte_add(self.if_on()?).cast())
     }
 
     /// A function that finds this field in an object whose real type is exactly `class`. It holds
@@ -71,7 +52,7 @@ impl Field {
         &self,
         class: &Symbol<*mut PyTypeObject>,
     ) -> Option<impl Fn(&Object<'_>) -> Option<*mut T> + use<T>> {
-        let (type_offset, offset, class) = (TYPE.offset()?, self.offset()?, class.find()?);
+        let (type_offset, offset, class) = (OB_TYPE.if_on()?, self.if_on()?, class.find()?);
         Some(move |object: &Object<'_>| {
             let object = object.as_ptr();
             // SAFETY: the offset is verified for this build, and the object is alive.
@@ -83,19 +64,18 @@ impl Field {
 
 /// Switches on what is verified for this build. A debug build checks things in its functions.
 pub(crate) fn enable(py: Python<'_>) {
-    if py.library().is_debug() || layouts::OB_TYPE.get().is_none() {
+    if py.library().is_debug() || OB_TYPE.get().is_none() {
         return;
     }
     let reported = reported_offsets(py);
-    for &field in FIELDS {
-        let Field(offset, layout) = field;
-        let Some(listed) = layout.get() else { continue };
-        match reported.iter().find(|(it, _)| ptr::eq(*it, field)) {
+    for offset in SWITCHED {
+        let Some(listed) = offset.get() else { continue };
+        match reported.iter().find(|(it, _)| ptr::eq(*it, offset)) {
             Some(&(_, found)) if found != Some(listed) => log::info!(
                 "`{}` is not as listed in this build of Python, so its functions are called",
-                layout.name
+                offset.name
             ),
-            _ => offset.store(listed, Relaxed),
+            _ => offset.inline.store(listed, Relaxed),
         }
     }
     count::set_in_place(py, true);
@@ -103,7 +83,7 @@ pub(crate) fn enable(py: Python<'_>) {
 
 /// Where this interpreter says that fields are. Its version does not settle that: a build may have
 /// 15-bit digits, and a pre-release or a fork may have other members.
-fn reported_offsets(py: Python<'_>) -> [(&'static Field, Option<usize>); 6] {
+fn reported_offsets(py: Python<'_>) -> [(&'static Offset, Option<usize>); 6] {
     const WORD: usize = size_of::<usize>();
     let number = |object: Result<Object<'_>>| -> Option<usize> {
         CApi::PyLong_AsLong(py, &object.ok()?).ok()?.try_into().ok()
@@ -117,7 +97,7 @@ fn reported_offsets(py: Python<'_>) -> [(&'static Field, Option<usize>); 6] {
     let vectorcall = || {
         let class = CApi::symbols().PyFunction_Type().find()?;
         // SAFETY: the symbol is a static type, and the offset is verified for this build.
-        Some(unsafe { *class.byte_add(layouts::TP_VECTORCALL_OFFSET.get()?).cast() })
+        unsafe { TP_VECTORCALL_OFFSET.read(class) }
     };
     [
         (
@@ -139,10 +119,11 @@ fn reported_offsets(py: Python<'_>) -> [(&'static Field, Option<usize>); 6] {
 }
 
 /// Switches everything off, so that tests can hold the two paths to the same results.
+#[cfg(feature = "__test_switches")]
 pub fn disable(py: Python<'_>) {
     count::set_in_place(py, false);
-    for Field(offset, _) in FIELDS {
-        offset.store(0, Relaxed);
+    for offset in SWITCHED {
+        offset.inline.store(0, Relaxed);
     }
 }
 
@@ -155,7 +136,7 @@ pub(super) fn type_of(object: &Object<'_>) -> *mut PyTypeObject {
             .get_type()
             .map_or(ptr::null_mut(), |class| class.as_ptr().cast())
     }
-    match TYPE.of::<*mut PyTypeObject>(object.as_ptr()) {
+    match OB_TYPE.of::<*mut PyTypeObject>(object.as_ptr()) {
         // SAFETY: the offset is verified for this build, and the object is alive.
         Some(field) => unsafe { field.read() },
         None => by_call(object),
@@ -167,10 +148,10 @@ pub(super) fn type_of(object: &Object<'_>) -> *mut PyTypeObject {
 pub(crate) fn int_reader() -> Option<impl Fn(&Object<'_>) -> Option<i64>> {
     // The tag holds the sign (0 positive, 1 zero, 2 negative) and, above that, the count of digits.
     // So the tags of the integers with fewer than two digits index this table.
-    const SIGNS: [i64; 2 << layouts::LONG_NON_SIZE_BITS] = {
-        let (mut signs, mut tag) = ([0; 2 << layouts::LONG_NON_SIZE_BITS], 0);
+    const SIGNS: [i64; 2 << LONG_NON_SIZE_BITS] = {
+        let (mut signs, mut tag) = ([0; 2 << LONG_NON_SIZE_BITS], 0);
         while tag < signs.len() {
-            signs[tag] = 1 - (tag & layouts::LONG_SIGN_MASK) as i64;
+            signs[tag] = 1 - (tag & LONG_SIGN_MASK) as i64;
             tag += 1;
         }
         signs
@@ -197,7 +178,7 @@ pub(crate) fn float_reader() -> Option<impl Fn(&Object<'_>) -> Option<f64>> {
 #[inline]
 pub(crate) fn ascii_string<'py>(py: Python<'py>, text: &str) -> Option<Result<Object<'py>>> {
     let offset = ASCII_TEXT
-        .offset()
+        .if_on()
         .filter(|_| text.len() > 1 && text.is_ascii())?;
     // SAFETY: the characters of a new ASCII string follow its struct, whose size is verified. They
     // are all set before any other code sees it.
@@ -247,7 +228,7 @@ pub(crate) unsafe fn datetime(object: &Object<'_>) -> Option<([u8; 10], Option<*
 #[inline]
 pub(crate) unsafe fn timedelta(object: &Object<'_>) -> Option<[c_int; 3]> {
     // SAFETY: the offsets are verified, and a `timedelta` is immutable.
-    let read = |field: &Field| Some(unsafe { field.of::<c_int>(object.as_ptr())?.read() });
+    let read = |offset: &Offset| Some(unsafe { offset.of::<c_int>(object.as_ptr())?.read() });
     Some([
         read(&DELTA_DAYS)?,
         read(&DELTA_SECONDS)?,
@@ -258,7 +239,7 @@ pub(crate) unsafe fn timedelta(object: &Object<'_>) -> Option<[c_int; 3]> {
 /// The items of an exact `tuple`.
 #[inline]
 pub(crate) fn tuple_items<'a, 'py>(tuple: &'a Object<'py>) -> Option<&'a [Object<'py>]> {
-    let (size, items) = (SIZE.of::<usize>(tuple.as_ptr())?, tuple_slots(tuple)?);
+    let (size, items) = (OB_SIZE.of::<usize>(tuple.as_ptr())?, tuple_slots(tuple)?);
     // SAFETY: the offsets are verified, `Object` is a transparent pointer, and a tuple that has
     // been handed out never changes.
     tuple
@@ -277,7 +258,7 @@ pub(crate) unsafe fn list_items<'a, 'py>(list: &'a Object<'py>) -> Option<&'a [O
         return None;
     }
     let (size, items) = (
-        SIZE.of::<usize>(list.as_ptr())?,
+        OB_SIZE.of::<usize>(list.as_ptr())?,
         LIST_ITEMS.of::<*const Object<'py>>(list.as_ptr())?,
     );
     // SAFETY: the offsets are verified, `Object` is a transparent pointer, and a list's items are

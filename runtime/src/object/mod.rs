@@ -6,6 +6,7 @@ mod count;
 mod handle;
 pub(crate) mod inline;
 mod owner;
+pub(crate) mod pending_exception;
 pub(crate) mod queue;
 pub(crate) mod release;
 mod text;
@@ -53,7 +54,7 @@ impl<'py> Object<'py> {
     /// `pointer` is null, or the caller owns a reference to it and gives that up.
     #[inline]
     pub unsafe fn from_owned_ptr(py: Python<'py>, pointer: *mut PyObject) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is null, or a reference that the caller gives up.
         unsafe { wrapper::owned(py, pointer) }.ok_or_else(|| wrapper::failure(py, "a call"))
     }
 
@@ -63,7 +64,7 @@ impl<'py> Object<'py> {
     /// `pointer` is null or points at an object that stays alive during this call.
     #[inline]
     pub unsafe fn from_borrowed_ptr(py: Python<'py>, pointer: *mut PyObject) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is null, or an object that the caller keeps alive.
         unsafe { wrapper::borrowed(py, pointer) }.ok_or_else(|| wrapper::failure(py, "a call"))
     }
 
@@ -130,6 +131,12 @@ impl<'py> Object<'py> {
     #[inline]
     pub(crate) fn is_a(&self, class: &Symbol<*mut PyTypeObject>) -> bool {
         class.find().is_some_and(|class| self.has_base(class))
+    }
+
+    /// [`has_base`](Self::has_base), for a class that is at hand as an object.
+    #[inline]
+    pub(crate) fn is_of(&self, class: &Object<'_>) -> bool {
+        self.has_base(class.as_ptr().cast())
     }
 
     /// Whether the real type is `class` or derives from it. `class` is only compared, never read.

@@ -6,7 +6,7 @@
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
-use crate::capi::catalog::layouts;
+use crate::capi::catalog::offsets;
 use crate::ffi::PyObject;
 
 /// The owner's count in an object that is never freed. It does not change.
@@ -17,7 +17,7 @@ const COUNT_OFFSET: usize = 12;
 
 /// Whether this build has such a header.
 pub(super) fn is_known() -> bool {
-    let offsets = (layouts::OB_TID.get(), layouts::OB_REF_LOCAL.get());
+    let offsets = (offsets::OB_TID.get(), offsets::OB_REF_LOCAL.get());
     thread_id().is_some() && offsets == (Some(ID_OFFSET), Some(COUNT_OFFSET))
 }
 
@@ -25,7 +25,8 @@ pub(super) fn is_known() -> bool {
 /// The header [`is_known`], and `object` is alive while the result is used.
 #[inline(always)]
 pub(super) unsafe fn count<'a>(object: NonNull<PyObject>) -> &'a AtomicU32 {
-    // SAFETY: the caller's promise, and CPython too uses this member atomically.
+    // SAFETY: the caller knows the header and keeps the object alive, and CPython too uses this
+    // member atomically.
     unsafe { AtomicU32::from_ptr(object.byte_add(COUNT_OFFSET).cast().as_ptr()) }
 }
 

@@ -31,7 +31,7 @@ pub(super) fn requiring_instances(new: Object<'_>) -> Result<Object<'_>> {
     py.function("__new__").build_variadic(move |py, args, keywords| {
         let made = call(new.bind(py), args, keywords)?;
         match args.first().map(Class::new) {
-            Some(Ok(class)) if class.is_immutable() && !made.has_base(class.object().as_ptr().cast()) => {
+            Some(Ok(class)) if class.is_immutable() && !made.is_of(class.object()) => {
                 Err(Error::type_error(format!(
                     "the replacement of __new__ returned {}, but C code relies on getting an instance of {}; \
                      return one, or opt in with `allow_any_instance`",
@@ -52,7 +52,7 @@ pub(super) fn requiring_strings<'py>(
     let (py, replace, class) = (replace.py(), replace.unbind(), class.clone().unbind());
     py.function("replace").build_variadic(move |py, args, keywords| {
         let result = call(replace.bind(py), args, keywords)?;
-        if result.has_base(class.bind(py).as_ptr().cast()) {
+        if result.is_of(class.bind(py)) {
             return Ok(result);
         }
         let (class, got) = (class.bind(py).class_name(), result.type_name());

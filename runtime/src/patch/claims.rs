@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::class::Class;
 use super::descendants::Descendant;
-use super::slots::Slots;
+use super::slots::TypeSlots;
 use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
@@ -58,7 +58,7 @@ fn table(py: Python<'_>) -> Result<&Object<'_>> {
 
 fn refuse_overlap(class: &Class<'_>, name: &str, descendants: &[Descendant<'_>]) -> Result<()> {
     let (py, own) = (class.py(), format!("{:p} ", &COUNT));
-    let slots = Slots::get(py)?;
+    let slots = TypeSlots::get(py)?;
     let lines: Vec<(String, (Object<'_>, String))> =
         CApi::PyDict_Items(py, table(py)?)?.extract()?;
     for (_, (other, other_name)) in lines.iter().filter(|(key, _)| !key.starts_with(&own)) {

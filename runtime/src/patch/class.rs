@@ -5,8 +5,8 @@ use std::ptr::{null_mut, with_exposed_provenance_mut};
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use crate::capi::CApi;
-use crate::capi::catalog::layouts;
-use crate::capi::offsets::Layout;
+use crate::capi::catalog::offsets;
+use crate::capi::offsets::Offset;
 use crate::error::{Error, Result};
 use crate::ffi::{Py_TPFLAGS_HEAPTYPE, Py_TPFLAGS_IMMUTABLETYPE, PyObject};
 use crate::object::{Object, Python};
@@ -16,7 +16,7 @@ pub(super) const WORD: usize = size_of::<usize>();
 
 /// A table of slots that a type points at, such as its `PyNumberMethods`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Table {
+pub(super) struct SlotTable {
     pub pointer: usize,
     pub size: usize,
 }
@@ -25,16 +25,16 @@ pub(super) struct Table {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Place {
     Type(usize),
-    Table(Table, usize),
+    Table(SlotTable, usize),
     Flag(c_ulong),
 }
 
-pub(super) fn offset(layout: Layout) -> Result<usize> {
-    layout.require("patching a type")
+pub(super) fn offset(listed: &Offset) -> Result<usize> {
+    listed.require("patching a type")
 }
 
 /// The offsets that are needed after start-up.
-pub(super) struct Offsets {
+pub(super) struct TypeOffsets {
     pub object_type: usize,
     name: usize,
     basic_size: usize,
@@ -52,28 +52,28 @@ pub(super) struct Offsets {
     pub legacy: [Place; 2],
 }
 
-impl Offsets {
+impl TypeOffsets {
     pub fn get() -> Result<&'static Self> {
-        static OFFSETS: OnceCell<Offsets> = OnceCell::new();
+        static OFFSETS: OnceCell<TypeOffsets> = OnceCell::new();
         if let Some(offsets) = OFFSETS.get() {
             return Ok(offsets);
         }
-        let place = |layout| offset(layout).map(Place::Type);
+        let place = |listed| offset(listed).map(Place::Type);
         let offsets = Self {
-            object_type: offset(layouts::OB_TYPE)?,
-            name: offset(layouts::TP_NAME)?,
-            basic_size: offset(layouts::TP_BASICSIZE)?,
-            flags: offset(layouts::TP_FLAGS)?,
-            base: offset(layouts::TP_BASE)?,
-            dict: offset(layouts::TP_DICT)?,
-            mro: offset(layouts::TP_MRO)?,
-            new: place(layouts::TP_NEW)?,
-            init: place(layouts::TP_INIT)?,
-            setattr: place(layouts::TP_SETATTRO)?,
-            next: place(layouts::TP_ITERNEXT)?,
-            get: place(layouts::TP_DESCR_GET)?,
-            set: place(layouts::TP_DESCR_SET)?,
-            legacy: [place(layouts::TP_GETATTR)?, place(layouts::TP_SETATTR)?],
+            object_type: offset(&offsets::OB_TYPE)?,
+            name: offset(&offsets::TP_NAME)?,
+            basic_size: offset(&offsets::TP_BASICSIZE)?,
+            flags: offset(&offsets::TP_FLAGS)?,
+            base: offset(&offsets::TP_BASE)?,
+            dict: offset(&offsets::TP_DICT)?,
+            mro: offset(&offsets::TP_MRO)?,
+            new: place(&offsets::TP_NEW)?,
+            init: place(&offsets::TP_INIT)?,
+            setattr: place(&offsets::TP_SETATTRO)?,
+            next: place(&offsets::TP_ITERNEXT)?,
+            get: place(&offsets::TP_DESCR_GET)?,
+            set: place(&offsets::TP_DESCR_SET)?,
+            legacy: [place(&offsets::TP_GETATTR)?, place(&offsets::TP_SETATTR)?],
         };
         Ok(OFFSETS.get_or_init(|| offsets))
     }
@@ -84,7 +84,8 @@ impl Offsets {
     /// `class` is the exposed address of a live type.
     #[inline]
     pub unsafe fn read(&self, class: usize, place: Place) -> usize {
-        // SAFETY: the caller's promise; every place is made from offsets verified for this build.
+        // SAFETY: the caller keeps the type alive; every place is made from offsets verified for
+        // this build.
         unsafe {
             match place {
                 Place::Type(offset) => load(class + offset),
@@ -102,7 +103,7 @@ impl Offsets {
     /// # Safety
     /// As for [`read`](Self::read). Layouts are little-endian, and no flag is above bit 31.
     unsafe fn flags<'a>(&self, class: usize) -> &'a AtomicU32 {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the type alive, and the low half of its flags is here.
         unsafe { AtomicU32::from_ptr(with_exposed_provenance_mut(class + self.flags)) }
     }
 }
@@ -119,14 +120,14 @@ fn bits(flag: c_ulong) -> u32 {
 /// `address` is that of a live, aligned word.
 #[inline]
 pub(super) unsafe fn load(address: usize) -> usize {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller gives the address of a live, aligned word.
     unsafe { AtomicUsize::from_ptr(with_exposed_provenance_mut(address)) }.load(Ordering::Acquire)
 }
 
 /// # Safety
 /// As for [`load`], and `value` is what the word's readers expect.
 pub(super) unsafe fn store(address: usize, value: usize) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller gives a live, aligned word, and a value that its readers expect.
     unsafe { AtomicUsize::from_ptr(with_exposed_provenance_mut(address)) }
         .store(value, Ordering::Release);
 }
@@ -135,7 +136,7 @@ pub(super) unsafe fn store(address: usize, value: usize) {
 #[derive(Clone)]
 pub(super) struct Class<'py> {
     object: Object<'py>,
-    pub offsets: &'static Offsets,
+    pub offsets: &'static TypeOffsets,
 }
 
 impl<'py> Class<'py> {
@@ -145,7 +146,7 @@ impl<'py> Class<'py> {
         }
         Ok(Self {
             object: object.clone(),
-            offsets: Offsets::get()?,
+            offsets: TypeOffsets::get()?,
         })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::class::Class;
-use super::slots::Slots;
+use super::slots::TypeSlots;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::{Handle, Object, Python};
@@ -17,7 +17,7 @@ pub(super) struct Descendant<'py> {
 /// `root` and all that derive from it, each after its bases. This may run the collector.
 pub(super) fn list<'py>(root: &Class<'py>) -> Result<Vec<Descendant<'py>>> {
     let py = root.py();
-    let subclasses = Slots::get(py)?.subclasses.bind(py);
+    let subclasses = TypeSlots::get(py)?.subclasses.bind(py);
     let mut seen = HashSet::from([root.address()]);
     let (mut waiting, mut descendants) = (vec![root.clone()], Vec::new());
     while let Some(class) = waiting.pop() {

@@ -9,7 +9,7 @@ use std::ptr::null_mut;
 
 use super::class::{Class, Place};
 use super::forwarder;
-use super::slots::{Role, Slots};
+use super::slots::{Role, TypeSlots};
 use crate::capi::{CApi, wrapper};
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
@@ -18,14 +18,14 @@ use crate::symbol::guard::guarded;
 
 type Pointer = *mut PyObject;
 type Binary = unsafe extern "C-unwind" fn(Pointer, Pointer) -> Pointer;
-type Ternary = unsafe extern "C-unwind" fn(Pointer, Pointer, Pointer) -> Pointer;
+pub(super) type Ternary = unsafe extern "C-unwind" fn(Pointer, Pointer, Pointer) -> Pointer;
 type Store = unsafe extern "C-unwind" fn(Pointer, Pointer, Pointer) -> c_int;
 
 /// # Safety
 /// `address` is that of a function of the pointer type `F`.
 #[inline]
-unsafe fn function<F>(address: usize) -> F {
-    // SAFETY: the caller's promise.
+pub(super) unsafe fn function<F>(address: usize) -> F {
+    // SAFETY: the caller gives the address of a function of type `F`.
     unsafe { transmute_copy(&std::ptr::with_exposed_provenance::<()>(address)) }
 }
 
@@ -45,7 +45,7 @@ pub(super) enum Direct {
 impl Direct {
     /// The function that `entry` wraps, if `entry` is the class's own slot wrapper for `name`.
     pub fn find(
-        slots: &Slots,
+        slots: &TypeSlots,
         class: &Class<'_>,
         name: &str,
         entry: Option<&Object<'_>>,
@@ -89,7 +89,7 @@ impl Direct {
         class: &Object<'py>,
         args: &[Object<'py>],
     ) -> Option<Result<Object<'py>>> {
-        if !args.first()?.has_base(class.as_ptr().cast()) {
+        if !args.first()?.is_of(class) {
             return None;
         }
         // SAFETY: the receiver is an instance of the class whose function this is.
@@ -117,7 +117,7 @@ unsafe fn store<'py>(
     value: Option<&Object<'py>>,
 ) -> Result<Object<'py>> {
     let value = value.map_or(null_mut(), Object::as_ptr);
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller gives a slot of the receiver's type, and the objects are alive.
     match guarded(|| unsafe { call(receiver.as_ptr(), key.as_ptr(), value) }) {
         ..0 => Err(wrapper::failure(receiver.py(), "a slot")),
         _ => receiver.py().none(),
@@ -125,7 +125,7 @@ unsafe fn store<'py>(
 }
 
 /// The C function in `place` of the nearest base, or the class itself, that has one.
-fn nearest(slots: &Slots, class: &Class<'_>, place: Place) -> Option<usize> {
+fn nearest(slots: &TypeSlots, class: &Class<'_>, place: Place) -> Option<usize> {
     let bases = std::iter::successors(Some(class.clone()), Class::base);
     let mut functions = bases.map(|base| c_function(&base, place));
     functions.find(|&function| function != slots.dispatcher(place))
@@ -138,7 +138,7 @@ pub(super) fn new<'py>(
     keywords: Option<&Object<'py>>,
 ) -> Result<Object<'py>> {
     let (py, offsets) = (holder.py(), holder.offsets);
-    let slots = Slots::get(py)?;
+    let slots = TypeSlots::get(py)?;
     let [class, args @ ..] = args else {
         return Err(Error::type_error("__new__() needs the class to make"));
     };
@@ -175,7 +175,7 @@ pub(super) fn set_attribute<'py>(
     name: &Object<'py>,
     value: Option<&Object<'py>>,
 ) -> Result<Option<Object<'py>>> {
-    let (slots, place) = (Slots::get(holder.py())?, holder.offsets.setattr);
+    let (slots, place) = (TypeSlots::get(holder.py())?, holder.offsets.setattr);
     let class = Class::of(receiver)?;
     let address = nearest(slots, holder, place).filter(|&address| address != 0);
     match address {

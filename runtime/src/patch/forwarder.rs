@@ -8,12 +8,9 @@
 //! CPython also refuses `object.__new__(T)` and `object.__setattr__(t, …)` when `T` has its own C
 //! function, but looks through a dispatcher. A forwarder keeps those checks working.
 
-use std::mem::transmute;
-use std::ptr::with_exposed_provenance;
-
-use super::class::{Offsets, Place, load};
-use super::method;
-use super::slots::{Slot, Slots};
+use super::class::{Place, TypeOffsets, load};
+use super::slots::{TypeSlot, TypeSlots};
+use super::{direct, method};
 use crate::error::{Error, ErrorKind, Result};
 use crate::object::Handle;
 use crate::process::OnceCell;
@@ -24,7 +21,7 @@ use crate::symbol::guard::guarded;
 type Forward = unsafe extern "C-unwind" fn(usize, usize, usize) -> usize;
 
 struct Forwarder {
-    offsets: &'static Offsets,
+    offsets: &'static TypeOffsets,
     place: Place,
     dispatcher: usize,
     c_function: usize,
@@ -54,8 +51,8 @@ unsafe extern "C-unwind" fn entry<const INDEX: usize>(a: usize, b: usize, c: usi
 /// # Safety
 /// The forwarder at `index` is set, and the arguments are those of its slot.
 unsafe fn forward(receiver: usize, b: usize, c: usize, index: usize) -> usize {
-    // SAFETY: the caller's promise. The first argument is an instance, or for `tp_new` a type, and
-    // both targets have the slot's signature.
+    // SAFETY: the caller has set the forwarder. The first argument is an instance, or for `tp_new`
+    // a type, and both targets have the slot's signature.
     unsafe {
         let forwarder = FORWARDERS[index].get().unwrap_unchecked();
         let class = if forwarder.place == forwarder.offsets.new {
@@ -74,7 +71,7 @@ unsafe fn forward(receiver: usize, b: usize, c: usize, index: usize) -> usize {
         } else {
             forwarder.c_function
         };
-        let target = transmute::<*const (), Forward>(with_exposed_provenance(target));
+        let target = direct::function::<Forward>(target);
         guarded(|| target(receiver, b, c))
     }
 }
@@ -85,9 +82,9 @@ fn address(index: usize) -> usize {
 
 /// The forwarder for `c_function`, a function in `slot`. It is shared by all types, and lasts for good.
 pub(super) fn of(
-    slots: &Slots,
-    offsets: &'static Offsets,
-    slot: &'static Slot,
+    slots: &TypeSlots,
+    offsets: &'static TypeOffsets,
+    slot: &'static TypeSlot,
     c_function: usize,
 ) -> Result<usize> {
     let indexer = match (slot.place, &slot.names[..]) {

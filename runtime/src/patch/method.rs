@@ -9,7 +9,7 @@ use std::ptr::{null_mut, with_exposed_provenance, with_exposed_provenance_mut};
 
 use super::class::{Class, Place, WORD, load, store};
 use crate::capi::CApi;
-use crate::capi::catalog::layouts;
+use crate::capi::catalog::offsets;
 use crate::capi::wrapper::{borrowed, owned};
 use crate::error::{Error, Result};
 use crate::export::heap_type::{HeapType, TypeSlot, value_of};
@@ -58,7 +58,7 @@ pub(super) fn new<'py>(callable: &Object<'py>, shortcut: Option<Shortcut>) -> Re
     if !callable.is_exactly(CApi::symbols().PyCFunction_Type()) {
         return CApi::PyInstanceMethod_New(py, callable);
     }
-    let function_vectorcall = layouts::TP_VECTORCALL_OFFSET.get().and_then(|offset| {
+    let function_vectorcall = offsets::TP_VECTORCALL_OFFSET.get().and_then(|offset| {
         let field = callable.as_ptr().expose_provenance() + kind.read(Place::Type(offset));
         // SAFETY: that is where a built-in function keeps its vectorcall, or null. It never changes.
         unsafe { transmute::<*const (), Option<Vectorcall>>(with_exposed_provenance(load(field))) }
@@ -115,7 +115,7 @@ pub(super) unsafe fn call_closure(class: usize, name: &Handle, args: [usize; 2])
 fn enable_vectorcall(made: &Object<'_>) -> Result<()> {
     // SAFETY: no instance exists yet, and each will have its vectorcall just after its header.
     unsafe {
-        if let Some(offset) = layouts::TP_VECTORCALL_OFFSET.get() {
+        if let Some(offset) = offsets::TP_VECTORCALL_OFFSET.get() {
             let class = Class::new(made)?;
             store(class.address() + offset, class.offsets.object_type + WORD);
             let flags = ffi::Py_TPFLAGS_HAVE_VECTORCALL | ffi::Py_TPFLAGS_METHOD_DESCRIPTOR;

@@ -1,18 +1,15 @@
 //! What a patch hides.
 
 use std::fmt;
-use std::mem::transmute;
-use std::ptr::with_exposed_provenance;
 
 use super::class::{Class, first_entry};
-use super::slots::Slots;
+use super::slots::TypeSlots;
 use super::stack::AppliedPatch;
 use super::{direct, method};
-use crate::api::call::name_cache::with_name;
+use crate::api::name_cache::with_name;
 use crate::api::{IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::ffi::PyObject;
 use crate::object::{Object, Python};
 use crate::symbol::guard::guarded;
 
@@ -70,9 +67,7 @@ impl Original {
             return Ok(Some((class, entry)));
         }
         let start = match receiver {
-            Some(receiver) if receiver.has_base(class.object().as_ptr().cast()) => {
-                Class::of(receiver)?
-            }
+            Some(receiver) if receiver.is_of(class.object()) => Class::of(receiver)?,
             Some(receiver) => match Class::new(receiver) {
                 Ok(subclass) if subclass.derives_from(&class)? => subclass,
                 _ => class.clone(),
@@ -107,7 +102,7 @@ impl Original {
         let done = match (stack.name.as_str(), args, keywords) {
             ("__new__", ..) if entry.is_exactly(symbols.PyCFunction_Type()) => {
                 let is_c_function =
-                    holder.read(offsets.new) != Slots::get(py)?.dispatcher(offsets.new);
+                    holder.read(offsets.new) != TypeSlots::get(py)?.dispatcher(offsets.new);
                 let made = is_c_function.then(|| direct::new(&holder, args, keywords));
                 Some(made.unwrap_or_else(|| call(&entry, args, keywords))?)
             }
@@ -119,7 +114,8 @@ impl Original {
             }
             // `object.__init__` ignores the arguments meant for `__new__`, but only while not overridden.
             ("__init__", [receiver, ..], _) if is_wrapper && holder.base().is_none() => {
-                let has_new = Class::of(receiver)?.read(offsets.new) != Slots::get(py)?.object_new;
+                let has_new =
+                    Class::of(receiver)?.read(offsets.new) != TypeSlots::get(py)?.object_new;
                 has_new.then(|| py.none()).transpose()?
             }
             _ => None,
@@ -169,9 +165,7 @@ fn call_as_method<'py>(
         0 => entry.clone(),
         // SAFETY: this is the entry's own `tp_descr_get`, which checks the instance that it is given.
         get => unsafe {
-            type Pointer = *mut PyObject;
-            type Get = unsafe extern "C-unwind" fn(Pointer, Pointer, Pointer) -> Pointer;
-            let get = transmute::<*const (), Get>(with_exposed_provenance(get));
+            let get: direct::Ternary = direct::function(get);
             let class = receiver.get_type()?;
             let value = guarded(|| get(entry.as_ptr(), receiver.as_ptr(), class.as_ptr()));
             Object::from_owned_ptr(py, value)?

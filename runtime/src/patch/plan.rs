@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::class::{Class, Place};
 use super::descendants::Descendant;
 use super::forwarder;
-use super::slots::{Role, Slot, Slots};
+use super::slots::{Role, TypeSlot, TypeSlots};
 use crate::error::Result;
 use crate::ffi::Py_TPFLAGS_BASETYPE;
 use crate::object::{Handle, Object};
@@ -46,7 +46,7 @@ pub(super) struct Write<'a, 'py> {
 
 /// A change that has not been made yet.
 pub(super) struct Change<'a, 'py> {
-    pub slots: &'static Slots,
+    pub slots: &'static TypeSlots,
     pub saved: &'a SavedSlots,
     /// Whether an entry under a name will be a live patch.
     pub is_patch: &'a dyn Fn(&str, Found) -> bool,
@@ -89,7 +89,7 @@ impl<'py> Change<'_, 'py> {
     fn decide(
         &self,
         descendant: &Descendant<'py>,
-        slot: &'static Slot,
+        slot: &'static TypeSlot,
         planned: &HashMap<usize, usize>,
     ) -> Result<Option<(usize, Record)>> {
         let class = &descendant.class;
@@ -135,7 +135,7 @@ impl<'py> Change<'_, 'py> {
     fn patched_value(
         &self,
         class: &Class<'py>,
-        slot: &'static Slot,
+        slot: &'static TypeSlot,
         found: Option<Found>,
     ) -> Result<usize> {
         let (c_function, offsets) = (class.read(slot.place), class.offsets);
@@ -165,7 +165,7 @@ impl<'py> Change<'_, 'py> {
 
     /// Whether the slot got its value from a patch, with nothing saved: the class was made, or
     /// lost its own method, while the patch was live.
-    fn inherited_a_patch(&self, class: &Class<'py>, slot: &Slot) -> Result<bool> {
+    fn inherited_a_patch(&self, class: &Class<'py>, slot: &TypeSlot) -> Result<bool> {
         let current = class.read(slot.place);
         let found = self.find(class, self.key, When::Before)?;
         let was_reached = found.is_some_and(|found| found.holder == self.root.address());
@@ -183,7 +183,7 @@ impl<'py> Change<'_, 'py> {
     fn inherit(
         &self,
         class: &Class<'py>,
-        slot: &Slot,
+        slot: &TypeSlot,
         found: &[Option<Found>],
         planned: &HashMap<usize, usize>,
     ) -> Result<usize> {

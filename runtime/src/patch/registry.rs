@@ -15,10 +15,10 @@ use super::class::Class;
 use super::descendants::{self, Descendant};
 use super::direct::Direct;
 use super::plan::{Change, Found, Record, SavedSlots, Write};
-use super::slots::Slots;
+use super::slots::TypeSlots;
 use super::special_methods;
 use super::stack::{AppliedPatch, Id, Stack};
-use super::tables::Tables;
+use super::tables::PrivateTables;
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interpreter::fork::lock::ForkSafeLock;
@@ -33,7 +33,7 @@ struct Registry {
     saved: SavedSlots,
     /// The size at which `saved` is next cleared of dead classes.
     prune_at: usize,
-    tables: Tables,
+    tables: PrivateTables,
     last_id: Id,
     /// The patch that is being applied or reverted, and any whose change a fork or an error cut short.
     unfinished: Vec<AppliedPatch>,
@@ -71,7 +71,7 @@ struct Target<'a, 'py> {
     class: &'a Class<'py>,
     name: &'a str,
     key: Object<'py>,
-    slots: &'static Slots,
+    slots: &'static TypeSlots,
     descendants: Vec<Descendant<'py>>,
     /// What must not be released under the lock, since a destructor may run.
     objects: Vec<Object<'py>>,
@@ -85,7 +85,7 @@ impl<'a, 'py> Target<'a, 'py> {
             class,
             name,
             key: special_methods::key(class.py(), name)?,
-            slots: Slots::get(class.py())?,
+            slots: TypeSlots::get(class.py())?,
             descendants: if has_slots {
                 descendants::list(class)?
             } else {

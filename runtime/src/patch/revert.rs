@@ -109,7 +109,7 @@ impl Drop for Undo {
 /// The thread is attached.
 unsafe fn remove_quietly(applied: &AppliedPatch) {
     if applied.stack.holds(applied.id) && !CApi::Py_IsFinalizing().unwrap_or(false) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller is attached.
         unsafe { unraisable(|py| registry::remove(py, applied)) }
     }
 }

@@ -4,7 +4,7 @@ use super::class::{Class, first_entry};
 use super::special_methods::Group::*;
 use super::{descendants, special_methods};
 use crate::capi::CApi;
-use crate::capi::catalog::layouts::STATIC_BUILTIN;
+use crate::capi::catalog::constants::STATIC_BUILTIN;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::Py_TPFLAGS_METHOD_DESCRIPTOR;
 use crate::object::Object;

@@ -1,9 +1,9 @@
 //! Which slots each special method feeds, learnt by watching CPython update a throwaway class.
 
-use super::class::{Class, Place, Table, WORD, offset};
+use super::class::{Class, Place, SlotTable, WORD, offset};
 use super::special_methods;
 use crate::capi::CApi;
-use crate::capi::catalog::layouts;
+use crate::capi::catalog::offsets;
 use crate::error::{Error, Result};
 use crate::ffi::Py_TPFLAGS_HAVE_VECTORCALL;
 use crate::object::{Handle, Python};
@@ -20,7 +20,7 @@ pub(super) enum Role {
     Sequence,
 }
 
-pub(super) struct Slot {
+pub(super) struct TypeSlot {
     pub place: Place,
     pub role: Role,
     pub names: Vec<(&'static str, Handle)>,
@@ -29,7 +29,7 @@ pub(super) struct Slot {
     pub plain_names: Vec<(&'static str, Handle)>,
 }
 
-impl Slot {
+impl TypeSlot {
     pub fn serves(&self, name: &str) -> bool {
         self.names.iter().any(|(own, _)| *own == name)
     }
@@ -42,10 +42,10 @@ impl Slot {
     }
 }
 
-pub(super) struct Slots {
-    all: Vec<Slot>,
-    pub number: Table,
-    pub mapping: Table,
+pub(super) struct TypeSlots {
+    all: Vec<TypeSlot>,
+    pub number: SlotTable,
+    pub mapping: SlotTable,
     /// The `tp_iternext` of a class with no `__next__`. A running loop calls that slot unchecked, so
     /// a revert writes this and not null.
     pub no_next: usize,
@@ -56,15 +56,15 @@ pub(super) struct Slots {
     pub subclasses: Handle,
 }
 
-impl Slots {
+impl TypeSlots {
     pub fn get(py: Python<'_>) -> Result<&'static Self> {
-        static SLOTS: OnceCell<Slots> = OnceCell::new();
+        static SLOTS: OnceCell<TypeSlots> = OnceCell::new();
         SLOTS.get_or_try_init(py, || Self::learn(py))
     }
 
     /// The slots that a patch of `name` may change.
-    pub fn of<'a>(&'a self, name: &str) -> Vec<&'a Slot> {
-        let is_plain_name = |slot: &Slot| {
+    pub fn of<'a>(&'a self, name: &str) -> Vec<&'a TypeSlot> {
+        let is_plain_name = |slot: &TypeSlot| {
             slot.plain_names
                 .iter()
                 .any(|(plain_name, _)| *plain_name == name)
@@ -75,23 +75,23 @@ impl Slots {
 
     pub fn dispatcher(&self, place: Place) -> usize {
         let slot = self.all.iter().find(|slot| slot.place == place);
-        slot.map_or(0, Slot::dispatcher)
+        slot.map_or(0, TypeSlot::dispatcher)
     }
 
     fn learn(py: Python<'_>) -> Result<Self> {
         let table = |pointer, size| -> Result<_> {
-            Ok(Table {
+            Ok(SlotTable {
                 pointer: offset(pointer)?,
                 size: offset(size)?,
             })
         };
-        let number = table(layouts::TP_AS_NUMBER, layouts::NUMBER_METHODS_SIZE)?;
-        let mapping = table(layouts::TP_AS_MAPPING, layouts::MAPPING_METHODS_SIZE)?;
+        let number = table(&offsets::TP_AS_NUMBER, &offsets::NUMBER_METHODS_SIZE)?;
+        let mapping = table(&offsets::TP_AS_MAPPING, &offsets::MAPPING_METHODS_SIZE)?;
         let places = places([
             number,
             mapping,
-            table(layouts::TP_AS_SEQUENCE, layouts::SEQUENCE_METHODS_SIZE)?,
-            table(layouts::TP_AS_ASYNC, layouts::ASYNC_METHODS_SIZE)?,
+            table(&offsets::TP_AS_SEQUENCE, &offsets::SEQUENCE_METHODS_SIZE)?,
+            table(&offsets::TP_AS_ASYNC, &offsets::ASYNC_METHODS_SIZE)?,
         ])?;
         let metatype = Class::new(&CApi::PyType_Type(py)?)?;
         let object = Class::new(&CApi::PyBaseObject_Type(py)?)?;
@@ -127,7 +127,7 @@ impl Slots {
                 }
             }
         }
-        if let Some(vectorcall) = layouts::TP_VECTORCALL.get() {
+        if let Some(vectorcall) = offsets::TP_VECTORCALL.get() {
             slots.add(py, Place::Type(vectorcall), Role::Vectorcall, "__new__")?;
             slots.add(py, Place::Type(vectorcall), Role::Vectorcall, "__init__")?;
             let flag = Place::Flag(Py_TPFLAGS_HAVE_VECTORCALL);
@@ -151,7 +151,7 @@ impl Slots {
         let name = (name, special_methods::key(py, name)?.unbind());
         match self.all.iter_mut().find(|slot| slot.place == place) {
             Some(slot) => slot.names.push(name),
-            None => self.all.push(Slot {
+            None => self.all.push(TypeSlot {
                 place,
                 role,
                 names: vec![name],
@@ -162,27 +162,27 @@ impl Slots {
     }
 }
 
-fn places(tables: [Table; 4]) -> Result<Vec<Place>> {
+fn places(tables: [SlotTable; 4]) -> Result<Vec<Place>> {
     let in_type = [
-        layouts::TP_REPR,
-        layouts::TP_HASH,
-        layouts::TP_CALL,
-        layouts::TP_STR,
-        layouts::TP_GETATTRO,
-        layouts::TP_SETATTRO,
-        layouts::TP_RICHCOMPARE,
-        layouts::TP_ITER,
-        layouts::TP_ITERNEXT,
-        layouts::TP_DESCR_GET,
-        layouts::TP_DESCR_SET,
-        layouts::TP_INIT,
-        layouts::TP_NEW,
+        &offsets::TP_REPR,
+        &offsets::TP_HASH,
+        &offsets::TP_CALL,
+        &offsets::TP_STR,
+        &offsets::TP_GETATTRO,
+        &offsets::TP_SETATTRO,
+        &offsets::TP_RICHCOMPARE,
+        &offsets::TP_ITER,
+        &offsets::TP_ITERNEXT,
+        &offsets::TP_DESCR_GET,
+        &offsets::TP_DESCR_SET,
+        &offsets::TP_INIT,
+        &offsets::TP_NEW,
     ];
     let in_tables = tables.into_iter().flat_map(|table| {
         let offsets = (0..table.size).step_by(WORD);
         offsets.map(move |offset| Ok(Place::Table(table, offset)))
     });
-    let in_type = in_type.map(|layout| offset(layout).map(Place::Type));
+    let in_type = in_type.map(|listed| offset(listed).map(Place::Type));
     in_type.into_iter().chain(in_tables).collect()
 }
 

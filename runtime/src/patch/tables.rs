@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::class::{Class, Place, Table, WORD, load, store};
+use super::class::{Class, Place, SlotTable, WORD, load, store};
 
 /// A type's private copy of a table. It is never freed, since another thread may still be reading
 /// it, and serves the type's later patches too.
@@ -13,16 +13,16 @@ struct Private {
 }
 
 #[derive(Default)]
-pub(super) struct Tables(HashMap<(usize, Table), Private>);
+pub(super) struct PrivateTables(HashMap<(usize, SlotTable), Private>);
 
-impl Tables {
+impl PrivateTables {
     /// # Safety
     /// `value` suits the slot at `place`, for every instance of `class`.
     pub unsafe fn write(&mut self, class: &Class<'_>, place: Place, value: usize) {
         if class.read(place) == value {
             return;
         }
-        // SAFETY: the caller's promise, and each place is inside the type or its table.
+        // SAFETY: the caller's value suits the slot, and each place is inside the type or its table.
         unsafe {
             match place {
                 Place::Type(offset) => store(class.address() + offset, value),
@@ -34,10 +34,16 @@ impl Tables {
 
     /// # Safety
     /// As for [`write`](Self::write).
-    unsafe fn write_in_table(&mut self, class: &Class<'_>, table: Table, at: usize, value: usize) {
+    unsafe fn write_in_table(
+        &mut self,
+        class: &Class<'_>,
+        table: SlotTable,
+        at: usize,
+        value: usize,
+    ) {
         let current = class.read(Place::Type(table.pointer));
         if class.contains(current) {
-            // SAFETY: the caller's promise, and the table is this type's alone.
+            // SAFETY: the caller's value suits the slot, and the table is this type's alone.
             return unsafe { store(current + at, value) };
         }
         let private = self.0.entry((class.address(), table)).or_insert_with(|| {
@@ -48,7 +54,8 @@ impl Tables {
             }
         });
         let mut offsets = (0..table.size).step_by(WORD);
-        // SAFETY: the caller's promise. Both tables have `table.size` bytes and outlive the type.
+        // SAFETY: the caller's value suits the slot. Both tables have `table.size` bytes and
+        // outlive the type.
         unsafe {
             let word = |start, offset| if start == 0 { 0 } else { load(start + offset) };
             if current != private.address {

@@ -3,9 +3,9 @@
 use std::mem::{self, ManuallyDrop, MaybeUninit};
 use std::ptr;
 
-use super::name_cache::{self, Name};
 use crate::api::IntoPython;
 use crate::api::convert::tuple::for_each_tuple;
+use crate::api::name_cache::{self, Name};
 use crate::error::Result;
 use crate::object::{Object, Python};
 
@@ -98,7 +98,7 @@ impl Drop for Stack<'_, '_> {
         // It takes values, so that the caller can keep the stack's fields in registers.
         #[inline(never)]
         unsafe fn drop_all(objects: *mut [Object<'_>], _names: Option<Name<'_>>) {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller owns these objects, and does not use them again.
             unsafe { objects.drop_in_place() }
         }
         // SAFETY: `push` has written these slots, and nothing else drops them.

@@ -1,15 +1,15 @@
 //! Calling Python objects.
 
 mod arguments;
-pub(crate) mod name_cache;
 
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
 pub use arguments::{Args, Keywords};
 
-use crate::api::convert::sequence::tuple_of;
+use crate::api::name_cache;
 use crate::capi::CApi;
+use crate::capi::plain::tuple_of;
 use crate::error::Result;
 use crate::ffi::PY_VECTORCALL_ARGUMENTS_OFFSET;
 use crate::object::{Object, collector, inline};

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::api::IntoPython;
+use crate::api::{IntoPython, embedded};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Handle, Object, Python};
@@ -103,9 +103,8 @@ impl<'py> Python<'py> {
         if let Some(load) = LOAD.get() {
             return Ok(load.bind(self));
         }
-        // This runs outside the lock, since Python code may release the GIL.
-        let namespace = self.dict([("__name__", "python_capi"), ("SOURCE", SOURCE)])?;
-        self.run_in(SOURCE, &namespace, None)?;
+        let given = [("SOURCE", SOURCE.into_python(self)?)];
+        let namespace = embedded::run(self, "loader", SOURCE, &given)?;
         let load = namespace.get_item("load")?.unbind();
         Ok(LOAD.get_or_init(|| load).bind(self))
     }

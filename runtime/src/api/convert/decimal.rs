@@ -2,19 +2,22 @@
 //!
 //! That rule does not use the crate, since `Serde` meets its type without the feature.
 
-use super::class_cache::CachedClass;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::object::{Object, Python};
-
-pub(super) static CLASS: CachedClass = CachedClass::new(c"decimal", c"Decimal");
+use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 const MAX_BITS: u32 = 96;
 const MAX_SCALE: u32 = 28;
 
+pub(super) fn class(py: Python<'_>) -> Result<&Object<'_>> {
+    static CLASS: OnceCell<Handle> = OnceCell::new();
+    CLASS.import(py, "decimal", "Decimal")
+}
+
 /// The constructor keeps every digit of a text, whatever the context's precision.
 pub(super) fn parse<'py>(py: Python<'py>, text: &str) -> Result<Object<'py>> {
-    CLASS.get(py)?.call((text,))
+    class(py)?.call((text,))
 }
 
 /// A number that `rust_decimal` holds: `magnitude`, divided by ten to the `scale`.
@@ -30,7 +33,7 @@ impl Digits {
         let digits = if object.is_exactly(CApi::symbols().PyLong_Type()) {
             let number = object.extract::<i128>().ok();
             number.and_then(|number| Self::new(number < 0, number.unsigned_abs(), 0))
-        } else if !CLASS.has_instance(object)? {
+        } else if !object.is_of(class(object.py())?) {
             return Err(Error::expected("a Decimal", object));
         } else if object.call_method("is_finite", ())?.is_truthy()? {
             let (sign, digits, exponent): (u8, Vec<u8>, i64) =

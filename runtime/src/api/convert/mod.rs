@@ -1,7 +1,5 @@
 //! Rust values to Python objects and back.
 
-#[cfg(any(feature = "rust_decimal", feature = "serde", feature = "uuid"))]
-mod class_cache;
 mod complex;
 #[cfg(any(feature = "rust_decimal", feature = "serde"))]
 mod decimal;
@@ -16,7 +14,7 @@ mod text;
 mod time;
 pub(crate) mod tuple;
 pub(crate) mod type_hint;
-#[cfg(feature = "uuid")]
+#[cfg(any(feature = "serde", feature = "uuid"))]
 mod uuid;
 
 pub use complex::Complex;

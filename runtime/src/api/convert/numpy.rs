@@ -1,21 +1,11 @@
 //! Recognising numpy's arrays and scalars, without importing numpy.
 
-use crate::capi::CApi;
+use crate::api::packages::is_instance;
 use crate::error::Result;
 use crate::object::Object;
 
-/// `isinstance(object, module.class)`, which is false if nothing has imported `module`.
-pub(super) fn is_instance_of(object: &Object<'_>, module: &str, class: &str) -> Result<bool> {
-    let py = object.py();
-    let module = crate::api::call::name_cache::with_name(py, module, |name| {
-        CApi::PyImport_GetModule(py, name)
-    })?;
-    let class = module.map_or(Ok(None), |module| module.optional_attribute(class))?;
-    Ok(class.is_some_and(|class| object.has_base(class.as_ptr().cast())))
-}
-
 pub(super) fn is_array(object: &Object<'_>) -> Result<bool> {
-    is_instance_of(object, "numpy", "ndarray")
+    is_instance(object, "numpy", "ndarray")
 }
 
 /// The scalar in an array of no dimensions. Any other object is returned as it is.
@@ -29,7 +19,7 @@ pub(super) fn scalar<'py>(object: &Object<'py>) -> Result<Object<'py>> {
 
 /// The letter for the kind of a numpy scalar: `f` for a float, `c` for a complex number and so on.
 pub(super) fn scalar_kind(object: &Object<'_>) -> Result<Option<char>> {
-    is_instance_of(object, "numpy", "generic")?
+    is_instance(object, "numpy", "generic")?
         .then(|| object.getattr("dtype")?.getattr("kind")?.extract())
         .transpose()
 }

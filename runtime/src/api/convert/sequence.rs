@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, sequence_like};
 use crate::capi::CApi;
+use crate::capi::plain::tuple_of;
 use crate::capi::wrapper::Lock;
 use crate::error::{Error, Result};
 use crate::ffi::PyObject;
@@ -56,26 +57,6 @@ fn list_of<'py>(py: Python<'py>, mut items: Vec<Object<'py>>) -> Result<Object<'
             CApi::PyList_SetItem(py, &list, index as isize, item)?;
         }
         Ok(list)
-    }
-}
-
-/// `items` must be one of the standard library's iterators over objects that already exist.
-#[inline]
-pub(crate) fn tuple_of<'py>(
-    py: Python<'py>,
-    items: impl ExactSizeIterator<Item = Object<'py>>,
-) -> Result<Object<'py>> {
-    // SAFETY: every item is set before any other code runs, and the references move to the tuple.
-    unsafe {
-        let tuple = CApi::PyTuple_New(py, items.len() as isize)?;
-        let slots = inline::tuple_slots(&tuple);
-        for (index, item) in items.enumerate() {
-            match slots {
-                Some(slots) => slots.add(index).write(item.into_ptr()),
-                None => CApi::PyTuple_SetItem(py, &tuple, index as isize, item)?,
-            }
-        }
-        Ok(tuple)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Rust tuples, of up to twelve items.
 
-use super::sequence::tuple_of;
 use super::{FromPython, IntoPython, TypeHint};
 use crate::capi::CApi;
+use crate::capi::plain::tuple_of;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
 

@@ -28,13 +28,8 @@ fn require(
 /// Without `__builtins__`, code finds no `len` before 3.10, and C code that it calls cannot import.
 pub fn builtins(globals: &Object<'_>, function: &str, parameter: &str) -> Result<()> {
     let py = globals.py();
-    require(
-        CApi::PyDict_Check(py, globals)?,
-        "dict",
-        globals,
-        function,
-        parameter,
-    )?;
+    let holds = CApi::PyDict_Check(py, globals)?;
+    require(holds, "dict", globals, function, parameter)?;
     let key = plain::string(py, "__builtins__")?;
     if CApi::PyDict_Contains(py, globals, &key)? {
         return Ok(());
@@ -84,13 +79,8 @@ pub fn module_dict(object: &Object<'_>, _function: &str, _parameter: &str) -> Re
 /// C runs such code with no closure, and reads its cells all the same.
 pub fn no_free_variables(code: &Object<'_>, function: &str, parameter: &str) -> Result<()> {
     let py = code.py();
-    require(
-        CApi::PyCode_Check(py, code)?,
-        "code",
-        code,
-        function,
-        parameter,
-    )?;
+    let holds = CApi::PyCode_Check(py, code)?;
+    require(holds, "code", code, function, parameter)?;
     let names = plain::attribute(code, c"co_freevars")?;
     if CApi::PyTuple_Size(py, &names)? == 0 {
         return Ok(());

@@ -10,8 +10,11 @@ use std::ptr::{self, NonNull};
 
 pub use precautions::*;
 
+pub use crate::capi::plain::{call, module_member};
+
 use crate::capi::CApi;
-use crate::capi::catalog::layouts;
+use crate::capi::catalog::offsets;
+use crate::capi::field::null_field;
 use crate::error::{Error, Result};
 use crate::ffi::{PyObject, PyTypeObject};
 use crate::object::{Object, Python};
@@ -131,35 +134,28 @@ pub unsafe fn require_kind(
 ) -> Result<()> {
     let matches = |kind: &Kind| match kind {
         Kind::Iterator => is_iterator(object),
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches that each slot is what its kind says.
         _ => unsafe { kind.class() }.is_some_and(|class| object.has_base(class.as_ptr())),
     };
     if kinds.iter().any(matches) {
         Ok(())
     } else {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches that each slot is what its kind says.
         Err(unsafe { wrong_kind(object, kinds, function, parameter) })
     }
 }
 
 fn is_iterator(object: &Object<'_>) -> bool {
-    // SAFETY: the object is alive and the thread attached.
-    match unsafe { raw!(PyIter_Check(object.as_ptr())) } {
-        Some(answer) => answer != 0,
-        // 3.7 has the test only as a macro.
-        None => match layouts::TP_ITERNEXT.get() {
-            // SAFETY: the offset is that of a function pointer in every type of this build.
-            Some(offset) => unsafe {
-                object.type_ptr().byte_add(offset).cast::<usize>().read() != 0
-            },
-            // SAFETY: as above; a type has `__next__` exactly when it has the slot.
-            None => unsafe {
-                raw!(PyObject_HasAttrString(
-                    object.type_ptr().cast(),
-                    c"__next__".as_ptr()
-                )) == Some(1)
-            },
-        },
+    let class = object.type_ptr();
+    // SAFETY: the thread is attached, the object keeps its type alive, and the member is a pointer.
+    unsafe {
+        let answer = raw!(PyIter_Check(object.as_ptr())).map(|answer| answer != 0);
+        // 3.7 has the test only as a macro. A type has `__next__` exactly when it has the slot.
+        answer
+            .or_else(|| Some(offsets::TP_ITERNEXT.read::<usize>(class)? != 0))
+            .unwrap_or_else(|| {
+                raw!(PyObject_HasAttrString(class.cast(), c"__next__".as_ptr())) == Some(1)
+            })
     }
 }
 
@@ -172,7 +168,7 @@ unsafe fn wrong_kind(
 ) -> Error {
     let name = |kind: &Kind| match kind {
         Kind::Iterator => Some("an iterator".to_owned()),
-        // SAFETY: the caller's promise makes this a live object.
+        // SAFETY: the caller vouches that the slot gives a live type.
         _ => unsafe { borrowed(object.py(), kind.class()?.as_ptr().cast()) }
             .map(|class| class.class_name()),
     };
@@ -203,7 +199,7 @@ pub fn ask(py: Python<'_>) -> Result<()> {
 /// `result` is null or a reference that the caller owns.
 #[inline]
 pub unsafe fn ask_owning(py: Python<'_>, result: *mut PyObject) -> Result<()> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller owns any reference in `result`.
     ask(py).inspect_err(|_| drop(unsafe { owned(py, result) }))
 }
 
@@ -234,7 +230,7 @@ pub fn present<T>(value: Option<T>, function: &str) -> Result<T> {
 /// `pointer` is null or a reference that the caller owns.
 #[inline]
 pub unsafe fn owned(py: Python<'_>, pointer: *mut PyObject) -> Option<Object<'_>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller gives up the reference.
     NonNull::new(pointer).map(|pointer| unsafe { Object::from_non_null(py, pointer) })
 }
 
@@ -248,7 +244,7 @@ pub unsafe fn new_object<'py>(
     pointer: *mut PyObject,
     function: &str,
 ) -> Result<Object<'py>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller gives up any reference in `pointer`.
     unsafe { owned(py, pointer) }.ok_or_else(|| failure(py, function))
 }
 
@@ -258,7 +254,8 @@ pub unsafe fn new_object<'py>(
 /// `pointer` is null or a live object.
 #[inline]
 pub unsafe fn borrowed(py: Python<'_>, pointer: *mut PyObject) -> Option<Object<'_>> {
-    // SAFETY: the caller's promise; the temporary is never dropped, and its clone owns a reference.
+    // SAFETY: the caller keeps the object alive; the temporary is never dropped, and its clone owns
+    // a reference.
     unsafe { owned(py, pointer) }.map(|object| Object::clone(&ManuallyDrop::new(object)))
 }
 
@@ -274,7 +271,7 @@ pub unsafe fn copy_string(
     if text.is_null() {
         return Ok(None);
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller vouches for `length` bytes, or for a NUL at the end.
     let bytes = unsafe {
         length.map_or_else(
             || CStr::from_ptr(text).to_bytes(),
@@ -295,7 +292,7 @@ pub unsafe fn copy_string(
 /// The symbol is an object.
 #[inline]
 pub unsafe fn static_object<'py>(py: Python<'py>, slot: &Slot) -> Result<Object<'py>> {
-    // SAFETY: the caller's promise; static objects are never freed.
+    // SAFETY: the caller vouches that the symbol is an object; static objects are never freed.
     let object = ManuallyDrop::new(unsafe { Object::from_non_null(py, slot.get()?.cast()) });
     Ok(Object::clone(&object))
 }
@@ -306,10 +303,6 @@ pub unsafe fn static_object<'py>(py: Python<'py>, slot: &Slot) -> Result<Object<
 /// The symbol holds null or a pointer to a live object.
 #[inline]
 pub unsafe fn pointed_object<'py>(py: Python<'py>, slot: &Slot) -> Result<Object<'py>> {
-    #[cold]
-    fn unset(slot: &Slot) -> Error {
-        Error::value_error(format!("`{}` is NULL", slot.name()))
-    }
-    // SAFETY: the caller's promise.
-    unsafe { borrowed(py, slot.get()?.cast().read()) }.ok_or_else(|| unset(slot))
+    // SAFETY: the caller vouches that the symbol holds null or a live object.
+    unsafe { borrowed(py, slot.get()?.cast().read()) }.ok_or_else(|| null_field(slot.name()))
 }

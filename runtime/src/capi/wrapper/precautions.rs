@@ -126,17 +126,6 @@ pub fn decode<'py>(py: Python<'py>, text: &CStr) -> Result<Object<'py>> {
     CApi::PyUnicode_FromStringAndSize(py, text.to_bytes())
 }
 
-/// `module.member`, importing the module.
-pub fn module_member<'py>(py: Python<'py>, module: &str, member: &str) -> Result<Object<'py>> {
-    let module = CApi::PyImport_Import(py, &plain::string(py, module)?)?;
-    CApi::PyObject_GetAttr(py, &module, &plain::string(py, member)?)
-}
-
-/// `function(*arguments)`.
-pub fn call<'py>(function: &Object<'py>, arguments: &[&Object<'py>]) -> Result<Object<'py>> {
-    plain::call(function, arguments)
-}
-
 /// Makes a failed look-up one that found nothing.
 #[inline]
 pub fn hide_exception<T>(look_up: impl FnOnce() -> Result<Option<T>>) -> Result<Option<T>> {

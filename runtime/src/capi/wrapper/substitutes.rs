@@ -76,7 +76,7 @@ pub unsafe fn exec_code_with_paths<'py>(
     let cached = cached.map(decode_path).transpose()?;
     let path = path.map(decode_path).transpose()?.or_else(|| {
         let cached = cached.as_ref()?;
-        let find = plain::member(py, c"_frozen_importlib_external", c"_get_sourcefile");
+        let find = plain::module_member(py, "_frozen_importlib_external", "_get_sourcefile");
         plain::call(&find.ok()?, &[cached]).ok()
     });
     // SAFETY: `code` needs no closure, as the caller promised, and a decoded name is an exact `str`.

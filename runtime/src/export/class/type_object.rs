@@ -8,7 +8,7 @@ use super::member::{self, Code, Member, leak_text};
 use super::{finalize, instance, special_methods, traverse};
 use crate::api::IntoPython;
 use crate::capi::CApi;
-use crate::capi::catalog::layouts;
+use crate::capi::catalog::offsets;
 use crate::error::{Error, ErrorKind, Result};
 use crate::export::callable::builtin::c_string;
 use crate::export::callable::record;
@@ -90,7 +90,7 @@ unsafe fn build<'py>(
         }
         // This spares a call its tuple. It would bypass a `__new__` assigned to a mutable type.
         if let Some((.., vectorcall)) = constructor.filter(|_| minor >= 10)
-            && let Some(offset) = layouts::TP_VECTORCALL.get()
+            && let Some(offset) = offsets::TP_VECTORCALL.get()
         {
             let field = class.as_ptr().byte_add(offset);
             field.cast::<member::Vectorcall>().write(vectorcall);

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 
 use crate::capi::CApi;
-use crate::capi::catalog::layouts::{
+use crate::capi::catalog::constants::{
     GIL_NOT_USED, MODULE_NAME_WORD, MODULE_SLOTS_WORD, MODULE_WORDS,
     MULTIPLE_INTERPRETERS_NOT_SUPPORTED,
 };

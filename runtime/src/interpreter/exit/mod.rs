@@ -22,7 +22,6 @@ mod threads;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
-use super::pending_exception::PendingException;
 use super::thread::attach::Detachment;
 use super::thread::{large_stack, thread_state};
 use super::trampoline::unraisable;
@@ -30,6 +29,7 @@ use super::{hook, os};
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::attached::is_attached;
+use crate::object::pending_exception::PendingException;
 use crate::object::{Handle, Python, release};
 use crate::process::{self, OnceCell};
 pub(super) use platform::run_first_from_this_thread;

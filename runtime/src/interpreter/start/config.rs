@@ -1,39 +1,42 @@
 //! Starts the interpreter as its own executable would, by the means that its version has.
 
 use std::ffi::c_int;
+#[cfg(feature = "__test_switches")]
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::settings::Settings;
 use super::status::check;
 use super::{named_options, platform, wrapper};
 use crate::capi::CApi;
-use crate::capi::catalog::layouts;
-use crate::capi::offsets::Layout;
+use crate::capi::catalog::{constants, offsets};
+use crate::capi::offsets::Offset;
 use crate::error::Result;
 use crate::library::Library;
 
 /// Room for a `PyPreConfig` or a `PyConfig`, seen as `int`s.
 #[repr(C, align(16))]
-struct Config([c_int; layouts::CONFIG_ROOM / size_of::<c_int>()]);
+struct Config([c_int; constants::CONFIG_ROOM / size_of::<c_int>()]);
 
 impl Config {
-    const EMPTY: Self = Self([0; layouts::CONFIG_ROOM / size_of::<c_int>()]);
+    const EMPTY: Self = Self([0; constants::CONFIG_ROOM / size_of::<c_int>()]);
 
-    fn set(&mut self, member: Layout, value: bool) -> Result<()> {
+    fn set(&mut self, member: &Offset, value: bool) -> Result<()> {
         self.0[member.require("starting Python")? / size_of::<c_int>()] = value.into();
         Ok(())
     }
 }
 
-const PRECONFIG_UTF8_MODE: Layout = if cfg!(windows) {
-    layouts::PRECONFIG_UTF8_MODE_ON_WINDOWS
+static PRECONFIG_UTF8_MODE: &Offset = if cfg!(windows) {
+    &offsets::PRECONFIG_UTF8_MODE_ON_WINDOWS
 } else {
-    layouts::PRECONFIG_UTF8_MODE_ON_UNIX
+    &offsets::PRECONFIG_UTF8_MODE_ON_UNIX
 };
 
+#[cfg(feature = "__test_switches")]
 static ALWAYS_NAMED: AtomicBool = AtomicBool::new(false);
 
 /// Lets the tests start 3.14 and 3.15 in the way that later versions are started.
+#[cfg(feature = "__test_switches")]
 pub fn start_with_named_options() {
     ALWAYS_NAMED.store(true, Ordering::Relaxed);
 }
@@ -55,10 +58,11 @@ pub(super) unsafe fn initialize(library: &Library, settings: &Settings) -> Resul
     unsafe {
         match library.version().minor() {
             ..=7 => with_flags(library, settings),
+            #[cfg(feature = "__test_switches")]
             _ if ALWAYS_NAMED.load(Ordering::Relaxed) => {
                 named_options::initialize(library, settings)
             }
-            _ if layouts::CONFIG_ISOLATED.get().is_some() => with_structs(library, settings),
+            _ if offsets::CONFIG_ISOLATED.get().is_some() => with_structs(library, settings),
             _ => named_options::initialize(library, settings),
         }
     }
@@ -71,9 +75,9 @@ unsafe fn with_structs(library: &Library, settings: &Settings) -> Result<()> {
     unsafe {
         CApi::PyPreConfig_InitPythonConfig((&raw mut early).cast())?;
         // Coercion would write LC_CTYPE into the host's environment.
-        early.set(layouts::PRECONFIG_COERCE_C_LOCALE, false)?;
-        early.set(layouts::PRECONFIG_COERCE_C_LOCALE_WARN, false)?;
-        early.set(layouts::PRECONFIG_ISOLATED, settings.isolated)?;
+        early.set(&offsets::PRECONFIG_COERCE_C_LOCALE, false)?;
+        early.set(&offsets::PRECONFIG_COERCE_C_LOCALE_WARN, false)?;
+        early.set(&offsets::PRECONFIG_ISOLATED, settings.isolated)?;
         if let Some(utf8_mode) = settings.utf8_mode {
             early.set(PRECONFIG_UTF8_MODE, utf8_mode)?;
         }
@@ -81,9 +85,9 @@ unsafe fn with_structs(library: &Library, settings: &Settings) -> Result<()> {
         platform::coerce_locale(settings);
 
         CApi::PyConfig_InitPythonConfig((&raw mut config).cast())?;
-        config.set(layouts::CONFIG_ISOLATED, settings.isolated)?;
+        config.set(&offsets::CONFIG_ISOLATED, settings.isolated)?;
         config.set(
-            layouts::CONFIG_INSTALL_SIGNAL_HANDLERS,
+            &offsets::CONFIG_INSTALL_SIGNAL_HANDLERS,
             settings.signal_handlers,
         )?;
         let flags = wrapper::flags(library, settings);

@@ -23,6 +23,7 @@ use crate::library::{Finder, Library, process_lock};
 use crate::object::Python;
 use crate::object::attached::is_attached;
 use crate::process::OnceCell;
+#[cfg(feature = "__test_switches")]
 pub use config::start_with_named_options;
 pub(super) use settings::Settings;
 

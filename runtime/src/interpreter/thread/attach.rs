@@ -9,9 +9,9 @@ use super::{large_stack, native_stack, orphans, thread_state, threading};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ffi::PyThreadState;
 use crate::interpreter::exit::gate;
-use crate::interpreter::pending_exception::PendingException;
 use crate::interpreter::{exit, fork, os, start};
 use crate::object::attached::{own_state, running_state};
+use crate::object::pending_exception::PendingException;
 use crate::object::{Python, inline, release};
 use crate::symbol::guard::park_for_good;
 

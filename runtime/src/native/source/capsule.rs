@@ -1,11 +1,9 @@
 //! Capsules named by a C declaration, as Cython exports functions and SciPy passes them.
 
-use std::ptr::null;
-
-use super::description::{Source, checked};
+use super::description::{NativeSource, checked};
 use super::{cffi, ctypes};
 use crate::api::packages::{is_instance, loaded};
-use crate::capi::CApi;
+use crate::capi::{CApi, plain};
 use crate::error::{Error, Result};
 use crate::native::declaration;
 use crate::object::Object;
@@ -17,28 +15,21 @@ const NOGIL_MODULES: [&str; 3] = [
     "scipy.linalg.cython_lapack",
 ];
 
-pub(super) fn capsule(capsule: &Object<'_>) -> Result<Option<Source>> {
+pub(super) fn capsule(capsule: &Object<'_>) -> Result<Option<NativeSource>> {
     if !capsule.is_exactly(CApi::symbols().PyCapsule_Type()) {
         return Ok(None);
     }
-    // SAFETY: the object is a capsule, which keeps its name alive and gives its pointer for it.
-    let code = unsafe {
-        let name = raw!(PyCapsule_GetName(capsule.as_ptr())).unwrap_or(null());
-        raw!(PyCapsule_GetPointer(capsule.as_ptr(), name))
-    };
+    let code = checked(plain::capsule_pointer(capsule)?.as_ptr());
     let declaration = match CApi::PyCapsule_GetName(capsule.py(), capsule)? {
         Some(name) => declaration::parse(&name),
         None => Err(Error::type_error(
             "the signature of this capsule is unknown: name it like \"double (double)\"",
         )),
     };
-    Ok(Some(Source {
+    Ok(Some(NativeSource {
         // The name does not say whether a Cython function is `nogil`, and one that is not would crash.
         attaches: !is_known_nogil(capsule)?,
-        ..Source::new(
-            checked(code.map_or(null(), |code| code.cast_const())),
-            declaration,
-        )
+        ..NativeSource::new(code, declaration)
     }))
 }
 
@@ -54,7 +45,7 @@ fn is_known_nogil(capsule: &Object<'_>) -> Result<bool> {
 }
 
 /// A `LowLevelCallable` is a tuple: SciPy's capsule, the function that it came from, and the user data.
-pub(super) fn low_level_callable(object: &Object<'_>) -> Result<Option<Source>> {
+pub(super) fn low_level_callable(object: &Object<'_>) -> Result<Option<NativeSource>> {
     if !is_instance(object, "scipy._lib._ccallback", "LowLevelCallable")? {
         return Ok(None);
     }
@@ -75,7 +66,7 @@ pub(super) fn low_level_callable(object: &Object<'_>) -> Result<Option<Source>> 
     .transpose()?;
     let (attaches, owner, copier) =
         origin.map_or((true, None, None), |it| (it.attaches, it.owner, it.copier));
-    Ok(Some(Source {
+    Ok(Some(NativeSource {
         attaches,
         owner,
         copier,

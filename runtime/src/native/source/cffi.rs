@@ -1,6 +1,6 @@
 //! cffi's function pointers and callbacks, and the functions of its compiled modules.
 
-use super::description::{Source, code_at};
+use super::description::{NativeSource, code_at};
 use crate::api::packages::{is_instance, loaded};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -10,12 +10,12 @@ use crate::object::Object;
 
 const BACKEND: &str = "_cffi_backend";
 
-pub(super) fn function(object: &Object<'_>) -> Result<Option<Source>> {
+pub(super) fn function(object: &Object<'_>) -> Result<Option<NativeSource>> {
     let Some(ffi) = loaded(object, BACKEND, "FFI")? else {
         return Ok(None);
     };
     let ffi = ffi.call(())?;
-    let pointer = if object.has_base(ffi.getattr("CData")?.as_ptr().cast()) {
+    let pointer = if object.is_of(&ffi.getattr("CData")?) {
         object.clone()
     } else if let Some(library) = compiled_library(object)? {
         ffi.call_method("addressof", (library, object.getattr("__name__")?))?
@@ -26,10 +26,10 @@ pub(super) fn function(object: &Object<'_>) -> Result<Option<Source>> {
     let code = code_at(&CApi::PyNumber_Long(object.py(), &address)?);
     // Of the objects of this class, only callbacks are functions.
     let is_callback = pointer.type_name().ends_with("CDataOwnGC");
-    Ok(Some(Source {
+    Ok(Some(NativeSource {
         attaches: is_callback,
         copier: is_callback.then(|| ("cffi_copy", vec![pointer.clone().unbind()])),
-        ..Source::new(
+        ..NativeSource::new(
             code,
             prototype(&ffi, &ffi.call_method("typeof", (&pointer,))?),
         )

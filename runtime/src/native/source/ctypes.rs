@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::c_char;
 
-use super::description::{Source, code_at};
+use super::description::{NativeSource, code_at};
 use crate::api::packages::is_instance;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ const SWAPPED: &str = if cfg!(target_endian = "little") {
     "__ctype_le__"
 };
 
-pub(super) fn function(function: &Object<'_>) -> Result<Option<Source>> {
+pub(super) fn function(function: &Object<'_>) -> Result<Option<NativeSource>> {
     if !is_instance(function, "_ctypes", "CFuncPtr")? {
         return Ok(None);
     }
@@ -47,7 +47,7 @@ pub(super) fn function(function: &Object<'_>) -> Result<Option<Source>> {
         python_adds: None,
     };
     let prototype = types.prototype(function);
-    Ok(Some(Source {
+    Ok(Some(NativeSource {
         attaches: flags & PYTHON_API != 0 || has_thunks,
         // With no known signature, a call through Python would guess at the types.
         python_adds: added_by_function(&types.ctypes, function)?
@@ -60,7 +60,7 @@ pub(super) fn function(function: &Object<'_>) -> Result<Option<Source>> {
             )
         }),
         owner: Some(thunks.unbind()),
-        ..Source::new(code, prototype)
+        ..NativeSource::new(code, prototype)
     }))
 }
 
@@ -76,7 +76,7 @@ fn thunks<'py>(ctypes: &Object<'py>, function: &Object<'py>) -> Result<Vec<Objec
     while let Some(object) = waiting.pop() {
         if seen.insert(object.as_ptr(), object.clone()).is_some() {
             continue;
-        } else if object.has_base(data_class.as_ptr().cast()) {
+        } else if object.is_of(&data_class) {
             waiting.extend([object.getattr("_b_base_")?, object.getattr("_objects")?]);
         } else if object.is_exactly(symbols.PyDict_Type()) {
             waiting.extend(CApi::PyDict_Values(py, &object)?.extract::<Vec<_>>()?);

@@ -9,7 +9,7 @@ use crate::native::prototype::{Prototype, Type};
 use crate::object::{Handle, Object};
 
 /// A native function. Its address may be usable though its declaration is not, and the reverse.
-pub(crate) struct Source {
+pub(crate) struct NativeSource {
     pub code: Result<*const c_void>,
     pub declaration: Result<Declaration>,
     /// Whether the function runs Python code, or may expect its caller to be attached.
@@ -36,7 +36,7 @@ pub(crate) enum Trailing {
     UserData(*mut c_void),
 }
 
-impl Source {
+impl NativeSource {
     pub fn new(code: Result<*const c_void>, declaration: Result<impl Into<Declaration>>) -> Self {
         Self {
             code,

@@ -9,10 +9,10 @@ pub(super) mod numba;
 use super::prototype::Prototype;
 use crate::error::Result;
 use crate::object::Object;
-use description::Source;
+use description::NativeSource;
 
 /// `None` if the object holds no native function. `wanted` is for compiling one on demand.
-pub(super) fn find(object: &Object<'_>, wanted: &Prototype) -> Result<Option<Source>> {
+pub(super) fn find(object: &Object<'_>, wanted: &Prototype) -> Result<Option<NativeSource>> {
     if numba::is_dispatcher(object)? {
         return numba::dispatcher(object, wanted).map(Some);
     }

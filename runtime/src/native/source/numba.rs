@@ -1,6 +1,6 @@
 //! numba's `cfunc` and `njit` functions, and its wrapper address protocol.
 
-use super::description::{Source, code_at};
+use super::description::{NativeSource, code_at};
 use crate::api::packages::is_instance;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ pub(crate) fn is_dispatcher(object: &Object<'_>) -> Result<bool> {
     is_instance(object, "numba.core.registry", "CPUDispatcher")
 }
 
-pub(super) fn wrapper_address(object: &Object<'_>) -> Result<Option<Source>> {
+pub(super) fn wrapper_address(object: &Object<'_>) -> Result<Option<NativeSource>> {
     let Some(address) = object.optional_attribute("__wrapper_address__")? else {
         return Ok(None);
     };
@@ -27,7 +27,7 @@ pub(super) fn wrapper_address(object: &Object<'_>) -> Result<Option<Source>> {
             object.type_name()
         ))),
     };
-    let source = Source::new(code_at(&address.call(())?), declared);
+    let source = NativeSource::new(code_at(&address.call(())?), declared);
     if !is_instance(object, "numba.core.types", "CompileResultWAP")? {
         return Ok(Some(source));
     }
@@ -44,30 +44,34 @@ fn library_and_entry<'py>(compiled: &Object<'py>) -> Result<(Object<'py>, Object
 }
 
 /// Adds what follows from being the function `entry` of `library`.
-fn in_library(source: Source, library: Object<'_>, entry: Object<'_>) -> Result<Source> {
-    Ok(Source {
+fn in_library(
+    source: NativeSource,
+    library: Object<'_>,
+    entry: Object<'_>,
+) -> Result<NativeSource> {
+    Ok(NativeSource {
         uses_workqueue: workqueue::is_used_by(&library)?,
         copier: Some(("numba_copy", vec![library.unbind(), entry.unbind()])),
         ..source
     })
 }
 
-pub(super) fn cfunc(object: &Object<'_>) -> Result<Option<Source>> {
+pub(super) fn cfunc(object: &Object<'_>) -> Result<Option<NativeSource>> {
     if !is_instance(object, "numba.core.ccallback", "CFunc")? {
         return Ok(None);
     }
     let code = code_at(&object.getattr("address")?);
     let library = object.getattr("_library")?;
-    let source = Source {
+    let source = NativeSource {
         // `compile` makes the object drop its library.
         owner: Some(library.clone().unbind()),
-        ..Source::new(code, prototype(&object.getattr("_sig")?))
+        ..NativeSource::new(code, prototype(&object.getattr("_sig")?))
     };
     in_library(source, library, object.getattr("native_name")?).map(Some)
 }
 
 /// Takes the overload that matches, compiling one if the dispatcher still may.
-pub(super) fn dispatcher(dispatcher: &Object<'_>, wanted: &Prototype) -> Result<Source> {
+pub(super) fn dispatcher(dispatcher: &Object<'_>, wanted: &Prototype) -> Result<NativeSource> {
     let (mut holder, mut wider_result) = (dispatcher.clone(), None);
     if matching_overload(dispatcher, wanted)?.is_none()
         && dispatcher.getattr("_can_compile")?.is_truthy()?
@@ -93,7 +97,7 @@ pub(super) fn dispatcher(dispatcher: &Object<'_>, wanted: &Prototype) -> Result<
                 ))
             }
         };
-        let mut source = Source::new(Err(mismatch()), Err::<Prototype, _>(mismatch()));
+        let mut source = NativeSource::new(Err(mismatch()), Err::<Prototype, _>(mismatch()));
         // A `Callable` goes through Python instead, which may pick any overload.
         for compiled in compiled {
             source.uses_workqueue |= workqueue::is_used_by(&compiled.getattr("library")?)?;
@@ -103,13 +107,13 @@ pub(super) fn dispatcher(dispatcher: &Object<'_>, wanted: &Prototype) -> Result<
     let (library, entry) = library_and_entry(&compiled)?;
     let address = library.call_method("get_pointer_to_function", (&entry,))?;
     let options = dispatcher.getattr("targetoptions")?;
-    let source = Source {
+    let source = NativeSource {
         // A parallel loop takes the GIL in order to release it.
         attaches: options.call_method("get", ("parallel",))?.is_truthy()?,
         wider_result,
         // `recompile` makes the dispatcher drop its overloads.
         owner: Some(compiled.unbind()),
-        ..Source::new(code_at(&address), Ok(wanted.clone()))
+        ..NativeSource::new(code_at(&address), Ok(wanted.clone()))
     };
     in_library(source, library, entry)
 }
@@ -143,7 +147,7 @@ fn matching_overload<'py>(
 }
 
 /// Compiles for the wanted arguments, and gives the dispatcher that holds the outcome, and its
-/// [`Source::wider_result`].
+/// [`NativeSource::wider_result`].
 ///
 /// numba would force any result type on request, and Python's own calls would then get it too.
 /// So the result is inferred, and is converted only in an adapter and only if its kind fits.

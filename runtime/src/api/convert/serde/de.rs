@@ -191,7 +191,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         } else {
             let value: f64 = object.extract()?;
             // A decimal type takes the digits that a buffered float prints.
-            let may_be_decimal = is_buffered && decimal::CLASS.has_instance(object)?;
+            let may_be_decimal = is_buffered && object.is_of(decimal::class(object.py())?);
             if value.is_nan()
                 || object.eq(value)? && (!may_be_decimal || text::prints_as(value, object)?)
             {

@@ -1,7 +1,7 @@
 //! Objects that stand for a struct, or for a variant of an enum.
 
 use crate::api::convert::map::pairs;
-use crate::api::convert::numpy::is_instance_of;
+use crate::api::packages::is_instance;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::Object;
@@ -61,8 +61,8 @@ fn attributes<'py>(object: &Object<'py>, declared: &Object<'py>) -> Result<Field
 }
 
 fn is_model(object: &Object<'_>) -> Result<bool> {
-    Ok(is_instance_of(object, "pydantic.main", "BaseModel")?
-        || is_instance_of(object, "pydantic.v1.main", "BaseModel")?)
+    Ok(is_instance(object, "pydantic.main", "BaseModel")?
+        || is_instance(object, "pydantic.v1.main", "BaseModel")?)
 }
 
 /// A pydantic model's declared and extra fields. Its `__dict__` also has any cached properties.
@@ -111,7 +111,7 @@ pub(super) fn root<'py>(object: &Object<'py>) -> Result<Option<Object<'py>>> {
 /// is among `variants`. If both are, the name wins unless the member is itself a `str`. If neither
 /// is, as when serde names none, the value wins.
 pub(super) fn variant(object: &Object<'_>, variants: &[&str]) -> Result<Option<String>> {
-    if !is_instance_of(object, "enum", "Enum")? {
+    if !is_instance(object, "enum", "Enum")? {
         return Ok(None);
     }
     // Before 3.11 a combination of flags has no name.
@@ -128,7 +128,7 @@ pub(super) fn variant(object: &Object<'_>, variants: &[&str]) -> Result<Option<S
 
 /// The value of a member of an `enum.Enum`, if that is a `str`.
 pub(super) fn text_value(object: &Object<'_>) -> Result<Option<String>> {
-    if !is_instance_of(object, "enum", "Enum")? {
+    if !is_instance(object, "enum", "Enum")? {
         return Ok(None);
     }
     let value = object.getattr("_value_")?;

@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 
 use super::target::Target;
-use crate::api::convert::class_cache::{CachedClass, UUID};
 use crate::api::convert::decimal::{self, Digits};
 use crate::api::convert::time::iso_text;
+use crate::api::convert::uuid;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
@@ -17,24 +17,19 @@ pub(super) fn of(object: &Object<'_>) -> Result<Option<String>> {
     } else if object.get_type()?.hasattr("__fspath__")? {
         path(object).map(Some)
     } else {
-        by_class(&UUID, object)
+        by_class(uuid::class(object.py())?, object)
     }
 }
 
 /// The text of a `Decimal`, with all its digits.
 pub(super) fn of_decimal(object: &Object<'_>) -> Result<Option<String>> {
-    by_class(&decimal::CLASS, object)
+    by_class(decimal::class(object.py())?, object)
 }
 
 /// `str()` of an instance of `class`, as if no subclass had overridden it.
-fn by_class(class: &CachedClass, object: &Object<'_>) -> Result<Option<String>> {
-    let text = || {
-        class
-            .get(object.py())?
-            .call_method("__str__", (object,))?
-            .extract()
-    };
-    class.has_instance(object)?.then(text).transpose()
+fn by_class<'py>(class: &Object<'py>, object: &Object<'py>) -> Result<Option<String>> {
+    let text = || class.call_method("__str__", (object,))?.extract();
+    object.is_of(class).then(text).transpose()
 }
 
 /// What `target` is given in place of `object`, if it is a decimal type.

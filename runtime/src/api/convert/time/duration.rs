@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::time::Duration;
 
 use super::{NANOSECONDS_PER_SECOND, SECONDS_PER_DAY};
-use crate::api::convert::numpy::is_instance_of;
+use crate::api::packages::is_instance;
 use crate::api::{FromPython, IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -29,7 +29,7 @@ pub(super) fn nanoseconds(object: &Object<'_>) -> Result<i128> {
         }
     } else if !CApi::PyDelta_Check(py, object)? {
         return Err(Error::expected("a timedelta", object));
-    } else if is_instance_of(object, "pandas", "Timedelta")? {
+    } else if is_instance(object, "pandas", "Timedelta")? {
         // One that counts seconds or milliseconds leaves the fields of its base class at zero.
         let part = |name| object.getattr(name)?.extract::<i64>();
         let parts = [part("days")?, part("seconds")?, part("microseconds")?];

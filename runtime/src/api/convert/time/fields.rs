@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::mem::ManuallyDrop;
 
 use super::duration;
-use crate::api::convert::numpy::is_instance_of;
+use crate::api::packages::is_instance;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python, inline};
@@ -106,7 +106,7 @@ impl Fields {
             second: CApi::PyDateTime_DATE_GET_SECOND(py, object)? as u32,
             nanosecond: CApi::PyDateTime_DATE_GET_MICROSECOND(py, object)? as u32 * 1000,
         };
-        if is_instance_of(object, "pandas", "Timestamp")? {
+        if is_instance(object, "pandas", "Timestamp")? {
             // For a year that `datetime` cannot hold, pandas stores another in its place.
             check_year(object.getattr("year")?.extract()?)?;
             fields.nanosecond += u32::from(object.getattr("nanosecond")?.extract::<u16>()?);

@@ -1,15 +1,13 @@
 //! Attribute and keyword names as Python objects, made once.
 //!
 //! An interned name lets CPython's own caches answer, which makes a look-up several times faster.
-//! The tables only grow, and are bounded: once a name's slots are taken, it is made anew each time.
+//! The caches only grow, and are bounded: once a name's slots are taken, it is made anew each time.
 
 use std::borrow::Cow;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use crate::api::IntoPython;
-use crate::api::convert::sequence::tuple_of;
-use crate::capi::CApi;
+use crate::capi::{CApi, plain};
 use crate::error::{Error, Result};
 use crate::object::{Handle, Object, Python};
 
@@ -22,18 +20,18 @@ const LONGEST: usize = 256;
 /// Joins names into one key. This byte is never part of UTF-8.
 const SEPARATOR: u8 = 0xff;
 
-struct Entry {
+struct CachedName {
     /// The names, with `SEPARATOR` between them.
     key: Box<[u8]>,
     object: Handle,
 }
 
-struct Table([AtomicPtr<Entry>; 1 << SLOT_BITS]);
+struct Cache([AtomicPtr<CachedName>; 1 << SLOT_BITS]);
 
-static NAMES: Table = Table::new();
-static KEYWORDS: Table = Table::new();
+static NAMES: Cache = Cache::new();
+static KEYWORDS: Cache = Cache::new();
 
-/// Borrowed from a table, which keeps it for good, or owned if it found no room.
+/// Borrowed from a cache, which keeps it for good, or owned if it found no room.
 pub(super) type Name<'py> = Cow<'py, Object<'py>>;
 
 /// Calls `f` with `text` as a `str`. Only the check of its first slot is inlined, for speed.
@@ -81,21 +79,21 @@ fn distinct_strings<'py>(py: Python<'py>, names: &[&str], intern: bool) -> Resul
         CApi::PySet_Add(py, &seen, &string)?;
         strings.push(string);
     }
-    tuple_of(py, strings.into_iter())
+    plain::tuple_of(py, strings.into_iter())
 }
 
 /// Some versions never free an interned string, so only a name that is kept anyway is interned.
 fn string<'py>(py: Python<'py>, text: &str, intern: bool) -> Result<Object<'py>> {
     match intern.then(|| std::ffi::CString::new(text).ok()).flatten() {
         Some(text) => CApi::PyUnicode_InternFromString(py, &text),
-        None => text.into_python(py),
+        None => plain::string(py, text),
     }
 }
 
 /// Makes the object for some names, knowing whether it will be kept.
 type Make = for<'py> fn(Python<'py>, &[&str], bool) -> Result<Object<'py>>;
 
-impl Table {
+impl Cache {
     const fn new() -> Self {
         Self([const { AtomicPtr::new(null_mut()) }; 1 << SLOT_BITS])
     }
@@ -112,7 +110,7 @@ impl Table {
     }
 
     #[inline]
-    fn entry(&self, slot: usize) -> Option<&'static Entry> {
+    fn entry(&self, slot: usize) -> Option<&'static CachedName> {
         // SAFETY: an entry is complete before it is published, and is never changed or freed.
         unsafe { self.0[slot].load(Ordering::Acquire).as_ref() }
     }
@@ -127,7 +125,7 @@ impl Table {
                 let object = Handle::new(make(py, names, true)?);
                 let key = Vec::from_iter(names.iter().map(|name| name.as_bytes()));
                 let key = key.join(&SEPARATOR).into();
-                let entry = Box::into_raw(Box::new(Entry { key, object }));
+                let entry = Box::into_raw(Box::new(CachedName { key, object }));
                 if self.0[slot]
                     .compare_exchange(null_mut(), entry, Ordering::Release, Ordering::Relaxed)
                     .is_err()
@@ -144,7 +142,7 @@ impl Table {
     }
 }
 
-impl Entry {
+impl CachedName {
     #[inline(always)]
     fn is_for(&self, names: &[&str]) -> bool {
         let mut rest = &*self.key;

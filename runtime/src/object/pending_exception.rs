@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use crate::ffi::PyObject;
 
 /// The class, value and traceback of an exception, which is pending again once this drops.
-pub(super) struct PendingException(Option<[*mut PyObject; 3]>);
+pub(crate) struct PendingException(Option<[*mut PyObject; 3]>);
 
 impl PendingException {
     /// # Safety
