@@ -133,38 +133,21 @@ fn new_list() -> Handle {
     Python::attach(|py| Ok(py.eval("[]")?.unbind())).unwrap()
 }
 
-/// A type that cannot be kept.
-struct Unique(i32);
-
-impl python_capi::FromPython<'_> for Unique {
-    fn from_python(object: &Object<'_>) -> Result<Self> {
-        object.extract().map(Self)
-    }
-}
-
 #[function]
 fn numbered(
-    #[python(default = vec![ticket()])] first: Vec<i32>,
-    #[python(default = ticket())] second: i32,
-    #[python(default = new_list())] shared: Handle,
-) -> (Vec<i32>, i32, Handle) {
-    (first, second, shared)
-}
-
-#[function]
-fn unique(#[python(default = Unique(ticket()))] number: Unique) -> i32 {
-    number.0
+    #[python(default = vec![ticket()])] number: Vec<i32>,
+    #[python(default = new_list())] list: Handle,
+) -> (Vec<i32>, Handle) {
+    (number, list)
 }
 
 #[test]
-fn a_default_is_evaluated_once_as_its_function_is_defined() {
+fn a_default_is_evaluated_by_each_call_that_needs_it() {
     run(
-        exports!(numbered, unique),
+        exports!(numbered),
         r#"
-same((unique(), unique(), unique(0)), (3, 4, 0))
-same(in_threads(4, numbered), [([1], 2, [])] * 4)
-numbered()[2].append('kept')
-same(numbered(), ([1], 2, ['kept']))
+numbered()[1].append('not kept')
+same((numbered(), numbered([0]), numbered()), (([2], []), ([0], []), ([3], [])))
 "#,
     );
 }

@@ -60,7 +60,7 @@ pub fn of(owner: &Owner<'_>, index: usize, member: &Member) -> TokenStream {
             Input::Parameter(parameter) => {
                 let (pattern, held, argument) = holder(&parameter.ty, &local(parameter.ty.span()));
                 let is_operand = special.is_some_and(|special| special.is_operator);
-                let value = conversion(parameter, index, conversions.len(), &held, is_operand);
+                let value = conversion(parameter, conversions.len(), &held, is_operand);
                 conversions.push(quote!(let #pattern: #held = #value;));
                 argument
             }
@@ -134,7 +134,6 @@ fn held_type(ty: &Type) -> TokenStream {
 
 fn conversion(
     parameter: &Parameter,
-    member: usize,
     index: usize,
     ty: &TokenStream,
     is_operand: bool,
@@ -153,7 +152,7 @@ fn conversion(
     let Some(default) = &parameter.default else {
         return given;
     };
-    let default = default::of(default, ty, member, index).value;
+    let default = default::value(default);
     quote!(if #slot.is_some() { #given } else { #default })
 }
 
@@ -232,16 +231,11 @@ fn implement(
         }
     };
     let role = format_ident!("{}", format!("{:?}", member.role));
-    let (cells, parameters): (Vec<_>, Vec<_>) = (member.parameters().enumerate())
-        .map(|(position, parameter)| description(parameter, index, position))
-        .unzip();
-    let cells = (cells.into_iter().flatten()).map(|cell| quote!(#(#conditions)* #cell));
+    let parameters = member.parameters().map(description);
     let positional = (member.parameters())
         .filter(|it| matches!(it.kind, Kind::PositionalOnly | Kind::PositionalOrKeyword))
         .count();
     quote! {
-        #(#cells)*
-
         #(#conditions)*
         impl __class::Body<#index> for #ty {
             const DESCRIPTION: &'static __class::Description = &__class::Description {
@@ -264,28 +258,17 @@ fn implement(
     }
 }
 
-/// The static that keeps the parameter's default, if it needs one, and its `Parameter`.
-fn description(
-    parameter: &Parameter,
-    member: usize,
-    index: usize,
-) -> (Option<TokenStream>, TokenStream) {
+fn description(parameter: &Parameter) -> TokenStream {
     let (name, ty) = (&parameter.name.text, held_type(&parameter.ty));
     let kind = format_ident!("{}", format!("{:?}", parameter.kind));
-    let default = (parameter.default.as_ref()).map(|it| default::of(it, &ty, member, index));
-    let (cell, default) = match default {
-        Some(default::Default {
-            cell, description, ..
-        }) => (cell, quote!(Some(#description))),
-        None => (None, quote!(None)),
-    };
-    let description = quote! {
+    let default = (parameter.default.as_ref()).map(|it| default::description(it, &ty));
+    let default = default.map_or(quote!(None), |default| quote!(Some(#default)));
+    quote! {
         __class::Parameter {
             name: __class::Cow::Borrowed(#name),
             kind: __class::ParameterKind::#kind,
             default: ::core::option::Option::#default,
             hint: <#ty as __class::Argument<'_, '_>>::TYPE_HINT,
         }
-    };
-    (cell, description)
+    }
 }

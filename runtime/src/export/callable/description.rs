@@ -72,7 +72,6 @@ pub enum ParameterKind {
 pub enum DefaultValue {
     /// An object, which is converted as an argument would be.
     Object(Arc<Handle>),
-    /// A Rust value, which generated code supplies. The function evaluates it if that is still to
-    /// do, and gives it as an object if it can be a literal.
+    /// A Rust expression, which generated code evaluates. The function gives it if it can be a literal.
     Rust(fn(Python<'_>) -> Option<Object<'_>>),
 }

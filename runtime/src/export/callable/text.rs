@@ -7,8 +7,6 @@ use crate::object::{Object, Python};
 impl Description {
     /// The head of the docstring of `function`, from which `inspect.signature` reads the parameters.
     /// It is empty if this version cannot spell a default.
-    ///
-    /// Whatever defines a callable calls this, which is when Rust defaults are evaluated.
     pub(crate) fn heading(&self, py: Python<'_>, function: &str) -> String {
         let mut words = match self.role {
             Role::Method => vec![(Kind::PositionalOnly, "$self".to_owned())],

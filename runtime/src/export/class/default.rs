@@ -1,54 +1,27 @@
-//! The defaults of generated code. Each is evaluated once, as in Python, if its type can be kept.
-
-use std::any::Any;
+//! Showing the defaults of generated code in a signature.
 
 use crate::api::IntoPython;
-use crate::object::{Handle, Object, Python};
-use crate::process::OnceCell;
+use crate::object::{Object, Python};
 
-/// Where a default is kept. A static could not name a type that has `Self` or a lifetime.
-pub type DefaultCell = OnceCell<Box<dyn Any + Send + Sync>>;
-
-/// A default's expression. Where `T` does not suit a method of this type, [`Unsuited`]'s is called.
+/// A default's expression. Unless `T` is a [`Literal`], a call of `literal` finds [`NoLiteral`]'s.
 pub struct DefaultExpression<T>(pub fn() -> T);
-
-impl<T: Clone + Send + Sync + 'static> DefaultExpression<T> {
-    /// A clone of the value that was evaluated first.
-    pub fn kept(&self, _py: Python<'_>, cell: &DefaultCell) -> Option<T> {
-        let value = cell.get_or_init(|| Box::new(self.0()));
-        value.downcast_ref().cloned()
-    }
-}
-
-impl DefaultExpression<Handle> {
-    /// The object that was evaluated first.
-    pub fn kept(&self, py: Python<'_>, cell: &DefaultCell) -> Option<Handle> {
-        let value = cell.get_or_init(|| Box::new(self.0()));
-        Some(value.downcast_ref::<Handle>()?.clone_ref(py))
-    }
-}
 
 impl<T: Literal> DefaultExpression<T> {
     /// The default, to show in a signature.
-    pub fn literal<'py>(&self, py: Python<'py>, kept: Option<T>) -> Option<Object<'py>> {
-        kept.unwrap_or_else(self.0).into_python(py).ok()
+    pub fn literal<'py>(&self, py: Python<'py>) -> Option<Object<'py>> {
+        self.0().into_python(py).ok()
     }
 }
 
 /// See [`DefaultExpression`].
-pub trait Unsuited<T> {
-    /// Nothing: each call evaluates the expression.
-    fn kept(&self, _py: Python<'_>, _cell: &DefaultCell) -> Option<T> {
-        None
-    }
-
+pub trait NoLiteral {
     /// Nothing: a signature shows `...`.
-    fn literal<'py>(&self, _py: Python<'py>, _kept: Option<T>) -> Option<Object<'py>> {
+    fn literal<'py>(&self, _py: Python<'py>) -> Option<Object<'py>> {
         None
     }
 }
 
-impl<T> Unsuited<T> for DefaultExpression<T> {}
+impl<T> NoLiteral for DefaultExpression<T> {}
 
 /// A type whose values Python can write as literals.
 pub trait Literal: for<'py> IntoPython<'py> {}
