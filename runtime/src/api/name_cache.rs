@@ -4,12 +4,11 @@
 //! The caches only grow, and are bounded: once a name's slots are taken, it is made anew each time.
 
 use std::borrow::Cow;
-use std::ptr::null_mut;
-use std::sync::atomic::{AtomicPtr, Ordering};
 
 use crate::capi::{CApi, plain};
 use crate::error::{Error, Result};
 use crate::object::{Handle, Object, Python};
+use crate::process::OnceCell;
 
 const SLOT_BITS: u32 = 11;
 /// How many neighbouring slots a name may use.
@@ -26,7 +25,7 @@ struct CachedName {
     object: Handle,
 }
 
-struct Cache([AtomicPtr<CachedName>; 1 << SLOT_BITS]);
+struct Cache([OnceCell<CachedName>; 1 << SLOT_BITS]);
 
 static NAMES: Cache = Cache::new();
 static KEYWORDS: Cache = Cache::new();
@@ -95,13 +94,13 @@ type Make = for<'py> fn(Python<'py>, &[&str], bool) -> Result<Object<'py>>;
 
 impl Cache {
     const fn new() -> Self {
-        Self([const { AtomicPtr::new(null_mut()) }; 1 << SLOT_BITS])
+        Self([const { OnceCell::new() }; 1 << SLOT_BITS])
     }
 
     /// For literal names, the compiler works out the slot and unrolls the comparison.
     #[inline(always)]
-    fn in_first_slot<'py>(&self, py: Python<'py>, names: &[&str]) -> Option<&'py Object<'py>> {
-        let entry = self.entry(first_slot(names))?;
+    fn in_first_slot<'py>(&'py self, py: Python<'py>, names: &[&str]) -> Option<&'py Object<'py>> {
+        let entry = self.0[first_slot(names)].get()?;
         if entry.is_for(names) {
             Some(entry.object.bind(py))
         } else {
@@ -109,32 +108,20 @@ impl Cache {
         }
     }
 
-    #[inline]
-    fn entry(&self, slot: usize) -> Option<&'static CachedName> {
-        // SAFETY: an entry is complete before it is published, and is never changed or freed.
-        unsafe { self.0[slot].load(Ordering::Acquire).as_ref() }
-    }
-
     /// Looks in all the slots of `names`, and fills the first empty one.
-    fn search<'py>(&self, py: Python<'py>, names: &[&str], make: Make) -> Result<Name<'py>> {
+    fn search<'py>(&'py self, py: Python<'py>, names: &[&str], make: Make) -> Result<Name<'py>> {
         let first = first_slot(names);
-        for slot in (first..first + PROBES).map(|slot| slot % self.0.len()) {
-            if self.entry(slot).is_none()
+        for slot in (first..first + PROBES).map(|index| &self.0[index % self.0.len()]) {
+            if slot.get().is_none()
                 && names.iter().map(|name| name.len() + 1).sum::<usize>() <= LONGEST
             {
                 let object = Handle::new(make(py, names, true)?);
                 let key = Vec::from_iter(names.iter().map(|name| name.as_bytes()));
                 let key = key.join(&SEPARATOR).into();
-                let entry = Box::into_raw(Box::new(CachedName { key, object }));
-                if self.0[slot]
-                    .compare_exchange(null_mut(), entry, Ordering::Release, Ordering::Relaxed)
-                    .is_err()
-                {
-                    // SAFETY: another thread took the slot, so nobody has seen this box.
-                    drop(unsafe { Box::from_raw(entry) });
-                }
+                // Another thread may have taken the slot meanwhile.
+                slot.set(CachedName { key, object });
             }
-            if let Some(entry) = self.entry(slot).filter(|entry| entry.is_for(names)) {
+            if let Some(entry) = slot.get().filter(|entry| entry.is_for(names)) {
                 return Ok(Cow::Borrowed(entry.object.bind(py)));
             }
         }
