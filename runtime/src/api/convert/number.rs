@@ -1,18 +1,12 @@
 //! Integers, floats and `bool`.
 
-use std::ffi::{CString, c_long};
+use std::ffi::c_long;
 
 use super::sequence::push_while;
 use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python, inline};
-
-/// An integer of at most 128 bits, by sign.
-enum Wide {
-    Negative(i128),
-    Positive(u128),
-}
 
 #[inline]
 fn small_integer_reader<T: TryFrom<i64>>() -> Option<impl Fn(&Object<'_>) -> Option<T>> {
@@ -45,33 +39,25 @@ fn integer<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(
         ))
     };
     match wide(int)? {
-        Some(Wide::Negative(value)) => T::try_from(value).map_err(|_| refuse(value.to_string())),
-        Some(Wide::Positive(value)) => T::try_from(value).map_err(|_| refuse(value.to_string())),
-        None => Err(refuse("one of more than 128 bits".to_owned())),
+        (Some(value), _) => T::try_from(value).map_err(|_| refuse(value.to_string())),
+        (_, Some(value)) => T::try_from(value).map_err(|_| refuse(value.to_string())),
+        (None, None) => Err(refuse("one of more than 128 bits".to_owned())),
     }
 }
 
 /// Reads an `int` of more than 64 bits through hexadecimal, the one form that every version offers for any size.
 #[cold]
-fn wide(int: &Object<'_>) -> Result<Option<Wide>> {
+fn wide(int: &Object<'_>) -> Result<(Option<i128>, Option<u128>)> {
     // SAFETY: 16 is one of the four bases.
     let text = unsafe { CApi::PyNumber_ToBase(int.py(), int, 16) }?;
     let text = text.as_str()?.replacen("0x", "", 1);
-    Ok(if text.starts_with('-') {
-        i128::from_str_radix(&text, 16).ok().map(Wide::Negative)
-    } else {
-        u128::from_str_radix(&text, 16).ok().map(Wide::Positive)
-    })
+    let signed = i128::from_str_radix(&text, 16).ok();
+    Ok((signed, u128::from_str_radix(&text, 16).ok()))
 }
 
 #[cold]
 fn from_decimal(py: Python<'_>, digits: String) -> Result<Object<'_>> {
-    let digits = CString::new(digits).map_err(Error::other)?;
-    // SAFETY: `py` proves attachment, the text ends with NUL, and the result is a new reference.
-    unsafe {
-        let int = raw!(PyLong_FromString(digits.as_ptr(), std::ptr::null_mut(), 10));
-        Object::from_owned_ptr(py, int.unwrap_or(std::ptr::null_mut()))
-    }
+    CApi::PyNumber_Long(py, &digits.into_python(py)?)
 }
 
 macro_rules! integers {
