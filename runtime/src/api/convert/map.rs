@@ -149,20 +149,11 @@ macro_rules! into_python {
             const TYPE_HINT: TypeHint = TypeHint::generic(stringify!($class), &[$(<$item>::TYPE_HINT),*]);
 
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-                make!(py, self, $($item),*)
+                // The item types are spelt out, since inference would chase `&&&…` for ever.
+                $class::<$($item),*>(py, self.into_iter())
             }
         }
     )*};
-}
-
-// A dict of two item types or a set of one. They are spelt out, since inference would chase `&&&…` for ever.
-macro_rules! make {
-    ($py:ident, $items:ident, $key:ty, $value:ty) => {
-        dict::<$key, $value>($py, $items.into_iter())
-    };
-    ($py:ident, $items:ident, $member:ty) => {
-        set::<$member>($py, $items.into_iter())
-    };
 }
 
 into_python! {
