@@ -5,9 +5,9 @@ use std::ffi::{CStr, c_int};
 
 use crate::capi::catalog::offsets;
 use crate::capi::offsets::Offset;
-use crate::capi::wrapper::borrowed;
+use crate::capi::wrapper::{borrowed, wrong_type};
 use crate::capi::{CApi, plain};
-use crate::error::{Builtin, Error, Result};
+use crate::error::{Builtin, Result};
 use crate::ffi::PyObject;
 use crate::object::{Object, Python};
 
@@ -37,10 +37,7 @@ impl<'a, 'py> Attribute<'a, 'py> {
     ) -> Result<Self> {
         let class = class(object.py())?;
         if !object.is_of(&class) {
-            let (expected, got) = (class.class_name(), object.type_name());
-            return Err(Error::type_error(format!(
-                "{function}: `object` must be {expected}, got {got}"
-            )));
+            return Err(wrong_type(&class.class_name(), object, function, "object"));
         }
         Ok(Self {
             object,

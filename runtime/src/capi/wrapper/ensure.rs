@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use super::wrong_type;
 use crate::capi::{CApi, plain};
 use crate::error::{Error, Result};
 use crate::object::Object;
@@ -19,10 +20,7 @@ fn require(
     if holds {
         return Ok(());
     }
-    let got = object.type_name();
-    Err(Error::type_error(format!(
-        "{function}: `{parameter}` must be {what}, got {got}"
-    )))
+    Err(wrong_type(what, object, function, parameter))
 }
 
 /// Without `__builtins__`, code finds no `len` before 3.10, and C code that it calls cannot import.

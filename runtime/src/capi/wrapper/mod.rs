@@ -172,14 +172,16 @@ unsafe fn wrong_kind(
         _ => unsafe { borrowed(object.py(), kind.class()?.as_ptr().cast()) }
             .map(|class| class.class_name()),
     };
-    let mut expected = String::new();
-    for name in kinds.iter().filter_map(name) {
-        expected += if expected.is_empty() { "" } else { " or " };
-        expected += &name;
-    }
+    let expected = Vec::from_iter(kinds.iter().filter_map(name)).join(" or ");
+    wrong_type(&expected, object, function, parameter)
+}
+
+/// The error for an argument that is not `expected`.
+#[cold]
+pub(super) fn wrong_type(expected: &str, got: &Object<'_>, function: &str, name: &str) -> Error {
+    let got = got.type_name();
     Error::type_error(format!(
-        "{function}: `{parameter}` must be {expected}, got {}",
-        object.type_name()
+        "{function}: `{name}` must be {expected}, got {got}"
     ))
 }
 
