@@ -22,7 +22,7 @@ pub fn expand(context: &Context<'_>, api: &Api, members: &[Member<'_>]) -> Token
         let names = exported.map(|member| &member.name);
         let body = quote! {
             __binder.expect(&[#(Self::symbols().#names().untyped()),*]);
-            __binder.finish().map(|()| Self)
+            __binder.finish(|| ::core::option::Option::Some(Self))
         };
         ("that this version and kind of build should have", body)
     };
@@ -87,7 +87,7 @@ fn fields(context: &Context<'_>, members: &[Member<'_>]) -> TokenStream {
     }
     quote! {
         #(#lookups)*
-        __binder.finish_with(|| ::core::option::Option::Some(Self { #(#initialisers),* }))
+        __binder.finish(|| ::core::option::Option::Some(Self { #(#initialisers),* }))
     }
 }
 

@@ -37,13 +37,8 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// Fails if anything was missing.
-    pub fn finish(self) -> Result<()> {
-        self.finish_with(|| Some(()))
-    }
-
     /// The table, unless anything was missing.
-    pub fn finish_with<T>(self, table: impl FnOnce() -> Option<T>) -> Result<T> {
+    pub fn finish<T>(self, table: impl FnOnce() -> Option<T>) -> Result<T> {
         table()
             .filter(|_| self.missing.is_empty())
             .ok_or_else(|| self.error())
