@@ -55,12 +55,8 @@ impl Wanted {
             Some(rest) => number_in(rest).map(|(micro, rest)| (Some(micro), rest))?,
             None => (None, rest),
         };
-        let build = Build {
-            series,
-            free_threaded: rest == "t",
-            debug: false,
-        };
-        (rest.is_empty() || build.free_threaded).then_some(Self { build, micro })
+        let build = Build::with_flags(series, rest.as_bytes());
+        matches!(rest, "" | "t").then_some(Self { build, micro })
     }
 }
 

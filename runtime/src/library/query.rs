@@ -71,11 +71,7 @@ pub(super) fn ask(program: &Path) -> Result<(Installation, Version), Rejection> 
     let version = Version::parse(&String::from_utf8_lossy(version))
         .filter(|_| executable.is_absolute())
         .ok_or_else(|| Rejection::unusable("it does not know its version or its own executable"))?;
-    let build = Build {
-        series: version.series(),
-        free_threaded: flags.contains(&b't'),
-        debug: flags.contains(&b'd'),
-    };
+    let build = Build::with_flags(version.series(), flags);
     let libraries = installation::libraries(build, &os::path_from(prefix), &os::path_from(folder));
     Ok((
         Installation {

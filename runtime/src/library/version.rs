@@ -92,16 +92,17 @@ impl Build {
     /// Reads `3.12`, `3.14t` or `3.7m`, and nothing more.
     pub fn parse(text: &str) -> Option<Self> {
         let (series, flags) = series_in(text)?;
-        let mut build = Self::flavours(series)[3];
-        for flag in flags.bytes() {
-            match flag {
-                b't' => build.free_threaded = true,
-                b'd' => build.debug = true,
-                b'm' => {}
-                _ => return None,
-            }
+        let are_known = flags.bytes().all(|flag| b"tdm".contains(&flag));
+        are_known.then(|| Self::with_flags(series, flags.as_bytes()))
+    }
+
+    /// The build that the letters after a version stand for.
+    pub fn with_flags(series: Series, flags: &[u8]) -> Self {
+        Self {
+            series,
+            free_threaded: flags.contains(&b't'),
+            debug: flags.contains(&b'd'),
         }
-        Some(build)
     }
 
     /// Reads a file name such as `python3.12` or `python3.14t.exe`.
@@ -115,13 +116,7 @@ impl Build {
 
     /// The builds of `series`, those with the most flags first.
     pub fn flavours(series: Series) -> [Self; 4] {
-        [(true, true), (true, false), (false, true), (false, false)].map(
-            |(free_threaded, debug)| Self {
-                series,
-                free_threaded,
-                debug,
-            },
-        )
+        ["td", "t", "d", ""].map(|flags| Self::with_flags(series, flags.as_bytes()))
     }
 
     /// A debug build shares its standard library's folder and its tag with the release build.
