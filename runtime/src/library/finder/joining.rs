@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::report::{already_loaded, chosen_by};
-use super::{Finder, Plan};
+use super::Finder;
+use super::report::{already_loaded, explain_choice};
 use crate::library::candidate::Candidate;
 use crate::library::choice::{Choice, Limits};
 use crate::library::error::LoadError;
@@ -42,19 +42,16 @@ impl Finder {
         if host.running {
             return Ok(Environment::default());
         }
-        let Plan {
-            search,
-            limits,
-            choice,
-        } = self.plan();
+        let mut plan = self.plan();
         let beside = installation::executable_beside(&host.path, host.build);
-        for mut candidate in search {
-            let Err(rejection) = is_from(&mut candidate, &limits, host.build, &host.path) else {
+        for mut candidate in &mut plan.search {
+            let Err(rejection) = is_from(&mut candidate, &plan.limits, host.build, &host.path)
+            else {
                 let mut environment = candidate.environment;
                 environment.executable = environment.executable.or(beside);
                 return Ok(environment);
             };
-            if let Some(origin) = candidate.required_by(&limits) {
+            if let Some(origin) = candidate.required_by(&plan.limits) {
                 return Err(Rejection::unusable(format!(
                     "the environment {} ({origin}) cannot be used with it: {}",
                     candidate.path.display(),
@@ -62,12 +59,8 @@ impl Finder {
                 )));
             }
         }
-        if let Some((origin, text)) = &choice {
-            return Err(Rejection::unusable(format!(
-                "{} \"{}\" is not that one",
-                chosen_by(*origin),
-                text.display()
-            )));
+        if let Some(choice) = explain_choice(&plan) {
+            return Err(Rejection::unusable(format!("{choice} is not that one")));
         }
         Ok(Environment {
             executable: beside,

@@ -167,11 +167,6 @@ impl Finder {
             }
             rejected.push(candidate);
         }
-        let choice = plan.choice.as_ref();
-        Err(not_found(
-            choice.map(|(by, text)| (*by, &**text)),
-            &plan.limits,
-            rejected,
-        ))
+        Err(not_found(&plan, rejected))
     }
 }

@@ -1,10 +1,9 @@
 //! The errors of a search.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
+use super::Plan;
 use crate::library::candidate::Candidate;
-use crate::library::choice::Limits;
 use crate::library::error::LoadError;
 use crate::library::origin::Origin;
 use crate::library::rejection::Rejection;
@@ -25,32 +24,24 @@ pub(super) fn explain(candidate: &Candidate) -> String {
     )
 }
 
-pub(super) fn chosen_by(origin: Origin) -> &'static str {
-    if origin == Origin::Program {
-        "the program's choice"
-    } else {
-        "PYTHON_CAPI_PYTHON"
-    }
+/// What was chosen, after who chose it.
+pub(super) fn explain_choice(plan: &Plan) -> Option<String> {
+    Some(match plan.choice.as_ref()? {
+        (Origin::Program, text) => format!("the program's choice \"{}\"", text.display()),
+        (origin, text) => format!("{origin} \"{}\"", text.display()),
+    })
 }
 
-pub(super) fn not_found(
-    choice: Option<(Origin, &OsStr)>,
-    limits: &Limits,
-    rejected: &[Candidate],
-) -> LoadError {
-    let (mut message, nothing) = match choice {
-        Some((origin, text)) => (
-            format!(
-                "{} \"{}\" gives no usable Python",
-                chosen_by(origin),
-                text.display()
-            ),
+pub(super) fn not_found(plan: &Plan, rejected: &[Candidate]) -> LoadError {
+    let (mut message, nothing) = match explain_choice(plan) {
+        Some(choice) => (
+            format!("{choice} gives no usable Python"),
             "there is none such on PATH",
         ),
         None => ("no usable Python was found".to_owned(), NOWHERE),
     };
     if rejected.is_empty() {
-        message += &format!("\n  {nothing}\nremedy: {}", limits.choose_another());
+        message += &format!("\n  {nothing}\nremedy: {}", plan.limits.choose_another());
     }
     let mut remedies = Vec::new();
     for candidate in rejected {
