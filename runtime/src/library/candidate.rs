@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::choice::Limits;
 use super::files::{name_of, resolved, variable};
-use super::installation::{self, Installation};
+use super::installation;
 use super::loaded::{Environment, Library};
 use super::open::Opened;
 use super::origin::Origin;
@@ -141,12 +141,7 @@ impl Candidate {
         if installation::is_library(&file) {
             return Ok(vec![file]);
         }
-        let Installation {
-            build,
-            executable,
-            libraries,
-            wrapper,
-        } = match installation::read(&file) {
+        let installation = match installation::read(&file) {
             Some(installation) => installation,
             None => {
                 // Running a shim is slow, and its name may already rule it out.
@@ -158,14 +153,14 @@ impl Candidate {
                 installation
             }
         };
-        self.build = Some(build);
+        self.build = Some(installation.build);
         self.environment = Environment {
-            executable: Some(executable),
-            wrapper,
+            executable: Some(installation.executable),
+            wrapper: installation.wrapper,
         };
-        self.library = first_file(&libraries);
-        limits.check_build(build)?;
-        Ok(libraries)
+        self.library = first_file(&installation.libraries);
+        limits.check_build(installation.build)?;
+        Ok(installation.libraries)
     }
 
     /// Identifies this candidate, and gives the path of its library.
@@ -205,26 +200,21 @@ impl Candidate {
     }
 
     fn check(&mut self, opened: &Opened, limits: &Limits) -> Result<(), Rejection> {
-        let Opened {
-            path,
-            version,
-            build,
-            ..
-        } = opened;
+        let (path, version, build) = (&opened.path, opened.version, opened.build);
         if let Some(expected) = self.build
-            && (expected != *build || self.version.is_some_and(|own| own != *version))
+            && (expected != build || self.version.is_some_and(|own| own != version))
         {
             return Err(Rejection::damaged(format!(
                 "its executable is Python {expected}, but {} is of another build: {build} ({version})",
                 path.display()
             )));
         }
-        (self.build, self.version) = (Some(*build), Some(*version));
+        (self.build, self.version) = (Some(build), Some(version));
         self.library = Some(path.clone());
-        limits.check_build(*build)?;
-        limits.check_micro(*version)?;
+        limits.check_build(build)?;
+        limits.check_micro(version)?;
         if self.environment.executable.is_none() {
-            self.environment.executable = installation::executable_beside(path, *build);
+            self.environment.executable = installation::executable_beside(path, build);
         }
         if self.environment.executable.is_some() {
             return Ok(());

@@ -133,14 +133,8 @@ impl Opened {
                 return Err(rejection);
             }
         };
-        let Self {
-            image,
-            path,
-            version,
-            build,
-            ..
-        } = self;
-        let scope = image.promote().map_err(|cause| {
+        let path = self.path;
+        let scope = self.image.promote().map_err(|cause| {
             Rejection::damaged(format!("{} cannot be made global: {cause}", path.display()))
         })?;
         copy_data();
@@ -150,7 +144,7 @@ impl Opened {
             environment,
             origin,
         };
-        Ok(Library::set_current(version, build, location).clone())
+        Ok(Library::set_current(self.version, self.build, location).clone())
     }
 
     /// Closes the library where that is safe. From 3.13, loading registers a thread-exit destructor.
