@@ -68,12 +68,10 @@ fn elf_form(header: &[u8]) -> Option<(bool, bool)> {
 }
 
 fn number(bytes: &[u8], offset: usize, width: usize, big_endian: bool) -> Option<u64> {
-    let (mut value, bytes) = ([0; 8], bytes.get(offset..offset + width)?);
-    Some(if big_endian {
-        value[8 - width..].copy_from_slice(bytes);
-        u64::from_be_bytes(value)
-    } else {
-        value[..width].copy_from_slice(bytes);
-        u64::from_le_bytes(value)
+    let bytes = bytes.get(offset..offset + width)?.iter();
+    let append = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
+    Some(match big_endian {
+        true => bytes.fold(0, append),
+        false => bytes.rfold(0, append),
     })
 }

@@ -121,14 +121,9 @@ pub(super) fn add_libraries(
 
 pub(super) fn executable_beside(library: &Path, build: Build) -> Option<PathBuf> {
     let real = resolved(library);
-    let mut prefix = real.as_path();
-    for _ in 0..3 {
-        prefix = prefix.parent()?;
-        if has_standard_library(prefix, build) {
-            return Some(prefix.join(format!("bin/python{build}")));
-        }
-    }
-    None
+    let mut prefixes = real.ancestors().skip(1).take(3);
+    let prefix = prefixes.find(|prefix| has_standard_library(prefix, build))?;
+    Some(prefix.join(format!("bin/python{build}")))
 }
 
 #[cfg(test)]

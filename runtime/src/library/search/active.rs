@@ -9,13 +9,9 @@ use crate::library::origin::Origin;
 
 /// The `.venv` in or above the working folder.
 pub(super) fn nearest_venv() -> Vec<PathBuf> {
-    for folder in env::current_dir().unwrap_or_default().ancestors() {
-        let venv = folder.join(".venv");
-        if venv.is_absolute() && venv.is_dir() {
-            return vec![venv];
-        }
-    }
-    Vec::new()
+    let working = env::current_dir().unwrap_or_default();
+    let mut venvs = working.ancestors().map(|folder| folder.join(".venv"));
+    Vec::from_iter(venvs.find(|venv| venv.is_absolute() && venv.is_dir()))
 }
 
 /// Whether `folder` is an environment whose packages the user counts on, which another Python would lack.
