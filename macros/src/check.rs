@@ -23,7 +23,7 @@ pub struct File {
     pub span: Span,
 }
 
-/// A slot of the table.
+/// An entry of the table.
 pub struct Member<'a> {
     pub name: Ident,
     pub entry: Entry,

@@ -208,7 +208,7 @@ pub mod __private {
     #[cfg(feature = "__test_switches")]
     pub use crate::object::inline::disable as disable_inline_paths;
     pub use crate::symbol::guard::Guard;
-    pub use crate::symbol::slot::{Slot, Unusual};
+    pub use crate::symbol::untyped::{UntypedSymbol, Unusual};
 
     /// What `#[class]` and `#[function]` expand to.
     #[cfg(feature = "class")]

@@ -5,7 +5,7 @@ use python_capi_manifest::{Entry, Item};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{Context, slot};
+use super::{Context, symbol};
 use crate::check::Member;
 use crate::parse::{Api, Field};
 
@@ -51,7 +51,7 @@ pub fn probe(context: &Context<'_>, members: &[Member<'_>]) -> TokenStream {
     let private = &context.private;
     let fields = members.iter().filter_map(|member| {
         let field = member.field?;
-        let (name, symbols) = (&field.name, slot::c_names(&member.entry));
+        let (name, symbols) = (&field.name, symbol::c_names(&member.entry));
         let convert = converter(context, field, &member.entry);
         Some(quote!(#name: (#convert)(__find(#symbols))?))
     });

@@ -2,7 +2,7 @@
 
 use python_capi_manifest::{Entry, Safety};
 
-pub fn slot(entry: &Entry, is_unsafe: bool) -> String {
+pub fn symbol(entry: &Entry, is_unsafe: bool) -> String {
     let safety =
         "\n\n# Safety\n\nThe manifest describes the table truly, and this entry's place in it.";
     let (declaration, safety) = (entry.declaration(), if is_unsafe { safety } else { "" });

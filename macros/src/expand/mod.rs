@@ -7,7 +7,7 @@ mod docs;
 mod hint;
 mod numbers;
 mod precautions;
-mod slot;
+mod symbol;
 mod symbol_names;
 mod table;
 mod types;
@@ -104,10 +104,10 @@ fn expand(options: &Options, api: &Api, file: Option<&File>, checked: &Checked<'
     }
 
     let symbols = &context.symbols;
-    let symbols_doc = format!("The typed, lazily bound slots of [`{name}`], one a symbol.");
-    let slots = members
+    let symbols_doc = format!("The typed, lazily bound symbols of [`{name}`].");
+    let accessors = members
         .iter()
-        .map(|member| slot::accessor(&context, member));
+        .map(|member| symbol::accessor(&context, member));
     let is_defined_here = |origin| origin == Origin::User || options.role == Role::Catalog;
     let tables = checked
         .tables
@@ -148,11 +148,11 @@ fn expand(options: &Options, api: &Api, file: Option<&File>, checked: &Checked<'
         #visibility struct #symbols;
 
         #quiet
-        impl #symbols { #(#tables)* #(#slots)* }
+        impl #symbols { #(#tables)* #(#accessors)* }
 
         #quiet
         impl #name {
-            /// The typed slots. Each binds at its first use, to the process's one Python.
+            /// The typed symbols. Each binds at its first use, to the process's one Python.
             #[inline]
             pub const fn symbols() -> #symbols { #symbols }
             #bind

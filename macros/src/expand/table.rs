@@ -1,4 +1,4 @@
-//! Tables in capsules, and the slots of their entries.
+//! Tables in capsules, and the symbols of their entries.
 
 use proc_macro2::{Ident, TokenStream};
 use python_capi_manifest::{InTable, Origin, Table};
@@ -30,7 +30,7 @@ pub fn accessor(context: &Context<'_>, table: &Table) -> TokenStream {
     }
 }
 
-/// The function through which a slot finds its address.
+/// The function through which a symbol finds its address.
 pub fn lookup(context: &Context<'_>, name: &str, place: &InTable) -> TokenStream {
     let Context {
         runtime, symbols, ..

@@ -66,8 +66,8 @@ impl Context<'_> {
         quote!(unsafe extern #abi fn(#(#parameters),* #dots) #(-> #output)*)
     }
 
-    /// What an entry's slot holds. Finalisation can unwind out of a function, hence its ABI.
-    /// A field or a constant has no slot.
+    /// What an entry's symbol holds. Finalisation can unwind out of a function, hence its ABI.
+    /// A field or a constant has no symbol.
     pub fn address(&self, entry: &Entry) -> TokenStream {
         match &entry.item {
             Item::Function(function) => self.function(&function.signature, "C-unwind"),

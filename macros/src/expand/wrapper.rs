@@ -13,7 +13,7 @@ use python_capi_manifest::{
 use quote::{ToTokens, quote};
 
 use super::types::optional;
-use super::{Context, docs, numbers, precautions, slot};
+use super::{Context, docs, numbers, precautions, symbol};
 use crate::check::Member;
 
 pub fn expand(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStream> {
@@ -160,7 +160,7 @@ fn call(
     let (function, guard) = (local("__function"), local("__guard"));
     let signature = &wrapper.signature;
     let mut symbol = quote!(Self::symbols().#name());
-    if matches!(&member.entry.item, Item::Function(slot) if slot.signature != *signature) {
+    if matches!(&member.entry.item, Item::Function(own) if own.signature != *signature) {
         let ty = context.function(signature, "C-unwind");
         symbol = quote!(#symbol.untyped().typed::<#ty>());
     }
@@ -357,15 +357,15 @@ fn kinds(context: &Context<'_>, is: &[Expected]) -> Vec<TokenStream> {
         let Expected::Instance(entry) = expected else {
             return quote!(#private::Kind::Iterator);
         };
-        let mut slot = slot::of_another(context, entry);
+        let mut symbol = symbol::of_another(context, entry);
         if position == 0 && is.iter().all(is_in_table) {
-            slot = or_return(quote!(#private::bound(#slot)));
+            symbol = or_return(quote!(#private::bound(#symbol)));
         } else if is_in_table(expected) {
-            slot = quote!(#private::bound_if_possible(#slot));
+            symbol = quote!(#private::bound_if_possible(#symbol));
         }
         match holds_a_pointer(entry) {
-            true => quote!(#private::Kind::PointedType(#slot)),
-            false => quote!(#private::Kind::StaticType(#slot)),
+            true => quote!(#private::Kind::PointedType(#symbol)),
+            false => quote!(#private::Kind::StaticType(#symbol)),
         }
     };
     is.iter().enumerate().map(kind).collect()
@@ -392,8 +392,8 @@ fn fixed(context: &Context<'_>, fixed: &Fixed) -> TokenStream {
         Fixed::Number(number) => numbers::literal(*number).into_token_stream(),
         Fixed::Null => quote!(::core::mem::zeroed()),
         Fixed::Object(entry) => {
-            let (slot, is_pointer) = (slot::of_another(context, entry), holds_a_pointer(entry));
-            let address = or_return(quote!(#private::fixed_object(#slot, #is_pointer)));
+            let (symbol, is_pointer) = (symbol::of_another(context, entry), holds_a_pointer(entry));
+            let address = or_return(quote!(#private::fixed_object(#symbol, #is_pointer)));
             quote!((#address).cast())
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::library::{Address, Exports, Library};
-use crate::symbol::slot::{NOT_LOADED, Slot};
+use crate::symbol::untyped::{NOT_LOADED, UntypedSymbol};
 
 /// Gathers the names of a table's missing symbols.
 pub struct Binder<'a> {
@@ -19,20 +19,24 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// Binds a slot and makes its field's value. `convert` fails if the field cannot do without it.
-    pub fn field<T>(&mut self, slot: &Slot, convert: fn(Address) -> Option<T>) -> Option<T> {
-        let value = convert(slot.find());
+    /// Binds a symbol and makes its field's value. `convert` fails if the field cannot do without it.
+    pub fn field<T>(
+        &mut self,
+        symbol: &UntypedSymbol,
+        convert: fn(Address) -> Option<T>,
+    ) -> Option<T> {
+        let value = convert(symbol.find());
         if value.is_none() {
-            self.missing.push(slot.name());
+            self.missing.push(symbol.name());
         }
         value
     }
 
-    /// Binds those of `slots` that the loaded build should have.
-    pub fn expect(&mut self, slots: &[&Slot]) {
-        for slot in slots {
-            if slot.is_expected_in(self.library) && slot.find().is_none() {
-                self.missing.push(slot.name());
+    /// Binds those of `symbols` that the loaded build should have.
+    pub fn expect(&mut self, symbols: &[&UntypedSymbol]) {
+        for symbol in symbols {
+            if symbol.is_expected_in(self.library) && symbol.find().is_none() {
+                self.missing.push(symbol.name());
             }
         }
     }

@@ -6,19 +6,19 @@ use std::ptr::NonNull;
 use crate::error::{Error, Result};
 use crate::library::cast;
 use crate::symbol::Symbol;
-use crate::symbol::slot::Slot;
+use crate::symbol::untyped::UntypedSymbol;
 
 impl<T: Copy> Symbol<T> {
     /// The symbol's address, or an error that names the symbol and the Python that lacks it.
     #[inline]
     pub fn get(&self) -> Result<T> {
         let address = self.untyped().get()?;
-        // SAFETY: `Slot::typed` requires that `T` is the pointer type of this symbol.
+        // SAFETY: `UntypedSymbol::typed` requires that `T` is the pointer type of this symbol.
         Ok(unsafe { cast(address) })
     }
 }
 
-impl Slot {
+impl UntypedSymbol {
     #[inline]
     pub(crate) fn get(&self) -> Result<NonNull<c_void>> {
         // Loading the address again, and not returning it, keeps the usual path to one test.
@@ -30,7 +30,7 @@ impl Slot {
         }
     }
 
-    /// If this succeeds, the slot is bound.
+    /// If this succeeds, the symbol is bound.
     #[cold]
     fn bind_or_explain(&self) -> Result<()> {
         if self.find().is_some() {

@@ -10,7 +10,7 @@ use crate::object::attached::if_attached;
 use crate::object::{Object, Python};
 use crate::process::OnceCell;
 use crate::symbol::guard::guarded;
-use crate::symbol::slot::{LookupError, Slot};
+use crate::symbol::untyped::{LookupError, UntypedSymbol};
 
 /// An array or a struct of pointers, imported when an entry of it is first used.
 pub struct CapsuleTable {
@@ -189,17 +189,17 @@ impl Loaded {
     }
 }
 
-/// `slot`, once it is bound. For an `is` that has no alternative outside a table.
+/// `symbol`, once it is bound. For an `is` that has no alternative outside a table.
 #[inline]
-pub fn bound(slot: &'static Slot) -> Result<&'static Slot> {
-    slot.get().map(|_| slot)
+pub fn bound(symbol: &'static UntypedSymbol) -> Result<&'static UntypedSymbol> {
+    symbol.get().map(|_| symbol)
 }
 
-/// `slot`, bound if its table can be loaded. If not, nothing is an instance of its type.
+/// `symbol`, bound if its table can be loaded. If not, nothing is an instance of its type.
 #[inline]
-pub fn bound_if_possible(slot: &'static Slot) -> &'static Slot {
-    slot.is_available();
-    slot
+pub fn bound_if_possible(symbol: &'static UntypedSymbol) -> &'static UntypedSymbol {
+    symbol.is_available();
+    symbol
 }
 
 /// The object of a `[data]` entry, for a fixed argument.
@@ -207,8 +207,8 @@ pub fn bound_if_possible(slot: &'static Slot) -> &'static Slot {
 /// # Safety
 /// The symbol is an object, or with `is_pointer` a variable that points at one.
 #[inline]
-pub unsafe fn fixed_object(slot: &Slot, is_pointer: bool) -> Result<*mut c_void> {
-    let address = slot.get()?;
+pub unsafe fn fixed_object(symbol: &UntypedSymbol, is_pointer: bool) -> Result<*mut c_void> {
+    let address = symbol.get()?;
     Ok(if is_pointer {
         // SAFETY: the caller vouches that the symbol is a pointer variable.
         unsafe { address.cast().read() }

@@ -1,13 +1,13 @@
 //! Lazily bound symbols.
 
 pub(crate) mod guard;
-pub(crate) mod slot;
+pub(crate) mod untyped;
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use crate::library::from_address;
-use slot::Slot;
+use untyped::UntypedSymbol;
 
 /// One symbol of the process's Python, bound at its first use.
 ///
@@ -29,7 +29,7 @@ use slot::Slot;
 /// ```
 #[repr(transparent)]
 pub struct Symbol<T> {
-    slot: Slot,
+    untyped: UntypedSymbol,
     address: PhantomData<fn() -> T>,
 }
 
@@ -37,42 +37,42 @@ impl<T: Copy> Symbol<T> {
     /// The symbol's address, if a Python is loaded and has it.
     #[inline]
     pub(crate) fn find(&self) -> Option<T> {
-        // SAFETY: `Slot::typed` requires that `T` is the pointer type of this symbol.
-        unsafe { from_address(self.slot.find()) }
+        // SAFETY: `UntypedSymbol::typed` requires that `T` is the pointer type of this symbol.
+        unsafe { from_address(self.untyped.find()) }
     }
 
     /// Whether a Python is loaded and has the symbol.
     #[inline]
     pub fn is_available(&self) -> bool {
-        self.slot.is_available()
+        self.untyped.is_available()
     }
 
     /// The symbol's C name.
     pub fn name(&self) -> &'static str {
-        self.slot.name()
+        self.untyped.name()
     }
 
     #[doc(hidden)]
     #[inline]
-    pub fn untyped(&self) -> &Slot {
-        &self.slot
+    pub fn untyped(&self) -> &UntypedSymbol {
+        &self.untyped
     }
 }
 
-impl Slot {
-    /// Gives the slot its type.
+impl UntypedSymbol {
+    /// Gives the symbol its type.
     ///
     /// # Safety
     /// `T` is the function pointer type of the symbol, or a pointer to it.
     #[inline]
     pub unsafe fn typed<T>(&self) -> &Symbol<T> {
-        // SAFETY: `Symbol` is a transparent wrapper of `Slot`.
+        // SAFETY: `Symbol` is a transparent wrapper of `UntypedSymbol`.
         unsafe { &*std::ptr::from_ref(self).cast() }
     }
 }
 
 impl<T> fmt::Debug for Symbol<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Symbol").field(&self.slot.name()).finish()
+        f.debug_tuple("Symbol").field(&self.untyped.name()).finish()
     }
 }

@@ -18,7 +18,7 @@ use crate::capi::field::null_field;
 use crate::error::{Error, Result};
 use crate::ffi::{PyObject, PyTypeObject};
 use crate::object::{Object, Python};
-use crate::symbol::slot::Slot;
+use crate::symbol::untyped::UntypedSymbol;
 
 /// An argument that C takes as a pointer.
 pub trait IntoC {
@@ -101,9 +101,9 @@ pub fn require_range(
 #[derive(Clone, Copy)]
 pub enum Kind {
     /// The symbol is the type.
-    StaticType(&'static Slot),
+    StaticType(&'static UntypedSymbol),
     /// The symbol points at the type.
-    PointedType(&'static Slot),
+    PointedType(&'static UntypedSymbol),
     /// The object's type has `__next__`.
     Iterator,
 }
@@ -113,9 +113,9 @@ impl Kind {
     #[inline]
     unsafe fn class(self) -> Option<NonNull<PyTypeObject>> {
         match self {
-            Self::StaticType(slot) => Some(slot.find()?.cast()),
+            Self::StaticType(symbol) => Some(symbol.find()?.cast()),
             // SAFETY: the caller says that the symbol is a pointer variable.
-            Self::PointedType(slot) => NonNull::new(unsafe { slot.find()?.cast().read() }),
+            Self::PointedType(symbol) => NonNull::new(unsafe { symbol.find()?.cast().read() }),
             Self::Iterator => None,
         }
     }
@@ -124,7 +124,7 @@ impl Kind {
 /// The check for `is`, on the real type: `__class__` cannot fool it.
 ///
 /// # Safety
-/// Each slot is what its [`Kind`] says.
+/// Each symbol is what its [`Kind`] says.
 #[inline]
 pub unsafe fn require_kind(
     object: &Object<'_>,
@@ -134,13 +134,13 @@ pub unsafe fn require_kind(
 ) -> Result<()> {
     let matches = |kind: &Kind| match kind {
         Kind::Iterator => is_iterator(object),
-        // SAFETY: the caller vouches that each slot is what its kind says.
+        // SAFETY: the caller vouches that each symbol is what its kind says.
         _ => unsafe { kind.class() }.is_some_and(|class| object.has_base(class.as_ptr())),
     };
     if kinds.iter().any(matches) {
         Ok(())
     } else {
-        // SAFETY: the caller vouches that each slot is what its kind says.
+        // SAFETY: the caller vouches that each symbol is what its kind says.
         Err(unsafe { wrong_kind(object, kinds, function, parameter) })
     }
 }
@@ -168,7 +168,7 @@ unsafe fn wrong_kind(
 ) -> Error {
     let name = |kind: &Kind| match kind {
         Kind::Iterator => Some("an iterator".to_owned()),
-        // SAFETY: the caller vouches that the slot gives a live type.
+        // SAFETY: the caller vouches that the symbol gives a live type.
         _ => unsafe { borrowed(object.py(), kind.class()?.as_ptr().cast()) }
             .map(|class| class.class_name()),
     };
@@ -293,9 +293,9 @@ pub unsafe fn copy_string(
 /// # Safety
 /// The symbol is an object.
 #[inline]
-pub unsafe fn static_object<'py>(py: Python<'py>, slot: &Slot) -> Result<Object<'py>> {
+pub unsafe fn static_object<'py>(py: Python<'py>, symbol: &UntypedSymbol) -> Result<Object<'py>> {
     // SAFETY: the caller vouches that the symbol is an object; static objects are never freed.
-    let object = ManuallyDrop::new(unsafe { Object::from_non_null(py, slot.get()?.cast()) });
+    let object = ManuallyDrop::new(unsafe { Object::from_non_null(py, symbol.get()?.cast()) });
     Ok(Object::clone(&object))
 }
 
@@ -304,7 +304,7 @@ pub unsafe fn static_object<'py>(py: Python<'py>, slot: &Slot) -> Result<Object<
 /// # Safety
 /// The symbol holds null or a pointer to a live object.
 #[inline]
-pub unsafe fn pointed_object<'py>(py: Python<'py>, slot: &Slot) -> Result<Object<'py>> {
+pub unsafe fn pointed_object<'py>(py: Python<'py>, symbol: &UntypedSymbol) -> Result<Object<'py>> {
     // SAFETY: the caller vouches that the symbol holds null or a live object.
-    unsafe { borrowed(py, slot.get()?.cast().read()) }.ok_or_else(|| null_field(slot.name()))
+    unsafe { borrowed(py, symbol.get()?.cast().read()) }.ok_or_else(|| null_field(symbol.name()))
 }

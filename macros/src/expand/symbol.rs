@@ -1,4 +1,4 @@
-//! One lazy slot a symbol.
+//! The static behind each symbol.
 
 use std::ffi::CString;
 
@@ -10,7 +10,7 @@ use super::types::option;
 use super::{Context, docs, numbers, table};
 use crate::check::Member;
 
-/// The method of `…Symbols` that owns the slot. Unless it is called, the linker drops the slot.
+/// The method of `…Symbols` that owns the static. Unless it is called, the linker drops the static.
 pub fn accessor(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStream> {
     let Context { runtime, .. } = context;
     let (name, entry) = (&member.name, &member.entry);
@@ -20,21 +20,21 @@ pub fn accessor(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStrea
         Item::Constant(_) => return None,
         Item::Field(field) => numbers::field_accessor(context, name, entry, field),
         Item::Function(_) | Item::Data(_) => {
-            let (address, slot) = (context.address(entry), untyped(context, entry));
+            let (address, symbol) = (context.address(entry), untyped(context, entry));
             let unsafety = is_unsafe.then(|| quote!(unsafe));
             quote! {
                 pub #unsafety fn #name(&self) -> &'static #runtime::Symbol<#address> {
-                    unsafe { #slot.typed() }
+                    unsafe { #symbol.typed() }
                 }
             }
         }
     };
     let conditions = member.field.into_iter().flat_map(|field| &field.conditions);
-    let doc = docs::slot(entry, is_unsafe);
+    let doc = docs::symbol(entry, is_unsafe);
     Some(quote!(#(#conditions)* #[doc = #doc] #[inline] #function))
 }
 
-/// The slot of an entry that another one names, as a `&'static Slot`.
+/// The symbol of an entry that another one names, as a `&'static UntypedSymbol`.
 pub fn of_another(context: &Context<'_>, entry: &Entry) -> TokenStream {
     let (runtime, name) = (context.runtime, format_ident!("{}", entry.name));
     match entry.origin {
@@ -43,7 +43,7 @@ pub fn of_another(context: &Context<'_>, entry: &Entry) -> TokenStream {
     }
 }
 
-/// An expression that declares a slot and borrows it.
+/// An expression that declares a symbol and borrows it.
 fn untyped(context: &Context<'_>, entry: &Entry) -> TokenStream {
     let private = &context.private;
     let name = format!("{}\0", entry.label());
@@ -74,8 +74,8 @@ fn untyped(context: &Context<'_>, entry: &Entry) -> TokenStream {
     });
     quote! {
         ({
-            static SLOT: #private::Slot = #private::Slot::new(#name, #since, #until, #only, #unusual);
-            &SLOT
+            static SYMBOL: #private::UntypedSymbol = #private::UntypedSymbol::new(#name, #since, #until, #only, #unusual);
+            &SYMBOL
         })
     }
 }

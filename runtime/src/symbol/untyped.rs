@@ -12,7 +12,7 @@ pub(crate) const NOT_LOADED: &str =
 /// A symbol without its type.
 ///
 /// It is kept small: each pointer here costs a constant to build and a relocation to load.
-pub struct Slot {
+pub struct UntypedSymbol {
     address: AtomicPtr<c_void>,
     missing: AtomicBool,
     since: u8,
@@ -22,9 +22,9 @@ pub struct Slot {
     unusual: Option<&'static Unusual>,
 }
 
-/// Aliases, excluded versions and places in tables, stored apart to keep `Slot` small.
+/// Aliases, excluded versions and places in tables, stored apart to keep `UntypedSymbol` small.
 pub struct Unusual {
-    /// The names to look up, in place of the slot's own.
+    /// The names to look up, in place of the symbol's own.
     pub symbols: &'static [&'static CStr],
     /// The versions that lack the symbol.
     pub except: &'static [u8],
@@ -37,8 +37,8 @@ type Lookup = fn() -> Result<NonNull<c_void>, LookupError>;
 /// The crate's `Error`, which lies above this layer.
 pub type LookupError = Box<dyn std::error::Error + Send + Sync>;
 
-impl Slot {
-    /// An unbound slot, whose `name` ends with NUL. Versions are minor numbers, `until` excluded.
+impl UntypedSymbol {
+    /// An unbound symbol, whose `name` ends with NUL. Versions are minor numbers, `until` excluded.
     /// `only` has one bit each for free-threaded, debug, Unix and Windows builds.
     pub const fn new(
         name: &'static str,
