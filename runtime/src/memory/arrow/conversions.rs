@@ -113,15 +113,15 @@ impl FromPython<'_> for Reader {
     const TYPE_HINT: TypeHint = ANY_PRODUCER;
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        let (schema, chunks): (_, Box<dyn Iterator<Item = _> + Send>) =
-            match import::stream(object)? {
-                Some(chunks) => (import::to_schema(chunks.field())?, Box::new(chunks)),
-                None => {
-                    let (field, rows) =
-                        import::array(object)?.ok_or_else(|| import::no_data(object))?;
-                    (import::to_schema(&field)?, Box::new(once(Ok(rows))))
-                }
-            };
+        let (field, chunks) = match import::stream(object)? {
+            Some(stream) => stream,
+            None => {
+                let (field, rows) =
+                    import::array(object)?.ok_or_else(|| import::no_data(object))?;
+                (field, Box::new(once(Ok(rows))) as import::Chunks)
+            }
+        };
+        let schema = import::to_schema(&field)?;
         let shared = Arc::clone(&schema);
         let batches = chunks.map(move |rows| import::to_batch(Arc::clone(&shared), &rows?));
         Ok(Box::new(RecordBatchIterator::new(batches, schema)))

@@ -8,13 +8,15 @@ use arrow_array::ffi::from_ffi_and_data_type;
 use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchOptions, make_array, new_empty_array};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
-use super::imported_stream::Chunks;
 use super::schemas::{to_field, whole_data_type};
-use super::structs::{CArray, CSchema, Owned};
+use super::structs::{CArray, CSchema, CStream, Owned};
 use super::{ARRAY, ArrowResult, SCHEMA, STREAM, catching, fault, offsets, pyarrow, value_error};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
+
+/// The arrays of a stream. It ends after an error, since a stream that failed may not be read on.
+pub(super) type Chunks = Box<dyn Iterator<Item = ArrowResult<ArrayRef>> + Send>;
 
 /// The field of an object that has `__arrow_c_schema__`.
 pub(super) fn field(object: &Object<'_>) -> Result<Field> {
@@ -32,11 +34,8 @@ pub(super) fn whole(object: &Object<'_>) -> Result<(Field, ArrayRef)> {
     if let Some(found) = array(object)? {
         return Ok(found);
     }
-    let mut chunks = stream(object)?.ok_or_else(|| no_data(object))?;
-    let field = chunks.field().clone();
-    let mut with_rows = chunks
-        .by_ref()
-        .filter(|chunk| !chunk.as_ref().is_ok_and(|it| it.is_empty()));
+    let (field, chunks) = stream(object)?.ok_or_else(|| no_data(object))?;
+    let mut with_rows = chunks.filter(|chunk| !chunk.as_ref().is_ok_and(|it| it.is_empty()));
     let first = with_rows.next().transpose().map_err(value_error)?;
     if with_rows.next().transpose().map_err(value_error)?.is_some() {
         return Err(Error::value_error(format!(
@@ -67,18 +66,25 @@ pub(super) fn array(object: &Object<'_>) -> Result<Option<(Field, ArrayRef)>> {
 }
 
 /// The chunks of an object that has `__arrow_c_stream__`.
-pub(super) fn stream(object: &Object<'_>) -> Result<Option<Chunks>> {
-    let Some(capsule) = call(
-        &pyarrow::with_checked_batches(object)?,
-        "__arrow_c_stream__",
-    )?
-    else {
+pub(super) fn stream(object: &Object<'_>) -> Result<Option<(Field, Chunks)>> {
+    let producer = pyarrow::with_checked_batches(object)?;
+    let Some(capsule) = call(&producer, "__arrow_c_stream__")? else {
         return Ok(None);
     };
     // SAFETY: a capsule of that name holds such a struct.
-    let stream =
-        unsafe { Owned::take(pointer(&capsule, STREAM)?) }.ok_or_else(|| consumed(STREAM))?;
-    Chunks::new(stream).map(Some).map_err(value_error)
+    let stream = unsafe { Owned::<CStream>::take(pointer(&capsule, STREAM)?) };
+    let mut stream = stream.ok_or_else(|| consumed(STREAM))?;
+    let field = to_field(&stream.schema().map_err(value_error)?).map_err(value_error)?;
+    let (mut unfinished, data_type) = (Some(stream), field.data_type().clone());
+    let chunks = std::iter::from_fn(move || {
+        let mut stream = unfinished.take()?;
+        let chunk = stream.next().transpose()?;
+        // SAFETY: the producer says that each chunk has the stream's type.
+        let chunk = chunk.and_then(|chunk| unsafe { to_array(chunk, &data_type) });
+        unfinished = chunk.is_ok().then_some(stream);
+        Some(chunk)
+    });
+    Ok(Some((field, Box::new(chunks))))
 }
 
 fn call<'py>(object: &Object<'py>, method: &str) -> Result<Option<Object<'py>>> {
@@ -108,7 +114,7 @@ pub(super) fn field_in(capsule: &Object<'_>) -> Result<Field> {
 
 /// # Safety
 /// The array is valid, and of that type.
-pub(super) unsafe fn to_array(array: Owned<CArray>, data_type: &DataType) -> ArrowResult<ArrayRef> {
+unsafe fn to_array(array: Owned<CArray>, data_type: &DataType) -> ArrowResult<ArrayRef> {
     catching(|| {
         // SAFETY: the array is valid and of `data_type`, as this function requires.
         let data = unsafe { from_ffi_and_data_type(array.into_ffi(data_type), data_type.clone()) }?;

@@ -7,7 +7,6 @@ mod conversions;
 mod exported_stream;
 mod exporter;
 mod import;
-mod imported_stream;
 mod offsets;
 mod pyarrow;
 mod schemas;
