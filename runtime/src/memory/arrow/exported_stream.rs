@@ -1,6 +1,6 @@
 //! A Rust reader, made fit for C to call.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arrow_array::ffi::FFI_ArrowSchema;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
@@ -32,12 +32,7 @@ impl Offer {
     }
 
     pub fn stream(&self) -> ArrowResult<FFI_ArrowArrayStream> {
-        if self
-            .unread
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .is_none()
-        {
+        if self.unread().is_none() {
             return Err(already_read());
         }
         let stream = Stream {
@@ -48,9 +43,8 @@ impl Offer {
         Ok(FFI_ArrowArrayStream::new(Box::new(stream)))
     }
 
-    fn take(&self) -> ArrowResult<Caught> {
-        let mut unread = self.unread.lock().unwrap_or_else(PoisonError::into_inner);
-        unread.take().ok_or_else(already_read)
+    fn unread(&self) -> MutexGuard<'_, Option<Caught>> {
+        self.unread.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -85,10 +79,10 @@ struct Stream {
 
 impl Stream {
     fn read(&mut self) -> ArrowResult<Option<RecordBatch>> {
-        let reader = match &mut self.reader {
-            Some(reader) => reader,
-            None => self.reader.insert(self.offer.take()?),
-        };
+        if self.reader.is_none() {
+            self.reader = self.offer.unread().take();
+        }
+        let reader = self.reader.as_mut().ok_or_else(already_read)?;
         let Some(batch) = reader.next()? else {
             return Ok(None);
         };
