@@ -15,7 +15,7 @@ pub(crate) mod class;
 pub(crate) mod function;
 pub(crate) mod heap_type;
 pub(crate) mod module;
-#[cfg(any(feature = "async", feature = "class"))]
+#[cfg(any(feature = "async", feature = "class", feature = "patch"))]
 pub(crate) mod opaque;
 pub(crate) mod pinned;
 #[cfg(feature = "class")]

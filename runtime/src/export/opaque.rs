@@ -14,6 +14,7 @@ pub(crate) fn wrap(py: Python<'_>, value: impl Any + Send + Sync) -> Result<Obje
     CLASS.instantiate(py, Box::new(value))
 }
 
+#[allow(dead_code, reason = "only some features use it")]
 pub(crate) fn unwrap<'a, T: Any>(object: &'a Object<'_>) -> Result<&'a T> {
     (CLASS.value(object).and_then(|value| value.downcast_ref()))
         .ok_or_else(|| Error::expected("one of python-capi's own values", object))

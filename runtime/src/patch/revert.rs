@@ -1,14 +1,13 @@
 //! Reverting a patch, on request or when it is dropped.
 
 use std::fmt;
-use std::ptr::null;
 
 use super::original::Original;
 use super::registry;
 use super::stack::AppliedPatch;
 use crate::capi::CApi;
 use crate::error::Result;
-use crate::ffi::PyObject;
+use crate::export::opaque;
 use crate::interpreter::trampoline::unraisable;
 use crate::object::attached::is_attached;
 use crate::object::{Handle, Python};
@@ -71,22 +70,15 @@ impl fmt::Debug for Patch {
 /// Reverts one patch when dropped.
 pub(super) struct Undo {
     applied: AppliedPatch,
-    /// Reverts the patch when freed. If a detached thread drops this, the next attach frees it.
-    capsule: Option<Handle>,
+    /// Holds a [`RevertWhenFreed`]. If a detached thread drops this, the next attach frees it.
+    _object: Handle,
 }
 
 impl Undo {
     pub fn new(py: Python<'_>, applied: AppliedPatch) -> Result<Self> {
-        let content = Box::into_raw(Box::new(applied.clone()));
-        // If there is no memory for the capsule, dropping this still reverts the patch.
-        let mut undo = Self {
-            applied,
-            capsule: None,
-        };
-        // SAFETY: the capsule has no name, and its destructor takes the box back.
-        let capsule = unsafe { CApi::PyCapsule_New(py, content.cast(), None, Some(on_free)) }?;
-        undo.capsule = Some(capsule.unbind());
-        Ok(undo)
+        // If there is no memory for the object, dropping its value still reverts the patch.
+        let _object = opaque::wrap(py, RevertWhenFreed(applied.clone()))?.unbind();
+        Ok(Self { applied, _object })
     }
 
     fn revert(self, py: Python<'_>) -> Result<()> {
@@ -96,8 +88,8 @@ impl Undo {
 
 impl Drop for Undo {
     fn drop(&mut self) {
-        // Freeing the capsule would revert too, but without the GIL that may happen much later,
-        // on the thread that made the capsule.
+        // Freeing the object would revert too, but without the GIL that may happen much later,
+        // on the thread that made the object.
         if is_attached() {
             // SAFETY: the thread was just seen to be attached.
             unsafe { remove_quietly(&self.applied) }
@@ -114,11 +106,11 @@ unsafe fn remove_quietly(applied: &AppliedPatch) {
     }
 }
 
-unsafe extern "C" fn on_free(capsule: *mut PyObject) {
-    // SAFETY: Python calls this attached and once, with a capsule that `Undo::new` made.
-    unsafe {
-        if let Some(content) = raw!(PyCapsule_GetPointer(capsule, null())) {
-            remove_quietly(&Box::from_raw(content.cast::<AppliedPatch>()));
-        }
+struct RevertWhenFreed(AppliedPatch);
+
+impl Drop for RevertWhenFreed {
+    fn drop(&mut self) {
+        // SAFETY: a Python object owns this, so only an attached thread drops it.
+        unsafe { remove_quietly(&self.0) }
     }
 }
