@@ -1,5 +1,6 @@
 //! The live patches of one attribute of one type.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -26,7 +27,7 @@ pub(super) struct Stack {
     /// A quicker way to call `unpatched`.
     pub direct: Option<Direct>,
     /// Oldest first. A thread stays attached while it holds this lock, so `os.fork()` finds it free.
-    patches: Mutex<Vec<(Id, Handle)>>,
+    patches: Mutex<BTreeMap<Id, Handle>>,
     /// The oldest patch, for callers that would rather not lock.
     oldest: AtomicUsize,
 }
@@ -48,35 +49,32 @@ impl Stack {
         }
     }
 
-    fn patches(&self) -> MutexGuard<'_, Vec<(Id, Handle)>> {
+    fn patches(&self) -> MutexGuard<'_, BTreeMap<Id, Handle>> {
         self.patches.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// `id` is higher than any before it.
     pub fn push(&self, id: Id, entry: Handle) {
-        self.patches().push((id, entry));
+        self.patches().insert(id, entry);
         self.oldest.fetch_min(id, Relaxed);
     }
 
     pub fn remove(&self, id: Id) -> Option<Handle> {
         let mut patches = self.patches();
-        let index = patches.binary_search_by_key(&id, |&(id, _)| id).ok()?;
-        let (_, entry) = patches.remove(index);
-        let oldest = patches.first().map_or(Id::MAX, |&(id, _)| id);
+        let entry = patches.remove(&id)?;
+        let oldest = patches.first_key_value().map_or(Id::MAX, |(&id, _)| id);
         self.oldest.store(oldest, Relaxed);
         Some(entry)
     }
 
     pub fn holds(&self, id: Id) -> bool {
-        self.patches()
-            .binary_search_by_key(&id, |&(id, _)| id)
-            .is_ok()
+        self.patches().contains_key(&id)
     }
 
     /// The newest live patch.
     pub fn top<'py>(&self, py: Python<'py>) -> Option<(Id, Object<'py>)> {
         let patches = self.patches();
-        let (id, entry) = patches.last()?;
+        let (id, entry) = patches.last_key_value()?;
         Some((*id, entry.bind(py).clone()))
     }
 
@@ -87,12 +85,10 @@ impl Stack {
 
     /// What the type's dict would hold without `id` and the patches after it.
     pub fn beneath<'py>(&self, py: Python<'py>, id: Id) -> Option<Object<'py>> {
-        if self.has_patch_beneath(id) {
-            let patches = self.patches();
-            if let Some((_, entry)) = patches[..patches.partition_point(|&(at, _)| at < id)].last()
-            {
-                return Some(entry.bind(py).clone());
-            }
+        if self.has_patch_beneath(id)
+            && let Some((_, entry)) = self.patches().range(..id).next_back()
+        {
+            return Some(entry.bind(py).clone());
         }
         self.unpatched.as_ref().map(|entry| entry.bind(py).clone())
     }
