@@ -101,8 +101,8 @@ impl<'py> Change<'_, 'py> {
         let is_empty = saved.map_or(current, |saved| saved.value) == 0;
         let is_patched = self.any_patch(&slot.names, &found)
             || is_empty && found[0].is_some() && {
-                let plain_names = self.find_all(class, &slot.plain_names, When::After)?;
-                self.any_patch(&slot.plain_names, &plain_names)
+                let names = self.slots.plain_names(slot);
+                self.any_patch(names, &self.find_all(class, names, When::After)?)
             };
         let is_unconstructible = is_empty && slot.place == class.offsets.new;
         Ok(match saved {
@@ -201,7 +201,7 @@ impl<'py> Change<'_, 'py> {
             match value.unwrap_or_else(|| base.read(slot.place)) {
                 0 if slot.place == class.offsets.next => return Ok(self.slots.no_next),
                 // In a Python class, a sequence's `+=` needs this slot to stay ahead of `__add__`.
-                0 if !slot.plain_names.is_empty()
+                0 if !self.slots.plain_names(slot).is_empty()
                     && found[0].is_some()
                     && !class.is_immutable() =>
                 {

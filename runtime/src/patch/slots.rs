@@ -24,9 +24,6 @@ pub(super) struct TypeSlot {
     pub place: Place,
     pub role: Role,
     pub names: Vec<(&'static str, Handle)>,
-    /// For `+=` and `*=`, the plain operator's names. While this slot is empty, Python tries those
-    /// ahead of a sequence's own in-place operation.
-    pub plain_names: Vec<(&'static str, Handle)>,
 }
 
 impl TypeSlot {
@@ -64,13 +61,22 @@ impl TypeSlots {
 
     /// The slots that a patch of `name` may change.
     pub fn of<'a>(&'a self, name: &str) -> Vec<&'a TypeSlot> {
-        let is_plain_name = |slot: &TypeSlot| {
-            slot.plain_names
-                .iter()
-                .any(|(plain_name, _)| *plain_name == name)
+        let is_changed = |slot: &&TypeSlot| {
+            slot.serves(name) || self.plain_names(slot).iter().any(|(it, _)| *it == name)
         };
-        let slots = self.all.iter();
-        Vec::from_iter(slots.filter(|slot| slot.serves(name) || is_plain_name(slot)))
+        self.all.iter().filter(is_changed).collect()
+    }
+
+    /// For the slot of `+=` or `*=`, the plain operator's names. While `slot` is empty, Python tries
+    /// those ahead of a sequence's own in-place operation.
+    pub fn plain_names(&self, slot: &TypeSlot) -> &[(&'static str, Handle)] {
+        let name = match (slot.role, slot.names[0].0) {
+            (Role::Dispatch(_), "__iadd__") => "__add__",
+            (Role::Dispatch(_), "__imul__") => "__mul__",
+            _ => return &[],
+        };
+        let is_plain = |it: &&TypeSlot| it.role != Role::Sequence && it.serves(name);
+        self.all.iter().find(is_plain).map_or(&[], |it| &it.names)
     }
 
     pub fn dispatcher(&self, place: Place) -> usize {
@@ -133,17 +139,6 @@ impl TypeSlots {
             let flag = Place::Flag(Py_TPFLAGS_HAVE_VECTORCALL);
             slots.add(py, flag, Role::Vectorcall, "__call__")?;
         }
-        for slot in slots.all.iter_mut() {
-            let plain_names: &[_] = match (slot.role, slot.names[0].0) {
-                (Role::Dispatch(_), "__iadd__") => &["__add__", "__radd__"],
-                (Role::Dispatch(_), "__imul__") => &["__mul__", "__rmul__"],
-                _ => &[],
-            };
-            for &plain_name in plain_names {
-                slot.plain_names
-                    .push((plain_name, special_methods::key(py, plain_name)?.unbind()));
-            }
-        }
         Ok(slots)
     }
 
@@ -155,7 +150,6 @@ impl TypeSlots {
                 place,
                 role,
                 names: vec![name],
-                plain_names: Vec::new(),
             }),
         }
         Ok(())
