@@ -2,6 +2,7 @@
 
 use crate::capi::CApi;
 use crate::capi::catalog::{constants, offsets};
+use crate::capi::offsets::Offset;
 use crate::library::Library;
 use crate::object::Python;
 use crate::process::OnceCell;
@@ -83,27 +84,15 @@ impl FrameOffsets {
 
     fn gather(library: &Library) -> Option<Self> {
         let minor = library.version().minor();
-        let (code, namespace, slots, representation) = if minor < 11 {
-            let representation = Representation::Whole(Whole::gather(minor)?);
-            (
-                &offsets::FRAME_CODE,
-                &offsets::FRAME_LOCALS,
-                &offsets::FRAME_SLOTS,
-                representation,
-            )
-        } else {
-            let representation = Representation::Split(Split::gather()?);
-            (
-                &offsets::IFRAME_CODE,
-                &offsets::IFRAME_LOCALS,
-                &offsets::IFRAME_SLOTS,
-                representation,
-            )
+        let representation = match minor {
+            ..11 => Representation::Whole(Whole::gather(minor)?),
+            _ => Representation::Split(Split::gather()?),
         };
+        let either = |whole: &Offset, split: &Offset| if minor < 11 { whole } else { split }.get();
         let offsets = Self {
-            code: code.get()?,
-            namespace: namespace.get()?,
-            slots: slots.get()?,
+            code: either(&offsets::FRAME_CODE, &offsets::IFRAME_CODE)?,
+            namespace: either(&offsets::FRAME_LOCALS, &offsets::IFRAME_LOCALS)?,
+            slots: either(&offsets::FRAME_SLOTS, &offsets::IFRAME_SLOTS)?,
             object_type: offsets::OB_TYPE.get()?,
             tuple_length: offsets::OB_SIZE.get()?,
             tuple_items: offsets::TUPLE_ITEMS.get()?,
