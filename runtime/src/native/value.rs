@@ -38,12 +38,6 @@ macro_rules! numbers {
             }
         }
 
-        impl Pointee for $ty {
-            fn describe() -> Type {
-                <Self as Output>::describe()
-            }
-        }
-
         impl Argument for $ty {}
         impl Plain for $ty {}
     )*};
@@ -83,16 +77,16 @@ macro_rules! pointers {
             }
         }
 
-        impl<T: Pointee> Pointee for *$mutability T {
-            fn describe() -> Type {
-                <Self as Output>::describe()
-            }
-        }
-
         impl<T: Pointee> Argument for *$mutability T {}
     )*};
 }
 pointers!(const null, mut null_mut);
+
+impl<T: Argument> Pointee for T {
+    fn describe() -> Type {
+        <T as Output>::describe()
+    }
+}
 
 impl Pointee for c_void {
     fn describe() -> Type {
