@@ -98,16 +98,10 @@ pub unsafe fn exec_extension(module: *mut PyObject, init: fn(&Object<'_>) -> Res
             if !is_attached() {
                 return Err(refuse());
             }
-            let filled = Python::attach(|py| Ok(init(&Object::from_borrowed_ptr(py, module)?)));
-            filled
-                .map_err(|error| {
-                    if error.kind() == ErrorKind::Unsupported {
-                        refuse()
-                    } else {
-                        error
-                    }
-                })?
-                .map(|()| 0)
+            match Python::attach(|py| Ok(init(&Object::from_borrowed_ptr(py, module)?))) {
+                Err(error) if error.kind() == ErrorKind::Unsupported => Err(refuse()),
+                filled => filled?.map(|()| 0),
+            }
         })
     }
 }
