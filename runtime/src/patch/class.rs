@@ -12,8 +12,6 @@ use crate::ffi::{Py_TPFLAGS_HEAPTYPE, Py_TPFLAGS_IMMUTABLETYPE, PyObject};
 use crate::object::{Object, Python};
 use crate::process::OnceCell;
 
-pub(super) const WORD: usize = size_of::<usize>();
-
 /// A table of slots that a type points at, such as its `PyNumberMethods`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct SlotTable {

@@ -7,12 +7,12 @@ use std::cell::Cell;
 use std::mem::transmute;
 use std::ptr::{null_mut, with_exposed_provenance, with_exposed_provenance_mut};
 
-use super::class::{Class, Place, WORD, load, store};
+use super::class::{Class, Place, load, store};
 use crate::capi::CApi;
 use crate::capi::catalog::offsets;
 use crate::capi::wrapper::{borrowed, owned};
 use crate::error::{Error, Result};
-use crate::export::heap_type::{HeapType, TypeSlot, value_of};
+use crate::export::heap_type::{HeapType, TypeSlot, WORD, value_of};
 use crate::ffi::{self, PyObject};
 use crate::interpreter::trampoline::trampoline;
 use crate::object::{Handle, Object, Python};

@@ -1,10 +1,11 @@
 //! Which slots each special method feeds, learnt by watching CPython update a throwaway class.
 
-use super::class::{Class, Place, SlotTable, WORD, offset};
+use super::class::{Class, Place, SlotTable, offset};
 use super::special_methods;
 use crate::capi::CApi;
 use crate::capi::catalog::offsets;
 use crate::error::{Error, Result};
+use crate::export::heap_type::WORD;
 use crate::ffi::Py_TPFLAGS_HAVE_VECTORCALL;
 use crate::object::{Handle, Python};
 use crate::process::OnceCell;

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::class::{Class, Place, SlotTable, WORD, load, store};
+use super::class::{Class, Place, SlotTable, load, store};
+use crate::export::heap_type::WORD;
 
 /// A type's private copy of a table. It is never freed, since another thread may still be reading
 /// it, and serves the type's later patches too.

@@ -148,7 +148,7 @@ impl<'a, T: Definition> Exclusive<'a, T> {
 #[inline]
 fn check_type<T: Definition>(object: &Object<'_>) -> Result<()> {
     match T::cell().get(object.py()) {
-        Some(class) if object.has_base(class.as_ptr().cast()) => Ok(()),
+        Some(class) if object.is_of(class) => Ok(()),
         _ => Err(Error::expected(T::IDENTITY.name, object)),
     }
 }

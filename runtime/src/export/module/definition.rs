@@ -11,6 +11,7 @@ use crate::capi::catalog::constants::{
 };
 use crate::capi::offsets::measured_type_offset;
 use crate::error::{Error, ErrorKind, Result};
+use crate::export::heap_type::WORD;
 use crate::ffi::{
     Py_mod_exec, Py_mod_gil, Py_mod_multiple_interpreters, PyModuleDef, PyModuleDef_Slot, PyObject,
 };
@@ -49,7 +50,6 @@ impl Definition {
     }
 
     fn build(&self, py: Python<'_>) -> Result<*mut PyModuleDef> {
-        const WORD: usize = size_of::<usize>();
         let unknown = || {
             Error::with_kind(
                 ErrorKind::Unsupported,

@@ -11,7 +11,7 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use super::schemas::{to_field, whole_data_type};
 use super::structs::{CArray, CSchema, CStream, Owned};
 use super::{ARRAY, ArrowResult, SCHEMA, STREAM, catching, fault, offsets, pyarrow, value_error};
-use crate::capi::CApi;
+use crate::capi::{CApi, plain};
 use crate::error::{Error, Result};
 use crate::object::Object;
 
@@ -95,14 +95,12 @@ fn call<'py>(object: &Object<'py>, method: &str) -> Result<Option<Object<'py>>> 
 }
 
 fn pointer<T>(capsule: &Object<'_>, name: &CStr) -> Result<*mut T> {
-    let py = capsule.py();
-    if !CApi::PyCapsule_IsValid(py, capsule, Some(name))? {
+    if !CApi::PyCapsule_IsValid(capsule.py(), capsule, Some(name))? {
         return Err(Error::type_error(format!(
             "expected a capsule named {name:?}, got {capsule:?}"
         )));
     }
-    // SAFETY: the object is a capsule of that name.
-    Ok(unsafe { CApi::PyCapsule_GetPointer(py, capsule, Some(name)) }?.cast())
+    Ok(plain::capsule_pointer(capsule)?.as_ptr().cast())
 }
 
 /// The schema stays in its capsule, which releases it.

@@ -158,7 +158,7 @@ fn resize_lock(object: &Object<'_>) -> Result<Option<Handle>> {
     loop {
         let next = if owner.is_exactly(CApi::symbols().PyMemoryView_Type()) {
             owner.getattr("obj")?
-        } else if owner.has_base(ndarray.as_ptr().cast()) {
+        } else if owner.is_of(&ndarray) {
             // A subclass may give `base` another meaning.
             ndarray.getattr("base")?.call_method("__get__", (&owner,))?
         } else {
