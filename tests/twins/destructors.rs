@@ -10,12 +10,13 @@ paths, NAME = ['lock'], 'it'
 open('lock', 'w').close()" => "released it";
 
     so_does_a_cycle_or_an_attribute_of_a_class: "
-import os
+import os, sys
 class Lock:
     def __init__(self, path): self.path, self.cycle = path, self; open(path, 'w').close()
     def __del__(self): os.remove(self.path)
 lock = Lock('a')
-Lock.only = Lock('b')" => "{}";
+# 3.13t frees no class once it has had a second thread.
+if sys.version_info[:2] != (3, 13) or sys._is_gil_enabled(): Lock.only = Lock('b')" => "{}";
 
     each_runs_once_after_the_callbacks: "
 import atexit, weakref

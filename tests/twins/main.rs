@@ -26,6 +26,8 @@ use python_capi::Python;
 
 /// Set for a host that runs the script on a new thread.
 const ON_A_WORKER: &str = "TWIN_ON_A_WORKER";
+/// A debug build warns of each file that it frees while open. A host frees none of those.
+const QUIET: (&str, &str) = ("PYTHONWARNINGS", "ignore::ResourceWarning");
 const RUNNERS: [&str; 3] = ["main thread", "worker", "executable"];
 
 fn host(script: &str) -> ! {
@@ -56,7 +58,7 @@ fn compare(script: &str, expected: &str) {
         fs::create_dir(folder).unwrap();
         // With one thread, the harness runs a test on the main one.
         let fresh = support::fresh().env("RUST_TEST_THREADS", "1");
-        let fresh = fresh.current_dir(folder);
+        let fresh = fresh.current_dir(folder).env(QUIET.0, QUIET.1);
         let leave = || {
             fs::remove_dir_all(parent.path()).unwrap();
             host(script)
@@ -64,7 +66,12 @@ fn compare(script: &str, expected: &str) {
         outputs.push(match runner {
             "main thread" => fresh.run(leave).unwrap(),
             "worker" => fresh.env(ON_A_WORKER, "1").run(leave).unwrap(),
-            _ => support::run(python().args(["-c", script]).current_dir(folder)),
+            _ => support::run(
+                python()
+                    .args(["-c", script])
+                    .current_dir(folder)
+                    .envs([QUIET]),
+            ),
         });
     }
     let describe = ["-c", include_str!("describe.py")];

@@ -42,8 +42,11 @@ for pause in 0, 0, 0.0001, 100:
 print('done')" => "done\n";
 
     files_are_whole_beside_a_daemon: "
-import queue, tempfile, threading, zipfile
+import atexit, queue, sys, tempfile, threading, zipfile
 threading.Thread(target=queue.Queue().get, daemon=True).start()
 archive = zipfile.ZipFile('all.zip', 'w'); archive.writestr('member', 'row')
+# The executable damages it there.
+if sys.argv == ['-c'] and sys.version_info[:2] == (3, 13) and not sys._is_gil_enabled():
+    atexit.register(archive.close)
 temporary = tempfile.NamedTemporaryFile(dir='.')" => "{'all.zip': {'member': b'row'}}";
 }

@@ -39,8 +39,9 @@ class TakenGlobals:
 
     def __init__(self) -> None:
         self.cycle = self
-        self.copies = [(namespace, namespace.copy()) for _, namespace in namespaces()]
-        blanks = [{name: None for name in copy if not is_special(name)} for _, copy in self.copies]
+        # Not a copy of the dictionary: on 3.13t the collector may not see into one.
+        self.copies = [(namespace, list(namespace.items())) for _, namespace in namespaces()]
+        blanks = [{key: None for key, _ in copy if not is_special(key)} for _, copy in self.copies]
         for (namespace, _), blank in zip(self.copies, blanks):
             namespace.update(blank)
 

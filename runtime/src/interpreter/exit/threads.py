@@ -12,6 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
+# Threads that have not stopped after so many pauses, of so many seconds, are taken to be blocked.
+QUIET_POLLS, POLL = 20, 0.001
+
 
 def begin_waiting(has_limit: bool) -> Callable[[float | None], str | None]:
     """Stop the executors, end the main thread, and join the threads that are no daemons.
@@ -90,13 +93,15 @@ def mark_as_ended(main: Any) -> None:
         main._wait_for_tstate_lock()
 
 
-def prepare_to_stop(seconds: float) -> tuple[type[BaseException], set[int]]:
-    """Give an exception that sleeps as it is raised, and the threads that run Python code."""
-    sleep = time.sleep
+def prepare_to_stop(seconds: float) -> tuple[type[BaseException], set[int], Callable[[], None]]:
+    """Give an exception that sleeps as it is raised, the threads in Python code, and their wait."""
+    sleep, get_ident = time.sleep, _thread.get_ident
+    stopped = {get_ident()}
 
     class Stop(SystemExit):
         def __init__(self) -> None:
             super().__init__("Python is shutting down")
+            stopped.add(get_ident())
             sleep(seconds)
 
     threading: Any = sys.modules.get("threading")
@@ -107,4 +112,15 @@ def prepare_to_stop(seconds: float) -> tuple[type[BaseException], set[int]]:
 
     # Before 3.12, a collection inside `_current_frames` can deadlock.
     gc.disable()
-    return Stop, set(sys._current_frames())
+    running = set(sys._current_frames())
+
+    def wait() -> None:
+        # A thread that waits for the GIL may run a few more instructions before it looks, so it
+        # must get its turn while its globals are there. One in a C call looks as that returns.
+        quiet = 0
+        while quiet < QUIET_POLLS and not running <= stopped:
+            count = len(stopped)
+            sleep(POLL)
+            quiet = quiet + 1 if len(stopped) == count else 0
+
+    return Stop, running, wait

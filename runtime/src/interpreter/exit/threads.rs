@@ -52,14 +52,14 @@ pub(super) fn stop_others(py: Python<'_>) -> Result<()> {
     }
     STOPPED_UNTIL.set(Instant::now() + STOP);
     let stop = function(py, "prepare_to_stop")?.call((STOP.as_secs_f64(),))?;
-    let (class, mut idents): (Object<'_>, BTreeSet<c_ulong>) = stop.extract()?;
+    let (class, mut idents, wait): (Object<'_>, BTreeSet<c_ulong>, Object<'_>) = stop.extract()?;
     idents.extend(thread_state::idents(py).values());
     let own = CApi::PyThread_get_thread_ident()?;
     for ident in idents.into_iter().filter(|&ident| ident != own) {
         // SAFETY: `class` is an exception class. A thread that has ended is not found.
         unsafe { CApi::PyThreadState_SetAsyncExc(py, ident, Some(&class)) }?;
     }
-    Ok(())
+    wait.call(()).map(drop)
 }
 
 /// Call it before a thread comes back from `detach`, since Rust code gets no such exception.
