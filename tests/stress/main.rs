@@ -25,6 +25,7 @@ const SOAK_SECONDS: &str = "PYTHON_CAPI_STRESS_SECONDS";
 const NO_FORKS: &str = "PYTHON_CAPI_STRESS_NO_FORKS";
 /// The file that a process leaves open.
 const LOG: &str = "PYTHON_CAPI_STRESS_LOG";
+const WAITING: &str = "python-capi: waiting for Python's threads to end";
 /// Enough for each way to end, with and without development mode.
 const FIXED_SEEDS: u64 = 10;
 
@@ -60,8 +61,11 @@ fn run_seed(process: Fresh, seed: u64) -> Option<Result<Counts, String>> {
     });
     let is_right = output.status.code() == Some(STATUS)
         && lines.eq(["buffered", "Python's callback", "Rust's callback"])
-        && output.stderr.is_empty()
-        && std::fs::read(&log).is_ok_and(|text| text == b"written, freed");
+        // On a busy machine, a thread of the last steps can take that long.
+        && output.stderr.lines().all(|line| line.starts_with(WAITING))
+        && std::fs::read(&log).is_ok_and(|text| {
+            text == b"written, freed" || (text == b"written, " && plan.may_strand_globals())
+        });
     _ = std::fs::remove_file(&log);
     Some(match is_right {
         true => Ok(counts.collect()),

@@ -65,6 +65,12 @@ impl Plan {
         }
     }
 
+    /// Whether finalisation may stop a thread whose frame holds `__main__`. Python then frees none
+    /// of its globals.
+    pub fn may_strand_globals(&self) -> bool {
+        self.ending == Ending::HostFinalizes && self.threads_at_the_end > 0
+    }
+
     pub fn run(&self, may_fork: bool) {
         // A failure on any thread must fail the process.
         std::panic::set_hook(Box::new(|panic| {

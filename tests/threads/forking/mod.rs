@@ -160,3 +160,34 @@ class Forks:
     });
     child.map(support::Output::success);
 }
+
+/// Before 3.13 the state of `threading`'s importer has such a lock, which each clearing frees.
+#[test]
+fn a_child_finds_no_state_that_was_cleared_and_not_yet_deleted() {
+    if support::python().minor >= 13 {
+        return support::skip("from 3.13 a thread's state has no lock of its own");
+    } else if support::EMULATOR.is_some() {
+        return support::skip("qemu 7.2 aborts in the child of a program with threads");
+    }
+    let child = support::fresh().env("PYTHONMALLOC", "debug").run(|| {
+        run("import _thread, os, warnings\nwarnings.simplefilter('ignore')");
+        thread::spawn(|| run("pass")).join().unwrap();
+        let done = AtomicBool::new(false);
+        let failure = thread::scope(|scope| {
+            for _ in 0..3 {
+                scope.spawn(|| {
+                    while !done.load(Relaxed) {
+                        let worker = thread::spawn(|| run("_thread._set_sentinel()"));
+                        worker.join().unwrap();
+                    }
+                });
+            }
+            let fork = || eval("os.fork() or os._exit(0)");
+            let failure = (0..60).find_map(|_| support::wait_for_fork(fork()).err());
+            done.store(true, Relaxed);
+            failure
+        });
+        assert_eq!(failure, None);
+    });
+    child.map(support::Output::success);
+}

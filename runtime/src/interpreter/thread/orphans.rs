@@ -58,8 +58,11 @@ fn checks_who_deletes() -> bool {
 /// The thread is attached with `own`.
 #[cold]
 pub(crate) unsafe fn free(own: *mut PyThreadState) -> Result<()> {
+    // This keeps the GIL from a state's clearing to its deletion. The child of a fork in between
+    // would clear it again, which on 3.12 frees its lock twice.
+    let binds_by_hand = deleting_unbinds_the_caller() && os::can_bind_states();
     let bind = |state: *mut PyThreadState| {
-        if checks_who_deletes() {
+        if binds_by_hand {
             os::bind_state(state.cast());
         }
     };
@@ -72,7 +75,7 @@ pub(crate) unsafe fn free(own: *mut PyThreadState) -> Result<()> {
             if process::generation() != generation {
                 // A destructor has forked, and this child has deleted them all.
                 return Ok(());
-            } else if deleting_unbinds_the_caller() && !checks_who_deletes() {
+            } else if deleting_unbinds_the_caller() && !binds_by_hand {
                 cleared.push(orphan);
             } else {
                 bind(orphan.as_ptr());
@@ -81,9 +84,11 @@ pub(crate) unsafe fn free(own: *mut PyThreadState) -> Result<()> {
             }
         }
         if !cleared.is_empty() {
-            // Attaching `own` after another state binds it afresh.
+            // Taken while attached, so that finalisation cannot clear them again either.
+            let admission = gate::enter();
             raw!(PyEval_SaveThread());
-            delete_with_this_one(attach_a_new_state()?, &cleared);
+            delete_with_this_one(attach_a_new_state(admission?)?, &cleared);
+            // Attaching `own` after another state binds it afresh.
             gate::enter()?.attach(own);
         }
     }
@@ -96,7 +101,7 @@ pub(crate) unsafe fn free_under_a_new_state(state: State) -> Result<()> {
     let generation = process::generation();
     // SAFETY: the thread is attached with the new state, and `state` is ours unless a fork deleted it.
     unsafe {
-        let new = attach_a_new_state()?;
+        let new = attach_a_new_state(gate::enter()?)?;
         clear(state);
         let left = (process::generation() == generation).then_some(state);
         delete_with_this_one(new, left.as_slice());
@@ -106,8 +111,7 @@ pub(crate) unsafe fn free_under_a_new_state(state: State) -> Result<()> {
 
 /// # Safety
 /// The thread is detached.
-unsafe fn attach_a_new_state() -> Result<*mut PyThreadState> {
-    let admission = gate::enter()?;
+unsafe fn attach_a_new_state(admission: gate::Admission) -> Result<*mut PyThreadState> {
     let state = thread_state::new_state(&admission, &fork::delay())?;
     // SAFETY: the thread is detached, and the state is new.
     unsafe { admission.attach(state) };
