@@ -122,6 +122,29 @@ fn rust_threads_inside_python_see_nothing_of_it() {
     });
 }
 
+/// A thread that is stopped just as it takes a lock never gives it back.
+#[test]
+fn exit_needs_no_lock_of_threadings_after_the_callbacks() {
+    let body = || {
+        run(ROW);
+        run("
+import _thread, atexit, threading
+def strand_the_lock():
+    held = threading.Event()
+    _thread.start_new_thread(lambda: (threading._active_limbo_lock.acquire(), held.set()), ())
+    held.wait()
+atexit.register(strand_the_lock)
+known = threading.Event()");
+        on_a_worker(|py| {
+            py.run("threading.current_thread(); known.set(); threading.Event().wait()")
+        });
+        run("known.wait()");
+    };
+    after_exit(body, |output, folder| {
+        assert_eq!((&*log(folder), &*output.stderr), ("row", ""));
+    });
+}
+
 #[test]
 fn a_limit_of_zero_waits_for_no_thread_and_names_them() {
     let body = || {

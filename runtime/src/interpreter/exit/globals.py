@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     Namespace = dict[Any, Any]
 
 Module = type(sys)
+# The finalisers of `threading` need a lock that a stopped thread may keep for good.
+LEFT_ALONE = {*sys.builtin_module_names, "threading"}
 STANDARD_LIBRARY = os.path.dirname(getattr(os, "__file__", ""))
 
 
@@ -21,7 +23,7 @@ def namespaces() -> list[tuple[str, Namespace]]:
     """Give each module's top package and globals, newest first. C code may rely on its own."""
     found = {}
     for name, module in list(sys.modules.items()):
-        if issubclass(type(module), Module) and name not in sys.builtin_module_names:
+        if issubclass(type(module), Module) and name not in LEFT_ALONE:
             # Not `vars`, which would load a lazy module.
             namespace = Module.__getattribute__(module, "__dict__")
             if not str(namespace.get("__file__")).endswith((".so", ".pyd")):

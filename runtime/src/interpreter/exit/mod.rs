@@ -33,7 +33,7 @@ use crate::object::pending_exception::PendingException;
 use crate::object::{Handle, Python, release};
 use crate::process::{self, OnceCell};
 pub(super) use platform::run_first_from_this_thread;
-pub(super) use threads::wait_while_threads_are_stopped;
+pub(super) use threads::{stop_if_others_are_stopped, wait_while_threads_are_stopped};
 
 const STREAMS: [&str; 4] = ["stdout", "stderr", "__stdout__", "__stderr__"];
 /// How long exit waits for threads before it says so.

@@ -69,3 +69,10 @@ pub(in crate::interpreter) fn wait_while_threads_are_stopped() {
         thread::sleep(until.saturating_duration_since(Instant::now()));
     }
 }
+
+/// Call it where a thread may have missed its exception, or has withdrawn it.
+pub(in crate::interpreter) fn stop_if_others_are_stopped(py: Python<'_>) {
+    if STOPPED_UNTIL.get().is_some() {
+        py.detach(|| ());
+    }
+}

@@ -198,7 +198,10 @@ pub(crate) fn prepare(py: Python<'_>) {
 #[cold]
 fn prepare_thread(py: Python<'_>) {
     exit::run_first_from_this_thread();
-    if let Err(error) = thread_state::list(py).and_then(|()| threading::import(py)) {
+    let listed = thread_state::list(py);
+    // Exit may have gone through that list since this thread was admitted.
+    exit::stop_if_others_are_stopped(py);
+    if let Err(error) = listed.and_then(|()| threading::import(py)) {
         log::warn!("cannot prepare `threading` for Rust's threads: {error}");
     }
 }

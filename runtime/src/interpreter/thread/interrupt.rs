@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::timer;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
-use crate::interpreter::exit::gate;
+use crate::interpreter::exit::{self, gate};
 use crate::object::Python;
 use crate::object::attached::is_attached;
 
@@ -168,6 +168,8 @@ impl Drop for Watch<'_> {
         if self.interrupt.is_triggered() && !threads.contains(&self.thread) {
             // SAFETY: `None` withdraws an exception that came too late to be raised.
             _ = unsafe { CApi::PyThreadState_SetAsyncExc(self.py, self.thread, None) };
+            drop(threads);
+            exit::stop_if_others_are_stopped(self.py);
         }
     }
 }
