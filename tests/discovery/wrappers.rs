@@ -65,6 +65,9 @@ fn its_home_and_flags_apply() {
 
 #[test]
 fn a_child_python_has_its_packages_and_the_host_keeps_its_environment() {
+    if crate::support::EMULATOR.is_some() {
+        return crate::support::skip("under qemu, a Python that a shell runs can start no other");
+    }
     let folder = tempfile::tempdir().unwrap();
     write(&folder.path().join("packages/mine.py"), "print('mine')");
     let wrapper = wrapper(folder.path(), "export PYTHONPATH=\"$here/packages\"");
