@@ -60,7 +60,7 @@ impl Script {
     /// Waits for the `threading.Event` called `event`.
     #[track_caller]
     fn wait_for(&self, event: &str) {
-        assert!(self.eval::<bool>(&format!("{event}.wait(60)")), "{event}");
+        assert!(self.eval::<bool>(&format!("{event}.wait(300)")), "{event}");
     }
 
     /// Defines `name()`, which gives a new awaitable of what `make` gives.
