@@ -37,7 +37,16 @@ fn python(folder: &Path, script: &str) -> String {
     let allocator = (support::python().minor != 8).then_some(("PYTHONMALLOC", "debug"));
     python.envs(allocator).current_dir(folder);
     let output = support::run(python.args(["-Wignore::ResourceWarning", "-c", script])).success();
-    assert_eq!(output.stderr, "", "{script}");
+    // Without the GIL, Python finalises by address, and may close `packed` under its text layer.
+    let is_out_of_order = support::python().free_threaded
+        && (script.contains("daemon=True") || script.contains("in_background"))
+        && output
+            .stderr
+            .ends_with("ValueError: flush of closed file\n");
+    assert!(
+        output.stderr.is_empty() || is_out_of_order,
+        "{script}\n{output}"
+    );
     output.stdout
 }
 
