@@ -191,3 +191,18 @@ fn a_child_finds_no_state_that_was_cleared_and_not_yet_deleted() {
     });
     child.map(support::Output::success);
 }
+
+/// Threads that are no daemons take that lock as they start and end.
+#[test]
+fn a_workers_child_works_though_the_lock_of_threadings_shutdown_was_held() {
+    if support::python().minor >= 13 {
+        return support::skip("from 3.13 there is no such lock");
+    }
+    support::in_process_that_forks(|| {
+        run("import os, threading, warnings\nwarnings.simplefilter('ignore')");
+        run("threading._shutdown_locks_lock.acquire()");
+        let child = thread::spawn(|| eval("os.fork() or os._exit(0)")).join();
+        run("threading._shutdown_locks_lock.release()");
+        support::wait_for_fork(child.unwrap()).unwrap();
+    });
+}

@@ -52,12 +52,24 @@ pub(crate) fn prepare(py: Python<'_>) -> Result<()> {
             note_this_thread(py)?;
         }
         hook::at_fork(py, "after_in_child", note_this_thread)?;
+        hook::at_fork(py, "after_in_child", renew_shutdown_lock)?;
     }
     // The workers of a PyO3 program attach without this crate.
     if interposer::is_installed() {
         import(py)?;
     }
     Ok(())
+}
+
+/// In the child of a Rust thread, `threading` takes this lock before it renews it. A thread that is
+/// no daemon may have held it at the fork. This hook runs first, unless start-up imported the module.
+fn renew_shutdown_lock(py: Python<'_>) -> Result<()> {
+    let modules = py.import("sys")?.getattr("modules")?;
+    let threading = modules.call_method("get", ("threading",))?;
+    match threading.optional_attribute("_shutdown_locks_lock")? {
+        Some(_) => threading.setattr("_shutdown_locks_lock", threading.call_method("Lock", ())?),
+        None => Ok(()),
+    }
 }
 
 /// Call it when a thread has been given its first state. It waits for a thread that is importing.
