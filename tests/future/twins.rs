@@ -108,6 +108,24 @@ atexit.register(goodbye)\n";
     }
 }
 
+/// Printing the refusal of its next task as Python finalises could abort the process.
+#[test]
+fn a_daemon_that_starts_tasks_stops_in_silence() {
+    let script = "
+import asyncio, atexit, threading, time
+class Lingers:
+    def __del__(self): time.sleep(0.2)
+atexit.register(lambda: atexit.register(id, Lingers()))
+import toolbox
+async def note(): started.set()
+async def work():
+    while True: await toolbox.call(note); time.sleep(0.01)
+started = threading.Event()
+threading.Thread(target=asyncio.run, args=(work(),), daemon=True).start()
+started.wait()";
+    both_print(script, "");
+}
+
 #[test]
 fn a_task_that_is_left_pending_loses_no_row() {
     let define = "

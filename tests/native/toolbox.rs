@@ -3,16 +3,22 @@
 use crate::support;
 
 fn run(script: &str) {
+    run_after("", script);
+}
+
+/// Runs `setup` before the import, and gives what was written to standard error.
+fn run_after(setup: &str, script: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     support::install_extension(folder.path(), "toolbox");
-    let script = format!("import math, sys, toolbox\n{script}");
+    let script = format!("{setup}\nimport math, sys, toolbox\n{script}");
     support::run(
         support::python()
             .command()
             .current_dir(&folder)
             .args(["-c", &script]),
     )
-    .success();
+    .success()
+    .stderr
 }
 
 #[test]
@@ -54,13 +60,21 @@ assert toolbox.integrate(njit(lambda x: 2 * x), 0, 1, 4) == 1
 ");
 }
 
+/// The thread's next call is refused. Printing that error as Python finalises could abort it.
 #[test]
 fn python_exits_while_a_thread_is_inside_a_callback() {
-    run("
+    let linger_after_the_last_callback = "
+import atexit, time
+class Lingers:
+    def __del__(self): time.sleep(0.2)
+atexit.register(lambda: atexit.register(id, Lingers()))";
+    let script = "
 import ctypes, threading
 started = threading.Event()
 callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(lambda x: started.set() or 0.0)
 threading.Thread(target=toolbox.integrate, args=(callback, 0, 1, 10 ** 15), daemon=True).start()
-started.wait()
-");
+started.wait()";
+    for setup in ["", linger_after_the_last_callback] {
+        assert_eq!(run_after(setup, script), "");
+    }
 }

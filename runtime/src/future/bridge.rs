@@ -119,7 +119,8 @@ fn functions(py: Python<'_>) -> Result<Object<'_>> {
     add! {
         fn own_loop(py) { threads::own_loop(py) }
         fn keep_checking(py) { relay::keep_checking(py) }
-        fn refuse_at_exit(_) { if gate::is_closed() { Err(gate::finalized()) } else { Ok(()) } }
+        // Detaching stops a daemon thread, which must not go on to print the error.
+        fn refuse_at_exit(py) { if gate::is_closed() { py.detach(|| Err(gate::finalized())) } else { Ok(()) } }
 
         fn step(py, links, method, arguments) {
             let links: Vec<Object<'_>> = links.extract()?;

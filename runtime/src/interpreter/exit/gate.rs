@@ -92,7 +92,6 @@ pub(crate) fn close_at_exit(py: Python<'_>) -> Result<()> {
     hook::at_exit(py, |py| hook::after_exit_callbacks(py, close))
 }
 
-#[cfg(feature = "async")]
 pub(crate) fn is_closed() -> bool {
     CLOSED.load(SeqCst)
 }

@@ -9,6 +9,7 @@ use super::gate;
 use crate::api::embedded;
 use crate::capi::CApi;
 use crate::error::Result;
+use crate::interpreter::thread::record::RustFrames;
 use crate::interpreter::thread::thread_state;
 use crate::object::{Handle, Object, Python};
 use crate::process::OnceCell;
@@ -63,9 +64,18 @@ pub(super) fn stop_others(py: Python<'_>) -> Result<()> {
 }
 
 /// Call it before a thread comes back from `detach`, since Rust code gets no such exception.
+///
+/// Python's own threads wait from the moment that the gate closes. Their Rust code may have been
+/// refused there, and Python aborts if it is finalised while a daemon thread prints that error.
 #[cold]
 pub(in crate::interpreter) fn wait_while_threads_are_stopped() {
-    if let Some(until) = STOPPED_UNTIL.get().filter(|_| !gate::was_closed_here()) {
+    static DAEMONS_WAIT_UNTIL: OnceCell<Instant> = OnceCell::new();
+    let is_daemon =
+        gate::is_closed() && !thread_state::is_rust_thread(RustFrames::enter().thread());
+    let own_limit = is_daemon.then(|| DAEMONS_WAIT_UNTIL.get_or_init(|| Instant::now() + STOP));
+    if let Some(until) = STOPPED_UNTIL.get().or(own_limit)
+        && !gate::was_closed_here()
+    {
         thread::sleep(until.saturating_duration_since(Instant::now()));
     }
 }

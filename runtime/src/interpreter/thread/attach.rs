@@ -253,10 +253,10 @@ impl Drop for Detachment<'_> {
     fn drop(&mut self) {
         let admission = gate::enter();
         if admission.is_err() {
+            exit::wait_while_threads_are_stopped();
             if gate::is_finalizing() && !self.finalizing_thread {
                 park_for_good();
             }
-            exit::wait_while_threads_are_stopped();
         }
         // SAFETY: the state is the one that `new` saved, and finalisation has not freed it.
         unsafe { raw!(PyEval_RestoreThread(self.state)) };
