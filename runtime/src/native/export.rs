@@ -6,8 +6,7 @@ use super::raising;
 use super::signature::Signature;
 use crate::api::{IntoPython, embedded};
 use crate::error::{Error, Result};
-use crate::object::{Handle, Object, Python};
-use crate::process::OnceCell;
+use crate::object::{Object, Python};
 
 /// Gives the object that the value came from. A Rust function has none, and becomes a new object
 /// that Python can call and that `njit` code accepts as a first-class function.
@@ -53,7 +52,8 @@ impl<S: Signature> NativeFn<S> {
             )));
         }
         prototype.check_abi()?;
-        wrapper_class(py)?.call((
+        let class = embedded::globals!(py, "wrapper")?.get_item("NativeFunction")?;
+        class.call((
             self.code.expose_provenance(),
             prototype.result.numba_name(),
             py.list(prototype.parameters.iter().map(Type::numba_name))?,
@@ -61,13 +61,4 @@ impl<S: Signature> NativeFn<S> {
             raising::function(py, "stored_exactly")?,
         ))
     }
-}
-
-fn wrapper_class(py: Python<'_>) -> Result<&Object<'_>> {
-    static CLASS: OnceCell<Handle> = OnceCell::new();
-    let class = CLASS.get_or_try_init(py, || {
-        let namespace = embedded::run(py, "native wrapper", include_str!("wrapper.py"), &[])?;
-        Ok(namespace.get_item("NativeFunction")?.unbind())
-    })?;
-    Ok(class.bind(py))
 }

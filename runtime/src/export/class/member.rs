@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 use std::slice;
 
 use super::call::{Body, Call};
-use crate::api::TypeHint;
+use crate::api::{TypeHint, embedded};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::export::callable::arguments::{self, Arguments, lent, vector_call};
@@ -109,13 +109,14 @@ impl Member {
     }
 }
 
-/// `builtin` itself, unless it is an `async fn`.
+/// `builtin` itself, unless it is an `async fn`. That must pass `inspect.iscoroutinefunction`, by
+/// which frameworks decide what to await.
 fn as_exported<'py>(builtin: Object<'py>, description: &Description) -> Result<Object<'py>> {
-    match description.is_async {
-        #[cfg(feature = "async")]
-        true => crate::export::function::coroutine::wrap(builtin),
-        _ => Ok(builtin),
+    if !(cfg!(feature = "async") && description.is_async) {
+        return Ok(builtin);
     }
+    let wrap = embedded::globals!(builtin.py(), "coroutine")?.get_item("wrap")?;
+    wrap.call((builtin,))
 }
 
 pub(super) fn leak_text(text: &str) -> Result<&'static CStr> {

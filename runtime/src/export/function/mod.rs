@@ -1,8 +1,6 @@
 //! Rust closures that Python can call.
 
 mod check;
-#[cfg(all(feature = "async", feature = "class"))]
-pub(crate) mod coroutine;
 mod parameters;
 
 pub use parameters::Params;

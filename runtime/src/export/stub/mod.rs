@@ -56,7 +56,7 @@ pub fn stub(module: &Object<'_>) -> Result<String> {
                 words.into_iter().map(|(kind, word)| (KINDS[kind], word)),
             ))
         })?;
-    let globals = embedded::run(py, "stub", include_str!("writer.py"), &[])?;
+    let globals = embedded::globals!(py, "writer")?;
     globals.get_item("write")?.call((module, rust))?.extract()
 }
 

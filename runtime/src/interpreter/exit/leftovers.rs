@@ -15,11 +15,9 @@ use crate::api::embedded;
 use crate::error::Result;
 use crate::interpreter::hook;
 use crate::interpreter::thread::thread_state;
-use crate::object::{Handle, Object, Python};
-use crate::process::{self, OnceCell};
+use crate::object::{Object, Python};
+use crate::process;
 
-/// The globals of `leftovers.py`.
-static SCRIPT: OnceCell<Handle> = OnceCell::new();
 static HAS_FORKED_BESIDE_THREADS: AtomicBool = AtomicBool::new(false);
 static MAY_FILES_BE_LOCKED: AtomicBool = AtomicBool::new(false);
 
@@ -35,9 +33,7 @@ pub(in crate::interpreter) fn watch(py: Python<'_>) -> Result<()> {
 }
 
 fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
-    let run = || embedded::run(py, "leftovers", include_str!("leftovers.py"), &[]);
-    let script = SCRIPT.get_or_try_init(py, || run().map(Object::unbind))?;
-    script.bind(py).get_item(name)
+    embedded::globals!(py, "leftovers")?.get_item(name)
 }
 
 fn after_callbacks(py: Python<'_>) -> Result<()> {
@@ -69,7 +65,7 @@ fn after_the_collection(py: Python<'_>) -> Result<()> {
 fn finalize_unused_globals(py: Python<'_>) -> Result<()> {
     let globals = objects::globals(py)?;
     let close_shelves = function(py, "spare_what_threads_hold")?.call(())?;
-    objects::run_finalizers(py, &globals)?;
+    objects::run_finalizers(py, globals)?;
     close_shelves.call(())?;
     let spared = py.tuple::<()>([])?;
     globals.get_item("clear")?.call((spared,)).map(drop)

@@ -24,14 +24,14 @@ static TAKEN: AtomicPtr<PyObject> = AtomicPtr::new(null_mut());
 /// A `Files` of `files.py`, which has found none yet.
 pub(super) fn files(py: Python<'_>) -> Result<Object<'_>> {
     let may_be_locked = process::generation() > 0 || !thread_state::is_alone(py);
-    let files = embedded::run(py, "files", include_str!("files.py"), &[])?;
+    let files = embedded::globals!(py, "files")?;
     files
         .get_item("Files")?
         .call((may_be_locked && !gate::is_finalizing(),))
 }
 
-pub(super) fn globals(py: Python<'_>) -> Result<Object<'_>> {
-    embedded::run(py, "globals", include_str!("globals.py"), &[])
+pub(super) fn globals(py: Python<'_>) -> Result<&Object<'_>> {
+    embedded::globals!(py, "globals")
 }
 
 pub(super) fn flush_files(py: Python<'_>) -> Result<()> {
@@ -54,7 +54,7 @@ pub(super) fn tear_down(py: Python<'_>) -> Result<()> {
         globals.get_item("clear")?.call((spared,)).map(drop)
     };
     files.call_method("find", ())?;
-    let can_collect = run_finalizers(py, &globals)?;
+    let can_collect = run_finalizers(py, globals)?;
     // A shelf pickles by the names that are about to go.
     files.call_method("sync_shelves", ())?;
     if can_collect {

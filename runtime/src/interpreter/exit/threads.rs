@@ -21,7 +21,7 @@ const STOP: Duration = Duration::from_secs(3);
 static STOPPED_UNTIL: OnceCell<Instant> = OnceCell::new();
 
 fn function<'py>(py: Python<'py>, name: &str) -> Result<Object<'py>> {
-    embedded::run(py, "threads", include_str!("threads.py"), &[])?.get_item(name)
+    embedded::globals!(py, "threads")?.get_item(name)
 }
 
 /// What `threading` does as Python exits, under way.

@@ -115,11 +115,6 @@ fn ask_the_main_thread(_: Python<'_>) -> Result<()> {
     unsafe { CApi::Py_AddPendingCall(Some(answer), null_mut()) }.map(drop)
 }
 
-fn corrections(py: Python<'_>) -> Result<Object<'_>> {
-    embedded::run(
-        py,
-        "threading",
-        include_str!("threading_corrections.py"),
-        &[],
-    )
+fn corrections(py: Python<'_>) -> Result<&Object<'_>> {
+    embedded::globals!(py, "threading_corrections")
 }
