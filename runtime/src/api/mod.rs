@@ -1,14 +1,18 @@
-//! The object API: calls, conversions, operators and running code.
+//! The object API: calls, conversions, operators, typed objects and running code.
 
 pub(crate) mod call;
 mod code;
 pub(crate) mod convert;
 pub(crate) mod embedded;
+mod exception;
 mod find;
+mod iter;
 pub(crate) mod name_cache;
+mod operators;
 pub(crate) mod packages;
 mod protocol;
+pub mod types;
 
 pub use call::{Args, Keywords};
-pub use convert::{Complex, FromPython, IntoPython, TypeHint};
-pub use protocol::Iter;
+pub use convert::{Complex, Extract, FromPython, IntoPython, TypeHint};
+pub use iter::Iter;

@@ -1,12 +1,9 @@
-//! Python's operators and built-in functions on objects.
-
-use std::ffi::c_int;
+//! Attributes, items and Python's built-in functions on objects.
 
 use crate::api::IntoPython;
 use crate::api::name_cache::with_name;
 use crate::capi::CApi;
-use crate::error::Result;
-use crate::ffi;
+use crate::error::{Exception, Result};
 use crate::object::{Object, collector};
 
 impl<'py> Object<'py> {
@@ -24,8 +21,12 @@ impl<'py> Object<'py> {
     }
 
     pub(crate) fn optional_attribute(&self, attribute: &str) -> Result<Option<Self>> {
-        match self.getattr(attribute) {
-            Err(error) if error.is(self.py(), CApi::PyExc_AttributeError) => Ok(None),
+        self.if_present(self.getattr(attribute))
+    }
+
+    fn if_present(&self, attribute: Result<Self>) -> Result<Option<Self>> {
+        match attribute {
+            Err(error) if error.is(self.py(), Exception::AttributeError) => Ok(None),
             result => result.map(Some),
         }
     }
@@ -45,6 +46,29 @@ impl<'py> Object<'py> {
         with_name(self.py(), attribute, |name| {
             CApi::PyObject_SetAttr(self.py(), self, name, None)
         })
+    }
+
+    /// `getattr(self, name)`, for a name that is an object.
+    #[inline]
+    pub fn getattr_by(&self, name: &Self) -> Result<Self> {
+        CApi::PyObject_GetAttr(self.py(), self, name)
+    }
+
+    /// `hasattr(self, name)`, for a name that is an object.
+    pub fn hasattr_by(&self, name: &Self) -> Result<bool> {
+        Ok(self.if_present(self.getattr_by(name))?.is_some())
+    }
+
+    /// `setattr(self, name, value)`, for a name that is an object.
+    pub fn setattr_by(&self, name: &Self, value: impl IntoPython<'py>) -> Result<()> {
+        let (py, value) = (self.py(), value.into_python(self.py())?);
+        collector::poll(py)?;
+        CApi::PyObject_SetAttr(py, self, name, Some(&value))
+    }
+
+    /// `delattr(self, name)`, for a name that is an object.
+    pub fn delattr_by(&self, name: &Self) -> Result<()> {
+        CApi::PyObject_SetAttr(self.py(), self, name, None)
     }
 
     /// `self[key]`.
@@ -93,55 +117,19 @@ impl<'py> Object<'py> {
         CApi::PyObject_IsInstance(self.py(), self, class)
     }
 
-    /// `iter(self)`, as a Rust iterator.
-    pub fn iter(&self) -> Result<Iter<'py>> {
-        CApi::PyObject_GetIter(self.py(), self).map(|iterator| Iter(Some(iterator)))
-    }
-
-    fn compare(&self, other: Self, operator: c_int) -> Result<bool> {
-        // Not `PyObject_RichCompareBool`, for which a NaN equals itself.
-        CApi::PyObject_RichCompare(self.py(), self, &other, operator)?.is_truthy()
-    }
-}
-
-macro_rules! comparisons {
-    ($($method:ident $operator:tt $code:ident)*) => {
-        impl<'py> Object<'py> {$(
-            #[doc = concat!("`bool(self ", stringify!($operator), " other)`.")]
-            pub fn $method(&self, other: impl IntoPython<'py>) -> Result<bool> {
-                self.compare(other.into_python(self.py())?, ffi::$code)
-            }
-        )*}
-    };
-}
-comparisons!(eq == Py_EQ  ne != Py_NE  lt < Py_LT  le <= Py_LE  gt > Py_GT  ge >= Py_GE);
-
-/// A Python iterator, from [`Object::iter`]. It ends after an error.
-///
-/// ```
-/// # python_capi::Python::attach(|py| {
-/// let mut total = 0;
-/// for item in py.eval("(n * n for n in range(4))")?.iter()? {
-///     total += item?.extract::<i32>()?;
-/// }
-/// assert_eq!(total, 14);
-/// # Ok(()) }).unwrap();
-/// ```
-#[derive(Debug)]
-pub struct Iter<'py>(Option<Object<'py>>);
-
-impl<'py> Iterator for Iter<'py> {
-    type Item = Result<Object<'py>>;
-
+    /// `hash(self)`.
     #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        let iterator = self.0.as_ref()?;
-        let item = CApi::PyIter_Next(iterator.py(), iterator).transpose();
-        if !matches!(item, Some(Ok(_))) {
-            self.0 = None;
-        }
-        item
+    pub fn hash(&self) -> Result<isize> {
+        CApi::PyObject_Hash(self.py(), self)
+    }
+
+    /// `repr(self)`. Unlike `{:?}`, it fails if `__repr__` does, or gives a lone surrogate.
+    pub fn repr(&self) -> Result<String> {
+        CApi::PyObject_Repr(self.py(), self)?.extract()
+    }
+
+    /// `str(self)`. Unlike `{}`, it fails if `__str__` does, or gives a lone surrogate.
+    pub fn str(&self) -> Result<String> {
+        CApi::PyObject_Str(self.py(), self)?.extract()
     }
 }
-
-impl std::iter::FusedIterator for Iter<'_> {}

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::exception::{instantiate, os_error};
+use super::exception::instantiate;
+use super::io::os_error;
 use super::{Error, ErrorKind, Result};
 use crate::capi::{CApi, plain};
 use crate::object::{Handle, Object, Python};

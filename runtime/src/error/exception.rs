@@ -2,7 +2,7 @@
 
 use std::ptr::null_mut;
 
-use super::{Builtin, Error, Repr, Result, placed};
+use super::{Error, Exception, Repr, Result, placed};
 use crate::capi::wrapper::owned;
 use crate::capi::{CApi, plain};
 use crate::object::{Object, Python};
@@ -10,14 +10,14 @@ use crate::object::{Object, Python};
 impl Error {
     /// An exception of `class`, made with `message` as its one argument.
     ///
+    /// This is for a class that is not built in; for those, see [`Exception::error`].
     /// If making it fails, that failure is returned instead.
     ///
     /// ```
     /// # python_capi::Python::attach(|py| {
-    /// use python_capi::{CApi, Error};
-    ///
-    /// let error = Error::new(&CApi::PyExc_IndexError(py)?, "no such row");
-    /// assert_eq!(error.to_string(), "IndexError: no such row");
+    /// let class = py.import("statistics")?.getattr("StatisticsError")?;
+    /// let error = python_capi::Error::new(&class, "no rows");
+    /// assert_eq!(error.to_string(), "StatisticsError: no rows");
     /// # Ok(()) }).unwrap();
     /// ```
     pub fn new(class: &Object<'_>, message: &str) -> Self {
@@ -80,7 +80,7 @@ impl Error {
     /// Makes this the pending exception. Only the trampoline calls this: safe code never runs with one.
     #[cold]
     pub(crate) fn restore(self, py: Python<'_>) {
-        let was_raised = matches!(self.unwrapped().repr(), Repr::Raised(_));
+        let was_raised = self.is_raised();
         // If the exception cannot be made, the reason is raised, which is as a rule a `MemoryError`.
         let parts = self
             .value(py)
@@ -106,8 +106,16 @@ impl Error {
     /// Works out the summary while the thread is still attached, so that showing it needs no GIL.
     #[cold]
     pub(crate) fn prepare_to_leave(&self, py: Python<'_>) {
-        if let Repr::Raised(raised) = self.unwrapped().repr() {
-            raised.summarise(py);
+        match self.unwrapped().repr() {
+            Repr::Raised(raised) => raised.summarise(py),
+            Repr::Lazy(lazy) if lazy.message.is_none() => {
+                _ = lazy.made(py).map(|made| made.prepare_to_leave(py));
+            }
+            Repr::Caused { error, cause } => {
+                error.prepare_to_leave(py);
+                cause.prepare_to_leave(py);
+            }
+            _ => {}
         }
     }
 
@@ -121,6 +129,12 @@ impl Error {
                 place,
                 ..
             } => instantiate(&class(py)?, &placed(message, place)),
+            Repr::Lazy(lazy) => lazy.made(py)?.value(py),
+            Repr::Caused { error, cause } => {
+                let exception = error.value(py)?;
+                CApi::PyException_SetCause(py, &exception, Some(cause.value(py)?))?;
+                Ok(exception)
+            }
             Repr::Message(..) | Repr::Other(_) => self.new_exception(py),
         }
     }
@@ -133,8 +147,10 @@ impl Error {
             .unwrap_or(false)
     }
 
-    pub(crate) fn is(&self, py: Python<'_>, class: Builtin) -> bool {
-        class(py).is_ok_and(|class| self.is_instance(&class))
+    /// Whether `except class:` would catch this, for a built-in class.
+    #[inline]
+    pub fn is(&self, py: Python<'_>, class: Exception) -> bool {
+        class.class(py).is_ok_and(|class| self.is_instance(&class))
     }
 
     /// The exception named by `raise … from`, or that which the source of a Rust error becomes.
@@ -163,19 +179,4 @@ impl Error {
 
 pub(super) fn instantiate<'py>(class: &Object<'py>, message: &str) -> Result<Object<'py>> {
     plain::call(class, &[&plain::string(class.py(), message)?])
-}
-
-/// Given an `errno`, `OSError` picks its subclass, such as `FileNotFoundError`.
-pub(super) fn os_error<'py>(py: Python<'py>, error: &std::io::Error) -> Result<Object<'py>> {
-    let class = CApi::PyExc_OSError(py)?;
-    let message = plain::string(py, &error.to_string())?;
-    let Some(code) = error.raw_os_error() else {
-        return plain::call(&class, &[&message]);
-    };
-    let code = CApi::PyLong_FromLongLong(py, code.into())?;
-    if cfg!(windows) {
-        plain::call(&class, &[&py.none()?, &message, &py.none()?, &code])
-    } else {
-        plain::call(&class, &[&code, &message])
-    }
 }

@@ -3,9 +3,12 @@
 //! An exception's text comes from a copy made when it is caught (`snapshot`), or else from Python,
 //! which may take attaching (`detached`). The outermost `attach` asks for the line before it returns.
 
+mod builtin;
 mod causes;
 mod detached;
 mod exception;
+mod io;
+mod lazy;
 mod raised;
 mod reuse;
 mod snapshot;
@@ -17,8 +20,10 @@ use std::sync::Arc;
 use crate::capi::CApi;
 use crate::library::LoadError;
 use crate::object::{Object, Python};
+pub use builtin::Exception;
 pub(crate) use detached::{Attaching, set_attaching};
-use raised::Raised;
+use lazy::Lazy;
+use raised::{Raised, summary};
 
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,7 +37,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// ```
 /// # python_capi::Python::attach(|py| {
 /// let error = py.eval("int('x')").unwrap_err();
-/// assert!(error.is_instance(&python_capi::CApi::PyExc_ValueError(py)?));
+/// assert!(error.is(py, python_capi::Exception::ValueError));
 /// assert!(error.to_string().starts_with("ValueError: invalid literal"));
 /// assert!(format!("{error:?}").contains("Traceback"));
 /// # Ok(()) }).unwrap();
@@ -84,7 +89,14 @@ enum Repr {
         message: String,
         place: String,
     },
+    /// The same, for one whose arguments are not a single text.
+    Lazy(Lazy),
     Raised(Raised),
+    /// From [`Error::with_cause`].
+    Caused {
+        error: Error,
+        cause: Error,
+    },
 }
 
 impl Error {
@@ -110,7 +122,7 @@ impl Error {
         Self::of(Repr::Other(error.into()))
     }
 
-    /// A `TypeError`.
+    /// A `TypeError`. [`Exception::error`] makes an exception of any built-in class.
     pub fn type_error(message: impl Into<String>) -> Self {
         Self::deferred(CApi::PyExc_TypeError, "TypeError", message.into())
     }
@@ -118,6 +130,20 @@ impl Error {
     /// A `ValueError`.
     pub fn value_error(message: impl Into<String>) -> Self {
         Self::deferred(CApi::PyExc_ValueError, "ValueError", message.into())
+    }
+
+    /// `raise self from cause`. The cause is this error's `source` in Rust.
+    ///
+    /// ```
+    /// use python_capi::Exception;
+    ///
+    /// let error = Exception::ValueError.error("bad row").with_cause("x".parse::<u8>().unwrap_err());
+    /// assert_eq!(format!("{error:?}"), "ValueError: bad row\nCaused by: ValueError: invalid digit found in string");
+    /// ```
+    #[must_use]
+    pub fn with_cause(self, cause: impl Into<Self>) -> Self {
+        let (error, cause) = (self, cause.into());
+        Self::of(Repr::Caused { error, cause })
     }
 
     pub(crate) fn overflow_error(message: String) -> Self {
@@ -158,10 +184,22 @@ impl Error {
     /// What Python code raised is left as it is.
     #[cold]
     pub(crate) fn at(mut self, step: fmt::Arguments<'_>) -> Self {
-        if let Some(Repr::Deferred { place, .. }) = Arc::get_mut(&mut self.0) {
+        let mut repr = Arc::get_mut(&mut self.0);
+        while let Some(Repr::Caused { error, .. }) = repr {
+            repr = Arc::get_mut(&mut error.0);
+        }
+        if let Some(Repr::Deferred { place, .. }) = repr {
             place.insert_str(0, &step.to_string());
         }
         self
+    }
+
+    /// Whether this holds an exception object, which may have a traceback.
+    fn is_raised(&self) -> bool {
+        match self.unwrapped().repr() {
+            Repr::Caused { error, .. } => error.is_raised(),
+            repr => matches!(repr, Repr::Raised(_)),
+        }
     }
 
     /// The exception that `Error::other` and `io::Error` have wrapped, or else `self`.
@@ -177,7 +215,8 @@ impl Error {
         match self.repr() {
             Repr::Message(kind, _) => *kind,
             Repr::Other(_) => ErrorKind::Other,
-            Repr::Deferred { .. } | Repr::Raised(_) => ErrorKind::Exception,
+            Repr::Deferred { .. } | Repr::Lazy(_) | Repr::Raised(_) => ErrorKind::Exception,
+            Repr::Caused { error, .. } => error.kind(),
         }
     }
 
@@ -185,6 +224,7 @@ impl Error {
     pub fn downcast_ref<E: std::error::Error + 'static>(&self) -> Option<&E> {
         match self.repr() {
             Repr::Other(error) => error.downcast_ref(),
+            Repr::Caused { error, .. } => error.downcast_ref(),
             _ => None,
         }
     }
@@ -209,7 +249,9 @@ impl fmt::Display for Error {
                 message,
                 place,
                 ..
-            } => write!(f, "{class_name}: {}", placed(message, place)),
+            } => f.write_str(&summary(class_name, &placed(message, place))),
+            Repr::Lazy(lazy) => f.write_str(&lazy.summary(self)),
+            Repr::Caused { error, .. } => fmt::Display::fmt(error, f),
             Repr::Raised(raised) => f.write_str(&raised.summary(self)),
         }
     }
@@ -220,11 +262,10 @@ impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = self.to_string();
         f.write_str(&line)?;
-        let error = self.unwrapped();
-        if !matches!(error.repr(), Repr::Raised(_)) {
+        if !self.is_raised() {
             return (self.sources()).try_for_each(|source| write!(f, "\nCaused by: {source}"));
         }
-        if let Ok(traceback) = error.read(Self::traceback)
+        if let Ok(traceback) = self.read(Self::traceback)
             // An exception that was never raised has nothing to add to its line.
             && traceback.lines().count() > line.split('\n').count()
         {
@@ -239,13 +280,8 @@ impl std::error::Error for Error {
         match self.repr() {
             Repr::Other(error) => error.source(),
             Repr::Raised(raised) => Some(raised.links(self)?),
+            Repr::Caused { cause, .. } => Some(cause),
             _ => None,
         }
-    }
-}
-
-impl From<std::io::Error> for Error {
-    fn from(error: std::io::Error) -> Self {
-        Self::other(error)
     }
 }

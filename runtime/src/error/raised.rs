@@ -45,7 +45,7 @@ impl Raised {
                     error.prepare_to_leave(py);
                     error.to_string()
                 })
-                .unwrap_or_else(|reason| format!("{name}: <its text is unavailable: {reason}>")),
+                .unwrap_or_else(|reason| unavailable(name, &reason)),
         }
     }
 
@@ -63,7 +63,11 @@ impl Raised {
     }
 }
 
-fn summary(name: &str, message: &str) -> String {
+pub(super) fn unavailable(name: &str, reason: &Error) -> String {
+    format!("{name}: <its text is unavailable: {reason}>")
+}
+
+pub(super) fn summary(name: &str, message: &str) -> String {
     let colon = if message.is_empty() { "" } else { ": " };
     format!("{name}{colon}{message}")
 }

@@ -85,6 +85,10 @@ impl Snapshot {
         self.has_text.then(|| self.text.push_str(text))
     }
 
+    pub fn has_static_class(&self) -> bool {
+        self.static_name.is_some()
+    }
+
     pub fn class_name(&self) -> &str {
         let name = match self.static_name {
             // SAFETY: a class's name ends with NUL, and this one lives for good.

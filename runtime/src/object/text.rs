@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Object;
 use crate::capi::{CApi, plain};
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 
 impl Object<'_> {
     /// Borrows the text of a `str`, without copying it.
@@ -30,7 +30,7 @@ impl Object<'_> {
     #[cold]
     fn encoding_failure(&self) -> Error {
         let error = crate::capi::wrapper::failure(self.py(), "PyUnicode_AsUTF8AndSize");
-        if !error.is(self.py(), CApi::PyExc_UnicodeError) {
+        if !error.is(self.py(), Exception::UnicodeError) {
             return error;
         }
         let message =

@@ -6,6 +6,7 @@ use std::ptr;
 use crate::api::IntoPython;
 use crate::api::convert::tuple::for_each_tuple;
 use crate::api::name_cache::{self, Name};
+use crate::api::types::Dict;
 use crate::error::Result;
 use crate::object::{Object, Python};
 
@@ -124,7 +125,7 @@ impl Drop for Stack<'_, '_> {
 pub trait Args<'py>: sealed::Positional<'py> {}
 impl<'py, T: sealed::Positional<'py>> Args<'py> for T {}
 
-/// Keyword arguments: `(name, value)` pairs in a tuple, an array or a `Vec`, or a `&Object` that is a mapping.
+/// Keyword arguments: `(name, value)` pairs in a tuple, an array or a `Vec`, a `&Dict`, or a `&Object` that is a mapping.
 ///
 /// A tuple lets the values differ in type: `(("indent", 2), ("sort_keys", true))`.
 ///
@@ -251,6 +252,14 @@ impl<'py> Named<'py> for &Object<'py> {
 
     fn pairs(self) -> Result<Self::Pairs> {
         crate::api::convert::map::pairs(self).map(Pairs)
+    }
+}
+
+impl<'py> Named<'py> for &Dict<'py> {
+    type Pairs = Pairs<Vec<(String, Object<'py>)>>;
+
+    fn pairs(self) -> Result<Self::Pairs> {
+        <&Object<'py>>::pairs(self)
     }
 }
 

@@ -3,6 +3,7 @@
 mod complex;
 #[cfg(any(feature = "rust_decimal", feature = "serde"))]
 mod decimal;
+mod extract;
 pub(crate) mod map;
 mod number;
 mod numpy;
@@ -18,12 +19,13 @@ pub(crate) mod type_hint;
 mod uuid;
 
 pub use complex::Complex;
+pub use extract::Extract;
 pub use type_hint::TypeHint;
 
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::object::{Handle, Object, Python};
-use sealed::{Internal, IsByte};
+use sealed::{Internal, IsByte, IsTuple};
 
 pub(crate) mod sealed {
     /// A parameter that no other crate can name, so that none can call or override its method.
@@ -32,6 +34,9 @@ pub(crate) mod sealed {
 
     /// The type of a constant that no other crate can override.
     pub struct IsByte(pub(crate) bool);
+
+    /// As `IsByte`.
+    pub struct IsTuple(pub(crate) bool);
 }
 
 /// A value that can become a Python object.
@@ -64,6 +69,10 @@ pub trait IntoPython<'py>: Sized {
     /// Whether a sequence of this type becomes `bytes`.
     #[doc(hidden)]
     const IS_BYTE: IsByte = IsByte(false);
+
+    /// Whether this is a Rust tuple, which is several arguments of an exception.
+    #[doc(hidden)]
+    const IS_TUPLE: IsTuple = IsTuple(false);
 
     /// Makes the object.
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>>;
@@ -119,11 +128,18 @@ pub trait FromPython<'py>: Sized {
     }
 }
 
-impl<'py> Object<'py> {
-    /// Converts this object to a Rust value.
-    #[inline]
-    pub fn extract<T: FromPython<'py>>(&self) -> Result<T> {
-        T::from_python(self)
+impl Object<'_> {
+    /// `isinstance(self, collections.abc.Mapping)`.
+    pub fn is_mapping(&self) -> Result<bool> {
+        map::is_mapping(self)
+    }
+
+    /// `isinstance(self, collections.abc.Sequence)`. A `str` is one, and an ndarray is not.
+    pub fn is_sequence(&self) -> Result<bool> {
+        let symbols = CApi::symbols();
+        Ok(self.is_a(symbols.PyList_Type())
+            || self.is_a(symbols.PyTuple_Type())
+            || map::is_abstract(self, "Sequence")?)
     }
 }
 
@@ -171,6 +187,7 @@ impl FromPython<'_> for Handle {
 
 impl<'py> IntoPython<'py> for () {
     const TYPE_HINT: TypeHint = TypeHint::NONE;
+    const IS_TUPLE: IsTuple = IsTuple(true);
 
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
@@ -229,7 +246,7 @@ impl<'py, T: FromPython<'py>> FromPython<'py> for Option<T> {
 /// Turns Python's own `TypeError` into one that names what was expected and can take a place.
 #[cold]
 fn or_expected(error: Error, what: &str, got: &Object<'_>) -> Error {
-    if error.is(got.py(), CApi::PyExc_TypeError) {
+    if error.is(got.py(), Exception::TypeError) {
         Error::expected(what, got)
     } else {
         error

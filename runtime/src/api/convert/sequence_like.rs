@@ -5,7 +5,7 @@
 
 use super::map::{is_abstract, is_mapping};
 use super::{numpy, or_expected};
-use crate::api::protocol::Iter;
+use crate::api::Iter;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;

@@ -1,6 +1,6 @@
 //! Rust tuples, of up to twelve items.
 
-use super::{FromPython, IntoPython, TypeHint};
+use super::{FromPython, IntoPython, IsTuple, TypeHint};
 use crate::capi::CApi;
 use crate::capi::plain::tuple_of;
 use crate::error::{Error, Result};
@@ -50,6 +50,7 @@ macro_rules! convert {
     ($($ty:ident $index:tt),*) => {
         impl<'py, $($ty: IntoPython<'py>),*> IntoPython<'py> for ($($ty,)*) {
             const TYPE_HINT: TypeHint = TypeHint::generic("tuple", &[$($ty::TYPE_HINT),*]);
+            const IS_TUPLE: IsTuple = IsTuple(true);
 
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
@@ -63,6 +64,7 @@ macro_rules! convert {
             $(&'a $ty: IntoPython<'py>),*
         {
             const TYPE_HINT: TypeHint = TypeHint::generic("tuple", &[$(<&'a $ty>::TYPE_HINT),*]);
+            const IS_TUPLE: IsTuple = IsTuple(true);
 
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
