@@ -27,7 +27,7 @@ macro_rules! exception {
         // These are inlined so that a program links the symbols of only the classes that it names.
         impl Exception {
             #[inline(always)]
-            pub(crate) fn wrapper(self) -> Builtin {
+            pub(crate) const fn wrapper(self) -> Builtin {
                 match self {
                     $(Self::$class => $wrapper,)*
                     Self::ExceptionGroup => exception_group,
@@ -35,7 +35,7 @@ macro_rules! exception {
             }
 
             #[inline(always)]
-            pub(crate) fn name(self) -> &'static str {
+            pub(crate) const fn name(self) -> &'static str {
                 match self {
                     $(Self::$class => stringify!($class),)*
                     Self::ExceptionGroup => "ExceptionGroup",

@@ -3,33 +3,44 @@
 use std::io::{self, ErrorKind as Kind};
 use std::sync::Arc;
 
-use super::{Error, Exception, Repr, Result};
+use super::{Builtin, Error, Exception, Repr, Result};
 use crate::capi::{CApi, plain};
 use crate::object::{Object, Python};
 
-/// The kinds for which `OSError` has a subclass.
-const SUBCLASSES: [(Kind, Exception); 12] = [
-    (Kind::AlreadyExists, Exception::FileExistsError),
-    (Kind::BrokenPipe, Exception::BrokenPipeError),
-    (Kind::ConnectionAborted, Exception::ConnectionAbortedError),
-    (Kind::ConnectionRefused, Exception::ConnectionRefusedError),
-    (Kind::ConnectionReset, Exception::ConnectionResetError),
-    (Kind::Interrupted, Exception::InterruptedError),
-    (Kind::IsADirectory, Exception::IsADirectoryError),
-    (Kind::NotADirectory, Exception::NotADirectoryError),
-    (Kind::NotFound, Exception::FileNotFoundError),
-    (Kind::PermissionDenied, Exception::PermissionError),
-    (Kind::TimedOut, Exception::TimeoutError),
-    (Kind::WouldBlock, Exception::BlockingIOError),
+/// A kind, and the subclass of `OSError` for it. Holding an `Exception` would link every class.
+struct Subclass {
+    kind: Kind,
+    class: Builtin,
+    name: &'static str,
+}
+
+const fn subclass(kind: Kind, class: Exception) -> Subclass {
+    let (class, name) = (class.wrapper(), class.name());
+    Subclass { kind, class, name }
+}
+
+static SUBCLASSES: [Subclass; 12] = [
+    subclass(Kind::AlreadyExists, Exception::FileExistsError),
+    subclass(Kind::BrokenPipe, Exception::BrokenPipeError),
+    subclass(Kind::ConnectionAborted, Exception::ConnectionAbortedError),
+    subclass(Kind::ConnectionRefused, Exception::ConnectionRefusedError),
+    subclass(Kind::ConnectionReset, Exception::ConnectionResetError),
+    subclass(Kind::Interrupted, Exception::InterruptedError),
+    subclass(Kind::IsADirectory, Exception::IsADirectoryError),
+    subclass(Kind::NotADirectory, Exception::NotADirectoryError),
+    subclass(Kind::NotFound, Exception::FileNotFoundError),
+    subclass(Kind::PermissionDenied, Exception::PermissionError),
+    subclass(Kind::TimedOut, Exception::TimeoutError),
+    subclass(Kind::WouldBlock, Exception::BlockingIOError),
 ];
 
 /// An `OSError`, of the subclass for the error's code, or else for its kind.
 pub(super) fn os_error<'py>(py: Python<'py>, error: &io::Error) -> Result<Object<'py>> {
     let message = plain::string(py, &error.to_string())?;
     let Some(code) = error.raw_os_error() else {
-        let row = SUBCLASSES.iter().find(|(kind, _)| *kind == error.kind());
-        let class = row.map_or(Exception::OSError, |(_, class)| *class);
-        return plain::call(&class.class(py)?, &[&message]);
+        let row = SUBCLASSES.iter().find(|row| row.kind == error.kind());
+        let class = row.map_or_else(|| CApi::PyExc_OSError(py), |row| (row.class)(py))?;
+        return plain::call(&class, &[&message]);
     };
     // Given a code, `OSError` picks the subclass itself.
     let class = CApi::PyExc_OSError(py)?;
@@ -65,8 +76,9 @@ fn kind_of(error: &Error) -> Kind {
     let error = error.unwrapped();
     let ask_python = || {
         error.read(|error, py| {
-            let row = SUBCLASSES.iter().find(|(_, class)| error.is(py, *class));
-            row.map_or("", |(_, class)| class.name()).to_owned()
+            let fits = |row: &&Subclass| (row.class)(py).is_ok_and(|it| error.is_instance(&it));
+            let row = SUBCLASSES.iter().find(fits);
+            row.map_or("", |row| row.name).to_owned()
         })
     };
     let name = match error.repr() {
@@ -81,6 +93,6 @@ fn kind_of(error: &Error) -> Kind {
         Repr::Raised(_) => ask_python().unwrap_or_default(),
         Repr::Lazy(lazy) => ask_python().unwrap_or_else(|_| lazy.class_name.to_owned()),
     };
-    let row = SUBCLASSES.iter().find(|(_, class)| class.name() == name);
-    row.map_or(Kind::Other, |(kind, _)| *kind)
+    let row = SUBCLASSES.iter().find(|row| row.name == name);
+    row.map_or(Kind::Other, |row| row.kind)
 }
