@@ -8,7 +8,7 @@ use python_capi::{CApi, IntoPython, Object, Python, Result};
 use crate::{Scope, message, support, with};
 
 /// Runs `test` with those paths on, and then off.
-fn on_both_paths(setup: &str, test: for<'py> fn(&Scope<'py>) -> Result<()>) {
+pub fn on_both_paths(setup: &str, test: for<'py> fn(&Scope<'py>) -> Result<()>) {
     support::in_fresh_process(|| {
         with(setup, test);
         with(setup, |s| {

@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::thread;
 
-use python_capi::{Error, Interrupt, IntoPython, Object, Python, Result};
+use python_capi::types::{Bytes, Dict, List, Set, Str, Tuple, Type};
+use python_capi::{Error, Exception, Interrupt, IntoPython, Object, Python, Result};
 
 use crate::{Scope, support, with};
 
 const SETUP: &str = "
-import gc, sys, threading
+import collections, gc, sys, threading
 local = threading.local()
 class C:
     def method(self, *a, **k): return a
@@ -17,6 +18,7 @@ class C:
         try: 1 / 0
         except Exception as error: raise ValueError('x') from error
 c = C()
+subclasses = collections.OrderedDict, type('L', (list,), {}), type('S', (set,), {})
 def total():
     gc.collect()
     sys._clear_type_cache()
@@ -72,6 +74,32 @@ const OPERATIONS: &[(&str, Operation)] = &[
             .and(fails(c.lt(1)))
             .and(fails(c.len()))
     }),
+    ("operators", |s, c| {
+        let (name, number) = (Str::new(s.py, "a name")?, s.eval("2**70")?);
+        c.setattr_by(&name, &number)?;
+        c.getattr_by(&name)?.plus(1)?.pow(2)?.neg()?.hash()?;
+        c.delattr_by(&name).and(c.hasattr_by(&name))?;
+        c.repr().and(c.str()).and(c.is_sequence())?;
+        s.py.not_implemented().and(fails(c.mul(c)))
+    }),
+    ("typed objects", |s, c| {
+        for classes in ["dict, list, set", "subclasses"] {
+            let made = s.eval(&format!("[it() for it in ({classes})]"))?;
+            let (dict, list, set): (Dict<'_>, List<'_>, Set<'_>) = made.extract()?;
+            dict.set(c, c).and(dict.set("k", c))?;
+            dict.get(c).and(dict.get(1000))?;
+            fails(dict.get(&list)).and(fails(dict.set(&list, c)))?;
+            dict.items()?.try_for_each(|entry| entry.map(drop))?;
+            fails(dict.items()?.try_for_each(|entry| dict.set(entry?, c)))?;
+            list.append(c).and(list.append(c)).and(list.set(0, &set))?;
+            list.get(0).and(list.get(9)).and(fails(list.set(9, c)))?;
+            list.iter()?.next().transpose()?;
+            set.add(c).and(fails(set.add(&list)))?;
+        }
+        Tuple::new(s.py, [c])?.get(0).and(Set::new(s.py, [c]))?;
+        Bytes::new(s.py, b"ab").and(Type::of(c)?.name())?;
+        fails(c.extract::<Dict<'_>>())
+    }),
     ("conversions", |s, c| {
         type All = (
             u128,
@@ -104,6 +132,13 @@ const OPERATIONS: &[(&str, Operation)] = &[
         assert!(error.traceback(s.py).contains("direct cause") && error.cause(s.py).is_some());
         assert!(error.is_instance(&error.value(s.py)?.get_type()?));
         Ok(())
+    }),
+    ("exceptions from Rust", |s, c| {
+        let key = || Exception::KeyError.error(c.clone().unbind());
+        let error = key().with_cause(Exception::OSError.error((2, c.clone().unbind())));
+        error.value(s.py)?;
+        drop((key(), std::io::Error::from(key())));
+        fails::<()>(Err(error)).and(fails::<()>(Err(Exception::UnicodeDecodeError.error(1))))
     }),
     ("threads and handles", |s, c| {
         let (kept, dropped, local) = (

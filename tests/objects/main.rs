@@ -9,15 +9,19 @@ mod code;
 mod conversions;
 mod errors;
 mod exactness;
+mod exceptions;
 mod extension;
 mod functions;
 mod in_place;
 mod leaks;
 mod loading;
 mod markers;
+mod operators;
 mod protocols;
+mod races;
 #[cfg(feature = "serde")]
 mod serde;
+mod typed;
 
 use python_capi::Result;
 use support::Scope;

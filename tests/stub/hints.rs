@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
+use python_capi::types::{Bytes, Dict, List, Set, Str, Tuple, Type};
 use python_capi::{Buffer, FromPython, Handle, IntoPython, Object, Python, Result, TypeHint};
 
 use crate::stub_of;
@@ -44,6 +45,26 @@ fn a_parameter_has_what_is_accepted_and_a_result_what_is_made() -> Result<()> {
         stub_from::<Buffer<f64>, &'static [u8]>()?,
         "from typing_extensions import Buffer\n\ndef f(x: Buffer) -> bytes: ...\n"
     );
+    Ok(())
+}
+
+#[test]
+fn a_typed_object_has_its_type() -> Result<()> {
+    type Views<'py> = (
+        List<'py>,
+        Tuple<'py>,
+        Set<'py>,
+        Str<'py>,
+        Bytes<'py>,
+        Type<'py>,
+    );
+    let stub = stub_of("typed_hints", |module| {
+        let f = module.py().function("f").param("x").param("y");
+        f.add_to(module, |_, (_, y): (Option<&Dict<'_>>, Views<'_>)| Ok(y))
+    })?;
+    let views = "tuple[list[Any], tuple[Any, ...], set[Any], str, bytes, type[Any]]";
+    let line = format!("def f(x: dict[Any, Any] | None, y: {views}) -> {views}: ...");
+    assert_eq!(stub, format!("from typing import Any\n\n{line}\n"));
     Ok(())
 }
 
