@@ -7,6 +7,7 @@
 use std::sync::mpsc;
 
 use python_capi::patch::Patch;
+use python_capi::types::Dict;
 use python_capi::{Object, Python, Result};
 
 const PROGRAM: &str = "
@@ -66,9 +67,9 @@ fn main() -> Result<()> {
 fn spell(args: &[Object<'_>], keywords: Option<&Object<'_>>) -> Result<String> {
     let mut parts = Vec::from_iter(args.iter().map(|argument| format!("{argument:?}")));
     if let Some(keywords) = keywords {
-        for name in keywords.iter()? {
-            let name = name?;
-            parts.push(format!("{name}={:?}", keywords.get_item(&name)?));
+        for entry in keywords.extract::<Dict>()?.items()? {
+            let (name, value) = entry?;
+            parts.push(format!("{name}={value:?}"));
         }
     }
     Ok(parts.join(", "))

@@ -1,6 +1,6 @@
 //! The classes that plugins see. Their doc comments become docstrings, and go into the stub.
 
-use python_capi::{CApi, Error, Handle, Object, Python, Ref, RefMut, Result};
+use python_capi::{Error, Exception, Handle, Object, Python, Ref, RefMut, Result};
 
 #[derive(Default)]
 pub struct Document {
@@ -40,12 +40,12 @@ impl Document {
         self.lines.len()
     }
 
-    fn __getitem__(&self, py: Python<'_>, index: isize) -> Result<String> {
-        Ok(self.lines[self.position(py, index)?].clone())
+    fn __getitem__(&self, index: isize) -> Result<String> {
+        Ok(self.lines[self.position(index)?].clone())
     }
 
-    fn __setitem__(&mut self, py: Python<'_>, index: isize, line: String) -> Result<()> {
-        let position = self.position(py, index)?;
+    fn __setitem__(&mut self, index: isize, line: String) -> Result<()> {
+        let position = self.position(index)?;
         self.lines[position] = line;
         Ok(())
     }
@@ -54,7 +54,7 @@ impl Document {
 // Python sees nothing of this block.
 impl Document {
     /// As for a list, a negative index counts from the end.
-    fn position(&self, py: Python<'_>, index: isize) -> Result<usize> {
+    fn position(&self, index: isize) -> Result<usize> {
         let length = self.lines.len();
         match usize::try_from(index)
             .ok()
@@ -63,7 +63,7 @@ impl Document {
             Some(position) if position < length => Ok(position),
             _ => {
                 let message = format!("no line has the index {index}: there are {length}");
-                Err(Error::new(&CApi::PyExc_IndexError(py)?, &message))
+                Err(Exception::IndexError.error(message))
             }
         }
     }

@@ -1,5 +1,5 @@
 use python_capi::frame::{self, Locals, Slot};
-use python_capi::{CApi, Error, Object, Python, Result};
+use python_capi::{CApi, Exception, Object, Python, Result};
 
 pub fn add_to(module: &Object<'_>) -> Result<()> {
     let py = module.py();
@@ -32,14 +32,11 @@ fn frame_local<'py>(
         Slot::Value(value) => Ok(value),
         Slot::Unbound => {
             let name = frame::slot_names(locals.code())?.get_item(position)?;
-            Err(Error::new(
-                &CApi::PyExc_NameError(py)?,
-                &format!("variable {name:?} is unbound"),
-            ))
+            Err(Exception::NameError.error(format!("variable {name:?} is unbound")))
         }
         Slot::OutOfRange => {
             let message = format!("no slot {index}: the frame has {}", locals.slot_count());
-            Err(Error::new(&CApi::PyExc_IndexError(py)?, &message))
+            Err(Exception::IndexError.error(message))
         }
     }
 }

@@ -13,7 +13,7 @@ mod native;
 mod patching;
 mod worker;
 
-use python_capi::{CApi, Error, Handle, Object, Result};
+use python_capi::{Exception, Handle, Object, Result};
 
 python_capi::extension!(toolbox, init);
 
@@ -25,12 +25,9 @@ fn init(module: &Object<'_>) -> Result<()> {
         .doc("Adds two 64-bit integers.")
         .param("a")
         .param("b");
-    add.add_to(module, |py, (a, b): (i64, i64)| match a.checked_add(b) {
-        Some(sum) => Ok(sum),
-        None => Err(Error::new(
-            &CApi::PyExc_OverflowError(py)?,
-            "the sum does not fit in 64 bits",
-        )),
+    add.add_to(module, |_, (a, b): (i64, i64)| {
+        let overflow = || Exception::OverflowError.error("the sum does not fit in 64 bits");
+        a.checked_add(b).ok_or_else(overflow)
     })?;
     let in_background = module.py().function("in_background").param("function");
     in_background
