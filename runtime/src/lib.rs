@@ -70,9 +70,9 @@ pub mod manual;
 
 #[cfg(feature = "serde")]
 pub use api::convert::serde::Serde;
-pub use api::{Args, Complex, FromPython, IntoPython, Iter, Keywords, TypeHint};
+pub use api::{Args, Complex, Extract, FromPython, IntoPython, Iter, Keywords, TypeHint, types};
 pub use capi::{CApi, CApiSymbols, Field};
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Exception, Result};
 #[cfg(feature = "class")]
 pub use export::class::{Class, Export, Ref, RefMut};
 #[cfg(feature = "class")]

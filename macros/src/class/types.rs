@@ -38,9 +38,16 @@ pub fn reference(ty: &Type) -> Option<&TypeReference> {
 /// A parameter's type, if it can only be a reference to the value of a class.
 pub fn class_reference(ty: &Type) -> Option<&TypeReference> {
     reference(ty).filter(|reference| {
-        last_segment(&reference.elem)
-            .is_some_and(|segment| segment.ident != "str" && segment.ident != "Object")
+        last_segment(&reference.elem).is_some_and(|segment| {
+            segment.ident != "str" && segment.ident != "Object" && !borrows(segment)
+        })
     })
+}
+
+/// A class borrows nothing. So `&List<'_>` is a typed object, while `&List` may be a class of that name.
+fn borrows(segment: &PathSegment) -> bool {
+    matches!(&segment.arguments, PathArguments::AngleBracketed(list)
+        if matches!(list.args.first(), Some(GenericArgument::Lifetime(it)) if it.ident != "static"))
 }
 
 /// The `T` of `Result<T>`, or else the type itself.

@@ -4,6 +4,7 @@ mod bind;
 mod c_macros;
 mod catalog;
 mod docs;
+mod exceptions;
 mod hint;
 mod numbers;
 mod precautions;
@@ -133,12 +134,14 @@ fn expand(options: &Options, api: &Api, file: Option<&File>, checked: &Checked<'
         .filter(|_| options.role == Role::Catalog)
         .map(|file| catalog::expand(&context, file, checked));
     let symbol_names = (options.role == Role::Catalog).then(|| symbol_names::expand(members));
+    let exceptions = (options.role == Role::Catalog).then(|| exceptions::expand(members));
     let c_macros = (options.role == Role::Catalog).then(|| c_macros::expand(&context, members));
     quote! {
         #tracking
         #(#size_checks)*
         #catalog
         #symbol_names
+        #exceptions
         #hint
 
         #[doc = #symbols_doc]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 use crate::capi::{CApi, plain};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Exception, Result};
 use crate::object::attached::if_attached;
 use crate::object::{Object, Python};
 use crate::process::OnceCell;
@@ -130,10 +130,10 @@ impl CapsuleTable {
             let error = match CApi::PyImport_ImportModule(py, &module) {
                 Ok(module) => match CApi::PyObject_GetAttrString(py, &module, &attribute) {
                     Ok(capsule) => return Ok((module, capsule, path)),
-                    Err(error) if error.is(py, CApi::PyExc_AttributeError) => error,
+                    Err(error) if error.is(py, Exception::AttributeError) => error,
                     Err(error) => return Err(error),
                 },
-                Err(error) if error.is(py, CApi::PyExc_ModuleNotFoundError) => error,
+                Err(error) if error.is(py, Exception::ModuleNotFoundError) => error,
                 Err(error) => return Err(error),
             };
             first_error.get_or_insert(error);

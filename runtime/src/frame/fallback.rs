@@ -3,7 +3,7 @@
 use super::slot_names::slot_names;
 use super::threads;
 use crate::capi::CApi;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Exception, Result};
 use crate::object::Object;
 
 pub(super) struct Fallback<'py> {
@@ -47,7 +47,7 @@ impl<'py> Fallback<'py> {
             return Err(Error::with_kind(ErrorKind::Unsupported, message));
         }
         match self.mapping()?.get_item(name) {
-            Err(error) if error.is(self.frame.py(), CApi::PyExc_KeyError) => Ok(None),
+            Err(error) if error.is(self.frame.py(), Exception::KeyError) => Ok(None),
             value => value.map(Some),
         }
     }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::class::Class;
 use super::original::call;
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::object::Object;
 
 /// Returns `NotImplemented` in place of raising `NotImplementedError`.
@@ -16,7 +16,7 @@ pub(super) fn mapping_not_implemented<'py>(
     let (py, function) = (function.py(), function.unbind());
     py.function(name).build_variadic(move |py, args, keywords| {
         match call(function.bind(py), args, keywords) {
-            Err(error) if error.is(py, CApi::PyExc_NotImplementedError) => {
+            Err(error) if error.is(py, Exception::NotImplementedError) => {
                 CApi::Py_NotImplemented(py)
             }
             result => result,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{FromPython, IntoPython, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::object::{Object, Python, inline};
 
 impl<'py> IntoPython<'py> for &str {
@@ -85,7 +85,7 @@ impl FromPython<'_> for OsString {
         let path = CApi::PyOS_FSPath(object.py(), object)
             .map_err(|error| or_expected(error, "a path", object))?;
         os_string(&path).map_err(
-            |error| match error.is(object.py(), CApi::PyExc_UnicodeError) {
+            |error| match error.is(object.py(), Exception::UnicodeError) {
                 true => Error::value_error(format!(
                     "expected a path that the file system can encode, got {path:?}"
                 )),

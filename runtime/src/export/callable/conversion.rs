@@ -1,7 +1,7 @@
 //! What a parameter's Rust type can be.
 
 use super::description::{Description, ParameterKind, Role};
-use crate::api::{FromPython, TypeHint};
+use crate::api::{Extract, TypeHint};
 use crate::error::{Error, Result};
 use crate::object::Object;
 
@@ -19,43 +19,13 @@ pub trait Argument<'a, 'py>: Sized {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'py, T: FromPython<'py>> Argument<'_, 'py> for T {
-    const TYPE_HINT: TypeHint = <T as FromPython<'py>>::TYPE_HINT;
+impl<'a, 'py, T: Extract<'a, 'py>> Argument<'a, 'py> for T {
+    const TYPE_HINT: TypeHint = T::HINT;
 
     #[inline]
-    fn from_argument(object: &Object<'py>) -> Result<Self> {
-        T::from_python(object)
+    fn from_argument(object: &'a Object<'py>) -> Result<Self> {
+        object.extract()
     }
-}
-
-macro_rules! borrowed {
-    ($($ty:ty: $hint:expr, $borrow:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<'a, 'py> Argument<'a, 'py> for &'a $ty {
-            const TYPE_HINT: TypeHint = $hint;
-
-            #[inline]
-            fn from_argument(object: &'a Object<'py>) -> Result<Self> {
-                $borrow(object)
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<'a, 'py> Argument<'a, 'py> for Option<&'a $ty> {
-            const TYPE_HINT: TypeHint = TypeHint::union(&[$hint, TypeHint::NONE]);
-
-            #[inline]
-            fn from_argument(object: &'a Object<'py>) -> Result<Self> {
-                (!object.is_none()).then(|| $borrow(object)).transpose()
-            }
-        }
-    )*};
-}
-
-borrowed! {
-    str: TypeHint::STR, Object::as_str;
-    [u8]: TypeHint::new("bytes"), Object::as_bytes;
-    Object<'py>: <Object<'py> as FromPython<'py>>::TYPE_HINT, Ok;
 }
 
 impl Description {

@@ -6,7 +6,7 @@ use super::borrow::{Exclusive, Shared};
 use super::definition::{Definition, Mutable};
 use super::instance;
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::export::callable::arguments::{Arguments, Variadics};
 use crate::export::callable::conversion::Argument;
 use crate::export::callable::description::Description;
@@ -78,9 +78,9 @@ impl<'a, 'py> Call<'a, 'py> {
     #[cold]
     fn declines(self, error: &Error) -> bool {
         let is = |class| error.is(self.py(), class);
-        is(CApi::PyExc_TypeError)
+        is(Exception::TypeError)
             || matches!(&*self.description.name, "__eq__" | "__ne__")
-                && (is(CApi::PyExc_OverflowError) || is(CApi::PyExc_ValueError))
+                && (is(Exception::OverflowError) || is(Exception::ValueError))
     }
 
     /// `NotImplemented`.

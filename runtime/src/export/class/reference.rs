@@ -72,6 +72,12 @@ macro_rules! references {
             pub fn as_object(this: &Self) -> &Object<'py> {
                 &this.instance
             }
+
+            /// The token that this borrow proves.
+            #[inline]
+            pub fn py(&self) -> Python<'py> {
+                self.instance.py()
+            }
         }
 
         impl<'py, T: $bound> FromPython<'py> for $name<'py, T> {

@@ -10,6 +10,7 @@ pub(super) mod interrupt;
 pub(super) mod large_stack;
 pub(crate) mod native_stack;
 mod orphans;
+mod own_error;
 #[cfg(windows)]
 mod parking;
 pub(crate) mod pause;

@@ -8,7 +8,7 @@ use std::ptr::null;
 use super::element::{Element, holds};
 use crate::api::packages::{is_instance, loaded};
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::ffi::{Py_buffer, PyBUF_FULL_RO, PyObject};
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object};
@@ -72,7 +72,7 @@ impl<T: Element> Request<T> {
                 .inspect_err(|_| drop(Box::from_raw(view)))?;
             if let Err(error) = CApi::PyObject_GetBuffer(py, object, view, PyBUF_FULL_RO) {
                 (*view).obj = std::ptr::null_mut();
-                return Err(if error.is(py, CApi::PyExc_TypeError) {
+                return Err(if error.is(py, Exception::TypeError) {
                     Error::expected("a buffer, such as a numpy array", object)
                 } else {
                     error

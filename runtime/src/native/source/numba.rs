@@ -2,8 +2,7 @@
 
 use super::description::{NativeSource, code_at};
 use crate::api::packages::is_instance;
-use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::native::declaration::parse_type;
 use crate::native::prototype::{Base, Prototype, Type};
 use crate::native::{declaration, raising, workqueue};
@@ -77,7 +76,7 @@ pub(super) fn dispatcher(dispatcher: &Object<'_>, wanted: &Prototype) -> Result<
         && dispatcher.getattr("_can_compile")?.is_truthy()?
     {
         (holder, wider_result) = compile(dispatcher, wanted).map_err(|error| {
-            if !error.is(dispatcher.py(), CApi::PyExc_Exception) {
+            if !error.is(dispatcher.py(), Exception::Exception) {
                 return error;
             }
             Error::type_error(format!(
