@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::versions::{LAST_MINOR, OLDEST_MINOR};
+
 /// The builds that have a symbol. Versions are the minor numbers of Python 3.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Availability {
@@ -49,13 +51,14 @@ impl Availability {
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let either = |only| self.only.contains(&only) || other.only.contains(&only);
         !(either(Only::Unix) && either(Only::Windows))
-            && (7..=u8::MAX).any(|minor| self.has_version(minor) && other.has_version(minor))
+            && (OLDEST_MINOR..=u8::MAX)
+                .any(|minor| self.has_version(minor) && other.has_version(minor))
     }
 }
 
 impl fmt::Display for Availability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let since = self.since.unwrap_or(7);
+        let since = self.since.unwrap_or(OLDEST_MINOR);
         match self.until.map(|until| until.saturating_sub(1)) {
             None => write!(f, "3.{since} and later")?,
             Some(last) if last <= since => write!(f, "3.{last}")?,
@@ -80,5 +83,5 @@ pub(crate) fn parse_minor(version: &str) -> Option<u8> {
     digits
         .parse()
         .ok()
-        .filter(|minor: &u8| minor.to_string() == digits && *minor < 100)
+        .filter(|minor: &u8| minor.to_string() == digits && *minor <= LAST_MINOR)
 }

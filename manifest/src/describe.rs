@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use crate::{Argument, ByBuild, Entry, Expected, Fixed, InTable, Item, Passing, Returns, Wrapper};
+use crate::{
+    Argument, Builds, ByBuild, Entry, Expected, Fixed, InTable, Item, OLDEST_MINOR, Passing,
+    Position, Returns, Wrapper,
+};
 
 impl Entry {
     /// Its signature or its type.
@@ -21,24 +24,35 @@ impl Entry {
 
     /// The versions of Python that have it.
     pub fn versions(&self) -> String {
-        fn listed<T>(numbers: &ByBuild<T>) -> Option<String> {
-            let ByBuild::Listed(rows) = numbers else {
-                return None;
-            };
-            Some(Vec::from_iter(rows.iter().map(|(builds, _)| builds.to_string())).join(", "))
+        match self.listed_builds() {
+            Some((_, runs)) => Vec::from_iter(runs.iter().map(Builds::to_string)).join(", "),
+            None => self.availability.to_string(),
         }
-        let listed = match &self.item {
-            Item::Field(field) => listed(&field.offset),
-            Item::Constant(constant) => listed(&constant.value),
-            Item::Function(_) | Item::Data(_) => None,
-        };
-        listed.unwrap_or_else(|| self.availability.to_string())
+    }
+
+    /// Who gets its fallback, if it has one.
+    pub fn fallback_builds(&self) -> Option<String> {
+        self.fallback()?;
+        let versions = self.lacking(OLDEST_MINOR);
+        let is_confined = !self.availability.only.is_empty() || self.in_table.is_some();
+        Some(match (versions.is_empty(), is_confined) {
+            (true, _) => "any Python that lacks it".to_owned(),
+            (false, true) => format!("Python {versions}, and any other that lacks it"),
+            (false, false) => format!("Python {versions}"),
+        })
     }
 }
 
 impl fmt::Display for InTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "entry {} of the table `{}`", self.index, self.table.name)?;
+        let table = &self.table.name;
+        match &self.position {
+            Position::Index(ByBuild::Every(index)) => {
+                write!(f, "entry {index} of the table `{table}`")
+            }
+            Position::Index(index) => write!(f, "an entry ({index}) of the table `{table}`"),
+            Position::Name { .. } => write!(f, "an entry of the Cython table `{table}`"),
+        }?;
         if let Some(since) = self.since {
             write!(f, ", from its version {since:#x}")?;
         }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use crate::diagnostic::Report;
 use crate::source::{MAX_MANIFEST_BYTES, TOO_LARGE};
 use crate::{
-    Availability, ByBuild, Catalog, Class, Constant, Diagnostic, Field, InTable, Safety, Signature,
-    Span, Table, Type, Wrapper, check, first_catalog, parse,
+    Availability, ByBuild, Catalog, Class, Constant, Diagnostic, Fallback, Field, InTable, Safety,
+    Signature, Span, Table, Type, Wrapper, check, first_catalog, parse,
 };
 
 /// A checked manifest.
 #[derive(Clone, Debug, Default)]
 pub struct Manifest {
+    /// The minor version from which every entry must work.
+    pub python: Option<u8>,
     /// Functions, data, fields and constants, in the file's order.
     pub entries: Vec<Entry>,
     /// The catalog's fields and constants that only the runtime may use.
@@ -51,8 +53,12 @@ impl Manifest {
         let document = parse::document(text, catalog, &mut report);
         let tables = Vec::from_iter(document.tables.into_iter().map(Arc::new));
         let entries = check::entries(text, &document.drafts, &tables, catalog, &mut report);
+        if let Some(minimum) = document.python {
+            check::minimum(&entries, minimum, &mut report);
+        }
         let (private, entries) = entries.into_iter().partition(|entry| entry.private);
         report.finish(Self {
+            python: document.python,
             entries,
             private,
             tables,
@@ -76,6 +82,8 @@ pub struct Entry {
     pub private: bool,
     /// The builds that have it.
     pub availability: Availability,
+    /// Whether the program can do without it.
+    pub optional: bool,
     /// Plain text that describes it.
     pub doc: Option<String>,
     /// Why its wrapper should not be used, and what to use instead.
@@ -108,6 +116,19 @@ pub enum Item {
     Field(Field),
     /// `[constants.NAME]`.
     Constant(Constant),
+}
+
+impl Item {
+    /// Replaces the fallback of a function that has a wrapper.
+    pub(crate) fn set_fallback(&mut self, fallback: Option<Fallback>) {
+        if let Self::Function(Function {
+            wrapper: Some(wrapper),
+            ..
+        }) = self
+        {
+            wrapper.fallback = fallback;
+        }
+    }
 }
 
 /// A C function.
@@ -192,6 +213,16 @@ impl Entry {
             Item::Field(field) => field.wrapper.as_ref(),
             Item::Data(_) | Item::Constant(_) => None,
         }
+    }
+
+    /// What its wrapper calls where Python lacks it.
+    pub fn fallback(&self) -> Option<&Fallback> {
+        self.wrapper()?.fallback.as_ref()
+    }
+
+    /// Whether the program works on a Python that lacks it.
+    pub fn may_be_missing(&self) -> bool {
+        self.optional || self.fallback().is_some()
     }
 
     /// The error to report if this entry is used without `unsafe(vouch)`.

@@ -1,5 +1,9 @@
 //! What a wrapper does because a C function trusts its caller more than Python code may.
 
+use std::sync::Arc;
+
+use crate::Entry;
+
 /// The keys of an argument that leave its Rust type as it is.
 #[derive(Clone, Debug, Default)]
 pub struct Precautions {
@@ -94,6 +98,8 @@ impl Substitute {
 pub struct Preferred {
     /// The value of the key.
     pub entry: Substitute,
+    /// The catalog's entry, if the key names one. Its fallback is removed, as only the real function is preferred.
+    pub function: Option<Arc<Entry>>,
     /// The positions of the `&CStr` arguments that it takes as `str` objects.
     pub decoded: Box<[usize]>,
     /// Whether it returns a pair, of which only the second is wanted.

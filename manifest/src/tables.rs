@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{Origin, Span};
+use crate::{ByBuild, Origin, Span};
 
-/// `[tables.NAME]`: an array or a struct of pointers.
+/// `[tables.NAME]`: an array or a struct of pointers, or the C API of a Cython module.
 #[derive(Clone, Debug)]
 pub struct Table {
     /// The table's name.
@@ -15,8 +15,10 @@ pub struct Table {
     pub origin: Origin,
     /// Where to find the capsule, in order: a module, a dot and an attribute.
     pub capsules: Vec<String>,
-    /// The header that describes it.
-    pub header: Option<String>,
+    /// In place of `capsules`: the modules whose `__pyx_capi__` it is, in order.
+    pub cython: Vec<String>,
+    /// The headers that describe it, in the order to include them.
+    pub headers: Vec<String>,
     /// The struct that it is, where the header has several.
     pub structure: Option<String>,
     /// The index of the function that gives its ABI number, and the numbers accepted.
@@ -32,12 +34,24 @@ pub struct Table {
 pub struct InTable {
     /// The table.
     pub table: Arc<Table>,
-    /// The position of its pointer.
-    pub index: u16,
+    /// How its pointer is found.
+    pub position: Position,
     /// The first version of the table that has it.
     pub since: Option<u32>,
     /// The first version that no longer does.
     pub until: Option<u32>,
+}
+
+/// How an entry's pointer is found in its table.
+#[derive(Clone, Debug)]
+pub enum Position {
+    /// By counting from 0.
+    Index(ByBuild<u16>),
+    /// By the entry's `symbols`, in a Cython module.
+    Name {
+        /// The C declarations, of which the capsule's name must be one.
+        declared: Vec<String>,
+    },
 }
 
 impl InTable {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Entry, Number, Parameter, Precautions, Preferred, Signature, Span, Type};
+use crate::{Entry, Fallback, Number, Parameter, Precautions, Preferred, Signature, Span, Type};
 
 /// A function's checked contract.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct Wrapper {
     pub failure: Failure,
     /// What it calls instead, where Python has that.
     pub preferred: Option<Preferred>,
+    /// What it calls where Python lacks the symbol.
+    pub fallback: Option<Fallback>,
 }
 
 /// `safe = true` or `unsafe = "…"`.

@@ -5,7 +5,9 @@ mod support;
 
 mod arguments;
 mod availability;
+mod cython;
 mod examples;
+mod fallback;
 mod fields;
 mod first_catalog;
 mod hygiene;

@@ -1,6 +1,7 @@
 //! Entries of tables in capsules, on tables that these tests publish.
 
 use std::ffi::{CStr, c_int, c_uint, c_void};
+use std::num::NonZeroI32;
 use std::ptr::null;
 use std::sync::Barrier;
 use std::thread;
@@ -25,7 +26,30 @@ extern "C" fn double(value: c_int) -> c_int {
     2 * value
 }
 
-/// A capsule of the three functions above, NULL, and the type `list`.
+/// Zeros are no value of this type.
+#[repr(C)]
+pub struct Filled {
+    value: NonZeroI32,
+    untouched: f64,
+}
+
+impl Drop for Filled {
+    fn drop(&mut self) {
+        assert_eq!(
+            self.value.get(),
+            7,
+            "a struct that C did not fill was dropped"
+        );
+    }
+}
+
+/// Fails for 0, and otherwise sets the first member.
+extern "C" fn fill(value: c_int, result: &mut c_int) -> c_int {
+    *result = value;
+    if value == 0 { -1 } else { 0 }
+}
+
+/// A capsule of `abi`, `version`, `double`, NULL, the type `list` and `fill`.
 fn capsule<'py>(py: Python<'py>, name: Option<&'static CStr>) -> Result<Object<'py>> {
     let list = CApi::symbols().PyList_Type().get()?;
     let pointers = vec![
@@ -34,6 +58,7 @@ fn capsule<'py>(py: Python<'py>, name: Option<&'static CStr>) -> Result<Object<'
         double as _,
         null(),
         list.cast(),
+        fill as _,
     ];
     let new = CApi::symbols().PyCapsule_New().get()?;
     // SAFETY: the table and the name last for good, and the result is a new reference.
@@ -127,6 +152,32 @@ fn an_entry_that_this_table_lacks_is_an_error() {
             assert_eq!(error.kind(), ErrorKind::MissingSymbol);
             assert!(error.to_string().ends_with(reason), "{error}");
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_index_may_differ_by_build() {
+    attached(|py| {
+        let (error, python) = (Api::unlisted(py).unwrap_err(), support::python());
+        assert_eq!(error.kind(), ErrorKind::MissingSymbol);
+        let reason = format!("its `index` does not list Python 3.{}", python.minor);
+        assert!(error.to_string().contains(&reason), "{error}");
+
+        publish(py, "by_build", "pass")?;
+        let is_second = python.minor >= 12 && !python.free_threaded;
+        assert_eq!(Api::by_build(py)?, if is_second { 0x10 } else { 7 });
+        Ok(())
+    });
+}
+
+#[test]
+fn c_fills_a_struct_of_ours_that_starts_as_zeros_and_is_no_value_after_a_failure() {
+    attached(|py| {
+        publish(py, "own_struct", "pass")?;
+        let filled = Api::fill(py, 7)?;
+        assert_eq!((filled.value.get(), filled.untouched), (7, 0.0));
+        assert!(refusal(Api::fill(py, 0)).starts_with("SystemError"));
         Ok(())
     });
 }

@@ -18,13 +18,16 @@ pub fn expand(context: &Context<'_>, api: &Api, members: &[Member<'_>]) -> Token
     } else {
         let exported = members
             .iter()
-            .filter(|member| !member.entry.exports().is_empty());
+            .filter(|member| !member.entry.exports().is_empty() && !member.entry.may_be_missing());
         let names = exported.map(|member| &member.name);
         let body = quote! {
             __binder.expect(&[#(Self::symbols().#names().untyped()),*]);
             __binder.finish(|| ::core::option::Option::Some(Self))
         };
-        ("that this version and kind of build should have", body)
+        (
+            "that this version and kind of build should have, unless it is `optional` or has a fallback",
+            body,
+        )
     };
     let doc =
         format!("Binds every exported symbol, or none: the error names each missing one {scope}.");

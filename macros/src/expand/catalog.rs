@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use python_capi_manifest::{ByBuild, Catalog, Entry, Item, Source};
 use quote::{format_ident, quote};
 
@@ -67,6 +67,8 @@ pub fn constants() -> TokenStream {
         runtime: &runtime,
         private: TokenStream::new(),
         symbols: format_ident!("CApiSymbols"),
+        owner: TokenStream::new(),
+        span: Span::call_site(),
         vouch: false,
     };
     let is_constant = |name: &&str| {

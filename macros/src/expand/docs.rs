@@ -23,6 +23,11 @@ pub fn wrapper(entry: &Entry) -> String {
         }
     }
     paragraphs.push(versions(entry));
+    paragraphs.extend(
+        entry
+            .fallback_builds()
+            .map(|builds| format!("On {builds}, a fallback in Rust takes its place.")),
+    );
     paragraphs.extend(safety);
     paragraphs.join("\n\n")
 }

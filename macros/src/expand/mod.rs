@@ -4,6 +4,7 @@ mod bind;
 mod c_macros;
 mod catalog;
 mod docs;
+mod fallback;
 mod hint;
 mod numbers;
 mod precautions;
@@ -13,7 +14,7 @@ mod table;
 mod types;
 mod wrapper;
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use python_capi_manifest::{Catalog, Origin, SizeCheck};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Result;
@@ -23,6 +24,7 @@ use crate::check::{Checked, File, check};
 use crate::parse::{Api, Options, Role};
 
 /// What every piece of generated code needs to know.
+#[derive(Clone)]
 struct Context<'a> {
     /// The path of the runtime crate.
     runtime: &'a TokenStream,
@@ -30,6 +32,10 @@ struct Context<'a> {
     private: TokenStream,
     /// The name of the generated `…Symbols`.
     symbols: Ident,
+    /// The type whose `symbols()` a wrapper uses.
+    owner: TokenStream,
+    /// What rustc underlines for a fault that it finds in the manifest.
+    span: Span,
     vouch: bool,
 }
 
@@ -85,6 +91,8 @@ fn expand(options: &Options, api: &Api, file: Option<&File>, checked: &Checked<'
         runtime,
         private: quote!(#runtime::__private),
         symbols: format_ident!("{}Symbols", api.item.ident),
+        owner: quote!(Self),
+        span: file.map_or_else(Span::call_site, |file| file.span),
         vouch: options.vouch,
     };
     let (visibility, name) = (&api.item.vis, &api.item.ident);

@@ -29,6 +29,19 @@ fn holds(entry: &Entry, targets: Targets) -> TokenStream {
     quote!(::core::cfg!(all(#(#conditions),*)))
 }
 
+/// A slice of the runtime's `Row`s.
+pub fn by_build(rows: &[(Builds, Literal)]) -> TokenStream {
+    let rows = rows.iter().map(|(builds, value)| {
+        let Builds {
+            first,
+            last,
+            free_threaded,
+        } = builds;
+        quote!((#first, #last, #free_threaded, #value))
+    });
+    quote!(&[#(#rows),*])
+}
+
 /// The runtime's `Offset`: a number for each build.
 pub fn offset(
     context: &Context<'_>,
@@ -37,19 +50,10 @@ pub fn offset(
     rows: Vec<(Builds, Literal)>,
 ) -> TokenStream {
     let (private, name) = (&context.private, &entry.name);
-    let rows = rows.iter().map(
-        |(
-            Builds {
-                first,
-                last,
-                free_threaded,
-            },
-            value,
-        )| quote!((#first, #last, #free_threaded, #value)),
-    );
+    let rows = by_build(&rows);
     // Numbers that hold on every target cannot lie behind an object header.
     let (holds, after_header) = (holds(entry, targets), targets != Targets::Any);
-    quote!(#private::Offset::new(#name, if #holds { &[#(#rows),*] } else { &[] }, #after_header))
+    quote!(#private::Offset::new(#name, if #holds { #rows } else { &[] }, #after_header))
 }
 
 pub fn field_offset(context: &Context<'_>, entry: &Entry, field: &Field) -> TokenStream {

@@ -5,12 +5,14 @@ use python_capi_manifest::{Argument, Failure, Out, Passing, Preferred, Wrapper};
 use quote::{format_ident, quote};
 
 use super::Context;
-use super::wrapper::{local, or_return, parameter_name, require};
+use super::wrapper::{function_wrapper, local, or_return, parameter_name, require};
+use crate::check::Member;
 
-pub fn expand(context: &Context<'_>, c_name: &str, wrapper: &Wrapper) -> TokenStream {
+/// Those that a fallback gets too.
+pub fn on_arguments(context: &Context<'_>, c_name: &str, wrapper: &Wrapper) -> TokenStream {
     let private = &context.private;
     let other = |index: usize| parameter_name(&wrapper.arguments[index]);
-    let (mut statements, mut locking) = (TokenStream::new(), None);
+    let mut statements = TokenStream::new();
     for argument in &wrapper.arguments {
         let (name, precautions) = (parameter_name(argument), &argument.precautions);
         if precautions.copy {
@@ -28,14 +30,17 @@ pub fn expand(context: &Context<'_>, c_name: &str, wrapper: &Wrapper) -> TokenSt
         if let Some(initial) = precautions.initial.map(other) {
             statements.extend(quote!(#name = #initial;));
         }
-        if precautions.lock {
-            locking = Some(lock(context, argument));
-        }
     }
-    let preferred = wrapper.preferred.as_ref();
-    statements.extend(preferred.map(|preferred| prefer(context, wrapper, preferred)));
-    statements.extend(locking);
     statements
+}
+
+/// Those that only the C function needs.
+pub fn on_call(context: &Context<'_>, wrapper: &Wrapper) -> TokenStream {
+    let preferred = wrapper.preferred.as_ref();
+    let preferred = preferred.map(|preferred| prefer(context, wrapper, preferred));
+    let locked = wrapper.arguments.iter().filter(|it| it.precautions.lock);
+    let locks = locked.map(|argument| lock(context, argument));
+    quote!(#preferred #(#locks)*)
 }
 
 fn is_nullable(argument: &Argument) -> bool {
@@ -126,8 +131,21 @@ fn prefer(context: &Context<'_>, wrapper: &Wrapper, preferred: &Preferred) -> To
         return quote!(return #private::substitutes::#function(py, #(#inputs),*););
     }
     let function = format_ident!("{}", preferred.entry.name);
+    // The wrapper is written again here, since that of `CApi` would link its fallback.
+    let definition = preferred.function.as_deref().and_then(|entry| {
+        let context = Context {
+            owner: quote!(#runtime::CApi),
+            ..context.clone()
+        };
+        let member = Member {
+            name: function.clone(),
+            entry: entry.clone(),
+            field: None,
+        };
+        Some(function_wrapper(&context, &member, entry.wrapper()?))
+    });
     let token = wrapper.attached.then(|| quote!(py,));
-    let mut outcome = quote!(#runtime::CApi::#function(#token #(#inputs),*));
+    let mut outcome = quote!(#function(#token #(#inputs),*));
     if preferred.second_of_pair {
         let pair = or_return(outcome);
         outcome = quote!(::core::result::Result::Ok((#pair).1));
@@ -145,5 +163,5 @@ fn prefer(context: &Context<'_>, wrapper: &Wrapper, preferred: &Preferred) -> To
     {
         outcome = quote!(#private::hide_exception(|| #outcome));
     }
-    quote!(if #runtime::CApi::symbols().#function().is_available() { return #outcome; })
+    quote!(if #runtime::CApi::symbols().#function().is_available() { #definition return #outcome; })
 }

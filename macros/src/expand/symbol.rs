@@ -56,7 +56,7 @@ fn untyped(context: &Context<'_>, entry: &Entry) -> TokenStream {
             entry
                 .in_table
                 .as_ref()
-                .map(|place| table::lookup(context, entry.label(), place)),
+                .map(|place| table::lookup(context, entry, place)),
         );
         quote!(::core::option::Option::Some(&#private::Unusual { symbols: #symbols, except: &[#(#except),*], lookup: #lookup }))
     };
@@ -82,8 +82,12 @@ fn untyped(context: &Context<'_>, entry: &Entry) -> TokenStream {
 
 /// The names to look up, as a `&[&CStr]`.
 pub fn c_names(entry: &Entry) -> TokenStream {
-    let names = entry
-        .exports()
+    c_strings(entry.exports())
+}
+
+/// A `&[&CStr]`.
+pub fn c_strings(names: &[String]) -> TokenStream {
+    let names = names
         .iter()
         .flat_map(|symbol| CString::new(symbol.as_str()))
         .map(|name| Literal::c_string(&name));

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use python_capi_manifest::{Entry, Item, Signature, Type};
-use quote::quote;
+use quote::{quote, quote_spanned};
 
 use super::Context;
 
@@ -26,15 +26,7 @@ impl Context<'_> {
                     quote!(#runtime::ffi::#item)
                 }
             }
-            Type::Path(segments) => {
-                let segments = segments
-                    .iter()
-                    .map(|segment| match segment.strip_prefix("r#") {
-                        Some(name) => Ident::new_raw(name, Span::call_site()),
-                        None => ident(segment),
-                    });
-                quote!(#(#segments)::*)
-            }
+            Type::Path(segments) => path(segments, Span::call_site()),
             Type::Pointer { mutable, to } => {
                 let to = self.ty(to);
                 if *mutable {
@@ -78,6 +70,17 @@ impl Context<'_> {
             Item::Field(_) | Item::Constant(_) => quote!(!),
         }
     }
+}
+
+/// A path of the user's.
+pub fn path(segments: &[String], span: Span) -> TokenStream {
+    let segments = segments
+        .iter()
+        .map(|segment| match segment.strip_prefix("r#") {
+            Some(name) => Ident::new_raw(name, span),
+            None => Ident::new(segment, span),
+        });
+    quote_spanned!(span=> #(#segments)::*)
 }
 
 pub fn optional(wrap: bool, ty: TokenStream) -> TokenStream {

@@ -13,7 +13,7 @@ use python_capi_manifest::{
 use quote::{ToTokens, quote};
 
 use super::types::optional;
-use super::{Context, docs, numbers, precautions, symbol};
+use super::{Context, docs, fallback, numbers, precautions, symbol};
 use crate::check::Member;
 
 pub fn expand(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStream> {
@@ -96,7 +96,11 @@ pub fn parameter_name(argument: &Argument) -> Ident {
     Ident::new(&argument.parameter.rust_name(), Span::call_site())
 }
 
-fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrapper) -> TokenStream {
+pub fn function_wrapper(
+    context: &Context<'_>,
+    member: &Member<'_>,
+    wrapper: &Wrapper,
+) -> TokenStream {
     let runtime = context.runtime;
     let (name, c_name) = (&member.name, member.entry.label());
     let value = local("__value");
@@ -108,7 +112,8 @@ fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrappe
     for argument in &wrapper.arguments {
         add_argument(context, c_name, wrapper, argument, &mut parts);
     }
-    let precautions = precautions::expand(context, c_name, wrapper);
+    let on_arguments = precautions::on_arguments(context, c_name, wrapper);
+    let on_call = precautions::on_call(context, wrapper);
     let failure = failure(context, c_name, wrapper, &value);
     add_return(context, c_name, wrapper, &value, &mut parts);
 
@@ -121,9 +126,21 @@ fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrappe
         outputs,
         ..
     } = parts;
-    let (binding, call) = match member.entry.item {
-        Item::Field(_) => (None, read_field(context, member, wrapper, &value)),
-        _ => call(context, member, wrapper, c_arguments, &value),
+    let unsafety = matches!(wrapper.safety, Safety::Unsafe(_)).then(|| quote!(unsafe));
+    let signature = quote!((#(#parameters),*) -> #runtime::Result<(#(#output_types),*)>);
+    let checks = quote!(#(#checks)* #on_arguments);
+    let (preparation, call) = match member.entry.item {
+        Item::Field(_) => (checks, read_field(context, member, wrapper, &value)),
+        _ => (
+            bind(
+                context,
+                member,
+                wrapper,
+                checks,
+                quote!(#unsafety fn #signature),
+            ),
+            call(context, wrapper, c_arguments, &value),
+        ),
     };
     let conclusion = shortcut(context, c_name, wrapper, &value).unwrap_or_else(|| {
         quote! {
@@ -132,15 +149,13 @@ fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrappe
             ::core::result::Result::Ok((#(#outputs),*))
         }
     });
-    let unsafety = matches!(wrapper.safety, Safety::Unsafe(_)).then(|| quote!(unsafe));
     let lifetime = wrapper.attached.then(|| quote!(<'py>));
     quote! {
         #[inline]
-        pub #unsafety fn #name #lifetime(#(#parameters),*) -> #runtime::Result<(#(#output_types),*)> {
+        pub #unsafety fn #name #lifetime #signature {
             unsafe {
-                #binding
-                #(#checks)*
-                #precautions
+                #preparation
+                #on_call
                 #call
                 #conclusion
             }
@@ -148,23 +163,44 @@ fn function_wrapper(context: &Context<'_>, member: &Member<'_>, wrapper: &Wrappe
     }
 }
 
-/// The statement that binds the function, and those that call it and set `value`.
-fn call(
+/// The statements that bind the function and make the `checks`. `own_type` is the wrapper's, as a function pointer.
+fn bind(
     context: &Context<'_>,
     member: &Member<'_>,
     wrapper: &Wrapper,
-    mut arguments: Vec<TokenStream>,
-    value: &Ident,
-) -> (Option<TokenStream>, TokenStream) {
-    let (private, name) = (&context.private, &member.name);
-    let (function, guard) = (local("__function"), local("__guard"));
+    checks: TokenStream,
+    own_type: TokenStream,
+) -> TokenStream {
+    let Context { private, owner, .. } = context;
+    let (name, function) = (&member.name, local("__function"));
     let signature = &wrapper.signature;
-    let mut symbol = quote!(Self::symbols().#name());
+    let mut symbol = quote!(#owner::symbols().#name());
     if matches!(&member.entry.item, Item::Function(own) if own.signature != *signature) {
         let ty = context.function(signature, "C-unwind");
         symbol = quote!(#symbol.untyped().typed::<#ty>());
     }
-    let symbol = or_return(quote!(#symbol.get()));
+    let Some(fallback) = &wrapper.fallback else {
+        let found = or_return(quote!(#symbol.get()));
+        return quote!(let #function = #found; #checks);
+    };
+    // The checks come first, so that a wrong argument gets one error on every Python.
+    let found = or_return(quote!(#private::unless_missing(#symbol)));
+    let fallback = fallback::call(context, wrapper, fallback, &own_type);
+    quote! {
+        #checks
+        let ::core::option::Option::Some(#function) = (#found) else { #fallback };
+    }
+}
+
+/// The statements that call the bound function and set `value`.
+fn call(
+    context: &Context<'_>,
+    wrapper: &Wrapper,
+    mut arguments: Vec<TokenStream>,
+    value: &Ident,
+) -> TokenStream {
+    let (private, signature) = (&context.private, &wrapper.signature);
+    let (function, guard) = (local("__function"), local("__guard"));
     // After `...` the function's type no longer tells rustc what to cast to.
     for (argument, parameter) in arguments[signature.parameters.len()..]
         .iter_mut()
@@ -173,12 +209,11 @@ fn call(
         let ty = context.ty(&parameter.ty);
         *argument = quote!(::core::convert::identity::<#ty>(#argument));
     }
-    let call = quote! {
+    quote! {
         let #guard = #private::Guard;
         let #value = #function(#(#arguments),*);
         #guard.dismiss();
-    };
-    (Some(quote!(let #function = #symbol;)), call)
+    }
 }
 
 /// The statements that set `value` to a field of the wrapper's one argument.
@@ -313,6 +348,16 @@ fn add_argument(
             parts.outputs.push(quote!(#name));
             (target(), quote!(&raw mut #name))
         }
+        // Zeros need not be a value of the user's type, so it is one only once C has filled it.
+        Passing::Out(Out::Value) if argument.parameter.ty.pointee().is_some_and(is_users) => {
+            let target = target();
+            parts
+                .checks
+                .push(quote!(let mut #name = ::core::mem::MaybeUninit::<#target>::zeroed();));
+            parts.output_types.extend(target);
+            parts.outputs.push(quote!(#name.assume_init()));
+            (None, quote!(#name.as_mut_ptr()))
+        }
         Passing::Out(out) => {
             let target = target();
             parts
@@ -347,6 +392,13 @@ fn add_argument(
         .parameters
         .extend(parameter.map(|ty| quote!(#name: #ty)));
     parts.c_arguments.push(c_argument);
+}
+
+fn is_users(ty: &Type) -> bool {
+    match ty {
+        Type::Array(element, _) => is_users(element),
+        _ => matches!(ty, Type::Path(_)),
+    }
 }
 
 /// The alternatives of `is`. A type in a table has to be imported before it can be compared.

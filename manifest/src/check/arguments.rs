@@ -156,12 +156,12 @@ fn has_size(ty: &Type) -> bool {
     )
 }
 
-/// An out-parameter starts zeroed, which a bare function pointer or an unknown type may not allow.
+/// An out-parameter starts zeroed, which a bare function pointer does not allow. A type of the user's
+/// is not read until C has filled it.
 fn may_be_zero(ty: &Type) -> bool {
     match ty {
         Type::Array(element, _) => may_be_zero(element),
         Type::Callback { nullable, .. } => *nullable,
-        Type::Path(_) => false,
         _ => has_size(ty),
     }
 }
@@ -182,7 +182,7 @@ fn check_out(out: &At<OutKey>, ty: &Type, returns: Returns, report: &mut Report)
         ),
         OutKey::Out(Out::Value) => (
             target.is_some_and(may_be_zero),
-            "a `*mut` pointer to a number, a pointer or a struct of `ffi`",
+            "a `*mut` pointer to a number, a pointer or a struct",
         ),
     };
     if !fits {

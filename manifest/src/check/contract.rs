@@ -28,6 +28,7 @@ pub(super) fn wrapper(
         returns,
         failure,
         preferred: None,
+        fallback: draft.fallback.as_ref().map(|it| it.value.clone()),
     };
     // A refused key leaves its pointer without a meaning, which is not worth a second message.
     if report.count() == faults {
@@ -142,6 +143,8 @@ fn needs_no_token(wrapper: &Wrapper, span: &Span, report: &mut Report) {
 }
 
 fn pointers_have_meanings(wrapper: &Wrapper, span: &Span, report: &mut Report) {
+    // What a type of the user's holds is among the things that they vouch for.
+    let is_plain_or_users = |ty: &Type| ty.is_plain() || matches!(ty, Type::Path(_));
     let mut refuse = |what: String, fix: &str| {
         report
             .error(span, format!("`safe = true` needs a meaning for {what}"))
@@ -165,7 +168,7 @@ fn pointers_have_meanings(wrapper: &Wrapper, span: &Span, report: &mut Report) {
                 element: Some(element),
                 ..
             } if !element.is_plain() => "use a slice of numbers".to_owned(),
-            Passing::Out(Out::Value) if !ty.pointee().is_some_and(Type::is_plain) => {
+            Passing::Out(Out::Value) if !ty.pointee().is_some_and(is_plain_or_users) => {
                 format!("write `args.{name}.out = \"new\"` if it receives a new reference")
             }
             _ => continue,

@@ -4,6 +4,7 @@ mod arguments;
 mod compare;
 mod contract;
 mod fixed;
+mod minimum;
 mod numbers;
 mod precautions;
 mod prefer;
@@ -11,6 +12,8 @@ mod tables;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+
+pub(crate) use minimum::minimum;
 
 use crate::diagnostic::Report;
 use crate::parse::{At, Declared, Draft, Kind};
@@ -181,6 +184,7 @@ pub(crate) fn standalone(
         private: draft.private,
         symbols: symbols.iter().map(|symbol| symbol.value.clone()).collect(),
         availability: draft.availability.clone(),
+        optional: draft.optional,
         doc: draft.doc.clone(),
         deprecated: draft.deprecated.as_ref().map(|note| note.value.clone()),
         origin,
@@ -197,11 +201,16 @@ fn refuse_keys_without_a_wrapper(draft: &Draft, item: &Item, report: &mut Report
         Item::Data(Data { kind: None, .. }) => "only data that is an object has one; remove it",
         _ => return,
     };
-    for (key, value) in [("deprecated", &draft.deprecated), ("prefer", &draft.prefer)] {
-        if let Some(value) = value {
+    let keys = [
+        ("deprecated", draft.deprecated.as_ref().map(|it| &it.span)),
+        ("prefer", draft.prefer.as_ref().map(|it| &it.span)),
+        ("fallback", draft.fallback.as_ref().map(|it| &it.span)),
+    ];
+    for (key, span) in keys {
+        if let Some(span) = span {
             report
                 .error(
-                    &value.span,
+                    span,
                     format!("`{key}` has no effect on an entry with no wrapper"),
                 )
                 .help(fix);
@@ -272,12 +281,21 @@ fn report_missing(draft: &Draft, key: &str, report: &mut Report) {
         .help("an entry with keys of its own takes nothing from the catalog: add it, or leave the entry empty");
 }
 
-/// The catalog's entry, with the user's spelling of its type.
+/// The catalog's entry, with the user's `optional`, `fallback` and spelling of its type.
 fn merged(draft: &Draft, mut entry: Entry, report: &mut Report) -> Option<Entry> {
     entry.span = draft.name.span.clone();
     if draft.kind != kind_of(&entry.item) {
         compare::report_wrong_section(&entry, &entry.span, report);
         return None;
+    }
+    entry.optional = draft.optional;
+    if let Some(At { value, span }) = &draft.fallback {
+        if entry.wrapper().is_none() {
+            report
+                .error(span, "`fallback` has no effect on an entry with no wrapper")
+                .help("the catalog gives it none: add `signature`, and `safe` or `unsafe`");
+        }
+        entry.item.set_fallback(Some(value.clone()));
     }
     if let Some(declared) = &draft.declared {
         let mut item = entry.item.clone();

@@ -1,5 +1,7 @@
 //! The rules for `prefer`.
 
+use std::sync::Arc;
+
 use crate::diagnostic::Report;
 use crate::parse::At;
 use crate::precautions::Substitute;
@@ -19,6 +21,7 @@ pub(super) fn check(
     if substitute.in_runtime().is_some() {
         return Some(Preferred {
             entry: substitute,
+            function: None,
             decoded: Box::default(),
             second_of_pair: false,
         });
@@ -72,8 +75,11 @@ pub(super) fn check(
             ));
         return None;
     }
+    let mut function = entry?;
+    function.item.set_fallback(None);
     Some(Preferred {
         entry: substitute,
+        function: Some(Arc::new(function)),
         decoded: decoded.into(),
         second_of_pair,
     })
@@ -112,6 +118,7 @@ fn in_python(
     }
     Some(Preferred {
         entry: substitute,
+        function: None,
         decoded: Box::default(),
         second_of_pair: false,
     })

@@ -1,11 +1,11 @@
-//! The rules for `table`, `index`, `since_version` and `until_version`.
+//! The rules for `table`, `index`, `declared`, `since_version` and `until_version`.
 
 use std::sync::Arc;
 
 use super::DataEntries;
 use crate::diagnostic::Report;
-use crate::parse::Draft;
-use crate::{Catalog, InTable};
+use crate::parse::{At, Declared, Draft};
+use crate::{Catalog, InTable, Position};
 
 pub(super) fn place(draft: &Draft, data: &DataEntries<'_>, report: &mut Report) -> Option<InTable> {
     let versions = [
@@ -16,8 +16,12 @@ pub(super) fn place(draft: &Draft, data: &DataEntries<'_>, report: &mut Report) 
         .into_iter()
         .filter_map(|(key, value)| Some((key, &value.as_ref()?.span)));
     let Some(name) = &draft.table else {
-        for (key, span) in versions.chain(draft.index.as_ref().map(|index| ("index", &index.span)))
-        {
+        let index = draft.index.as_ref().map(|index| ("index", &index.span));
+        let declared = draft
+            .c_declarations
+            .first()
+            .map(|it| ("declared", &it.span));
+        for (key, span) in versions.chain(index).chain(declared) {
             report
                 .error(span, format!("`{key}` has no effect without `table`"))
                 .help("name the table, or remove it");
@@ -42,6 +46,28 @@ pub(super) fn place(draft: &Draft, data: &DataEntries<'_>, report: &mut Report) 
         );
         return None;
     };
+    if !table.cython.is_empty() {
+        for (key, span) in versions.chain(draft.index.as_ref().map(|index| ("index", &index.span)))
+        {
+            report
+                .error(span, format!("`{key}` has no effect in a Cython table"))
+                .help("remove it: such an entry is found by its name, or by `symbol`");
+        }
+        return Some(InTable {
+            position: by_name(draft, name, report)?,
+            table,
+            since: None,
+            until: None,
+        });
+    }
+    if let Some(declared) = draft.c_declarations.first() {
+        report
+            .error(
+                &declared.span,
+                "`declared` has no effect unless the table has `cython`",
+            )
+            .help("remove it");
+    }
     for (key, span) in versions.filter(|_| table.version.is_none()) {
         report
             .error(span, format!("`{key}` needs a table that says how to ask for its version"))
@@ -68,8 +94,68 @@ pub(super) fn place(draft: &Draft, data: &DataEntries<'_>, report: &mut Report) 
     }
     Some(InTable {
         table,
-        index: index.value,
+        position: Position::Index(index.value.clone()),
         since,
         until,
+    })
+}
+
+fn by_name(draft: &Draft, table: &At<String>, report: &mut Report) -> Option<Position> {
+    let name = &draft.name.value;
+    if draft.c_declarations.is_empty() {
+        report
+            .error(&table.span, format!("`{name}` is in a Cython table, but has no `declared`"))
+            .help("give the name of its capsule in `__pyx_capi__`, or have `python-capi add --table` do so");
+        return None;
+    }
+    for At { value, span } in &draft.c_declarations {
+        let own = draft.declared.as_ref().map(|declared| &declared.value);
+        let (message, fix) = match (own, parameter_count(value)) {
+            (Some(Declared::Signature(own)), Some(count)) if count != own.parameters.len() => (
+                format!(
+                    "`declared` has {count} parameter{}, but `signature` has {}",
+                    if count == 1 { "" } else { "s" },
+                    own.parameters.len()
+                ),
+                "list every one in `signature`; `__pyx_skip_dispatch` is a `c_int`, for which 0 will do",
+            ),
+            (Some(Declared::Signature(_)), None) if !value.contains('(') => (
+                format!("`{name}` is declared as a variable"),
+                "list it under `[data]`",
+            ),
+            (Some(Declared::Type(_)), Some(_)) => (
+                format!("`{name}` is declared as a function"),
+                "list it under `[functions]`",
+            ),
+            _ => continue,
+        };
+        report.error(span, message).help(fix);
+    }
+    let declared = draft.c_declarations.iter().map(|it| it.value.clone());
+    Some(Position::Name {
+        declared: declared.collect(),
+    })
+}
+
+/// How many parameters come before any `...`, if this is the plain type of a function: `int (char *, int)`.
+fn parameter_count(declaration: &str) -> Option<usize> {
+    let (output, list) = declaration.strip_suffix(')')?.split_once('(')?;
+    let (mut depth, mut commas) = (0_usize, 0);
+    for character in list.chars() {
+        match character {
+            '(' | '<' | '[' => depth += 1,
+            // The first parenthesis closes early in a pointer to a function.
+            ')' | '>' | ']' => depth = depth.checked_sub(1)?,
+            ',' if depth == 0 => commas += 1,
+            _ => {}
+        }
+    }
+    // With no result before it, or within a template's arguments, the parenthesis opens no list of parameters.
+    if output.is_empty() || output.matches('<').count() != output.matches('>').count() {
+        return None;
+    }
+    Some(match list.trim() {
+        "" | "void" => 0,
+        list => commas + usize::from(!list.ends_with("...")),
     })
 }

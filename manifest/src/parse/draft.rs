@@ -1,11 +1,11 @@
 //! The keys of one function, variable, field or constant.
 
-use super::numbers::NumberKeys;
+use super::numbers::{NumberKeys, by_build};
 use super::signature;
 use super::table::{At, Key, Reader};
 use crate::{
-    Availability, Catalog, Condition, Failure, Item, Number, Only, Out, Returns, Signature, Span,
-    Type,
+    Availability, ByBuild, Catalog, Condition, Failure, Fallback, Item, Number, Only, Out, Returns,
+    Signature, Span, Type,
 };
 
 const FUNCTION_KEYS: &[&str] = &[
@@ -22,10 +22,13 @@ const FUNCTION_KEYS: &[&str] = &[
     "args",
     "attached",
     "prefer",
+    "fallback",
+    "optional",
     "doc",
     "deprecated",
     "table",
     "index",
+    "declared",
     "since_version",
     "until_version",
 ];
@@ -36,10 +39,12 @@ const DATA_KEYS: &[&str] = &[
     "until",
     "except",
     "only",
+    "optional",
     "doc",
     "deprecated",
     "table",
     "index",
+    "declared",
     "since_version",
     "until_version",
 ];
@@ -55,6 +60,7 @@ const FIELD_KEYS: &[&str] = &[
     "returns",
     "safe",
     "unsafe",
+    "optional",
     "doc",
     "deprecated",
 ];
@@ -68,10 +74,11 @@ const CONSTANT_KEYS: &[&str] = &[
     "until",
     "except",
     "only",
+    "optional",
     "doc",
     "deprecated",
 ];
-const ARGUMENT_KEYS: &[&str] = &[
+pub(crate) const ARGUMENT_KEYS: &[&str] = &[
     "steals",
     "nullable",
     "is",
@@ -88,7 +95,7 @@ const ARGUMENT_KEYS: &[&str] = &[
     "value",
 ];
 
-const RETURNS: &[(&str, Returns)] = &[
+pub(crate) const RETURNS: &[(&str, Returns)] = &[
     (
         "new",
         Returns::Object {
@@ -122,12 +129,12 @@ const RETURNS: &[(&str, Returns)] = &[
     ("bool", Returns::Bool),
     ("unit", Returns::Unit),
 ];
-const FAILURES: &[(&str, Failure)] = &[
+pub(crate) const FAILURES: &[(&str, Failure)] = &[
     ("null", Failure::Null),
     ("ask", Failure::Ask),
     ("never", Failure::Never),
 ];
-const OUTS: &[(&str, OutKey)] = &[
+pub(crate) const OUTS: &[(&str, OutKey)] = &[
     ("new", OutKey::Out(Out::New { optional: false })),
     ("new?", OutKey::Out(Out::New { optional: true })),
     ("value", OutKey::Out(Out::Value)),
@@ -151,6 +158,16 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    /// The keys that an entry may have.
+    pub fn keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Function => FUNCTION_KEYS,
+            Self::Data => DATA_KEYS,
+            Self::Field => FIELD_KEYS,
+            Self::Constant => CONSTANT_KEYS,
+        }
+    }
+
     /// The key that gives an entry's type.
     pub fn type_key(self) -> &'static str {
         if self == Self::Function {
@@ -189,15 +206,17 @@ pub(crate) struct Draft {
     pub name: At<String>,
     pub kind: Kind,
     pub declared: Option<At<Declared>>,
-    /// Whether there is a key besides `signature` or `type`, so that nothing is merged.
+    /// Whether there is a key that the catalog's entry cannot take on, so that nothing is merged.
     pub stands_alone: bool,
     /// Whether a key was refused. Rules about the whole entry would then report its echoes.
     pub ill_formed: bool,
     pub symbols: Vec<At<String>>,
     pub availability: Availability,
+    pub optional: bool,
     pub doc: Option<String>,
     pub deprecated: Option<At<String>>,
     pub prefer: Option<At<String>>,
+    pub fallback: Option<At<Fallback>>,
     pub safe: Option<Span>,
     pub contract: Option<At<String>>,
     pub detached: Option<Span>,
@@ -205,7 +224,9 @@ pub(crate) struct Draft {
     pub failure: Option<At<Failure>>,
     pub arguments: Vec<ArgumentKeys>,
     pub table: Option<At<String>>,
-    pub index: Option<At<u16>>,
+    pub index: Option<At<ByBuild<u16>>>,
+    /// The key `declared`.
+    pub c_declarations: Vec<At<String>>,
     pub since_version: Option<At<u32>>,
     pub until_version: Option<At<u32>>,
     pub numbers: NumberKeys,
@@ -224,9 +245,11 @@ impl Draft {
             ill_formed: false,
             symbols: Vec::new(),
             availability: Availability::default(),
+            optional: false,
             doc: None,
             deprecated: None,
             prefer: None,
+            fallback: None,
             safe: None,
             contract: None,
             detached: None,
@@ -235,6 +258,7 @@ impl Draft {
             arguments: Vec::new(),
             table: None,
             index: None,
+            c_declarations: Vec::new(),
             since_version: None,
             until_version: None,
             numbers: NumberKeys::default(),
@@ -276,15 +300,14 @@ pub(super) fn parse(
         span: entry.name_span.clone(),
     };
     let mut draft = Draft::empty(name, kind);
-    let known = match kind {
-        Kind::Function => FUNCTION_KEYS,
-        Kind::Data => DATA_KEYS,
-        Kind::Field => FIELD_KEYS,
-        Kind::Constant => CONSTANT_KEYS,
-    };
+    let known = kind.keys();
     let is_number = matches!(kind, Kind::Field | Kind::Constant);
     for key in &reader.table(entry) {
-        draft.stands_alone |= is_number || !matches!(key.name, "signature" | "type");
+        draft.stands_alone |= match key.name {
+            "optional" | "fallback" => false,
+            "signature" | "type" => is_number,
+            _ => true,
+        };
         let availability = &mut draft.availability;
         match key.name {
             "private" if is_number && catalog.is_none() => {
@@ -308,13 +331,19 @@ pub(super) fn parse(
             "doc" => draft.doc = reader.prose(key).map(|doc| doc.value),
             "deprecated" => draft.deprecated = deprecation(reader, key),
             "prefer" => draft.prefer = reader.string(key),
+            "fallback" => draft.fallback = fallback(reader, key),
+            "optional" => draft.optional = reader.flag(key, true).is_some(),
             "safe" => draft.safe = reader.flag(key, true),
             "unsafe" => draft.contract = reader.prose(key),
             "attached" => draft.detached = reader.flag(key, false),
             "returns" => draft.returns = reader.choice(key, RETURNS),
             "error" => draft.failure = failure(reader, key),
             "table" => draft.table = reader.string(key),
-            "index" => draft.index = reader.unsigned(key, u16::MAX).map(|index| key.at(index)),
+            "index" => {
+                let index = by_build(reader, key, |reader, key| reader.unsigned(key, u16::MAX));
+                draft.index = index.map(|index| key.at(index));
+            }
+            "declared" => draft.c_declarations = c_declarations(reader, key),
             "since_version" => {
                 draft.since_version = reader
                     .unsigned(key, u32::MAX)
@@ -397,6 +426,33 @@ fn declared(
     }
     reader.report.push(fault);
     None
+}
+
+fn fallback(reader: &mut Reader<'_>, key: &Key<'_>) -> Option<At<Fallback>> {
+    let text = reader.string(key)?.value;
+    let path = Vec::from_iter(text.split("::").map(str::to_owned));
+    if !signature::is_function_path(&path) {
+        reader
+            .report
+            .error(&key.span, "`fallback` must be the path of a Rust function")
+            .help("write it like \"crate::is_odd\"");
+        return None;
+    }
+    Some(key.at(Fallback { path }))
+}
+
+fn c_declarations(reader: &mut Reader<'_>, key: &Key<'_>) -> Vec<At<String>> {
+    let declarations = reader.strings(key);
+    for At { value, span } in &declarations {
+        // Cython writes neither, so such a text could never match.
+        if value.is_empty() || value.trim() != value || value.contains(char::is_control) {
+            reader
+                .report
+                .error(span, "`declared` must be the name of the entry's capsule, to the letter")
+                .help("write it like \"double (double, int)\", or have `python-capi add --table` do so");
+        }
+    }
+    declarations
 }
 
 fn failure(reader: &mut Reader<'_>, key: &Key<'_>) -> Option<At<Failure>> {

@@ -1,10 +1,10 @@
 //! From TOML text to drafts: entries whose keys are each well-formed, not yet checked together.
 
-mod draft;
-mod numbers;
+pub(crate) mod draft;
+pub(crate) mod numbers;
 mod signature;
 mod table;
-mod tables;
+pub(crate) mod tables;
 
 use toml::Spanned;
 use toml::de::DeTable;
@@ -13,7 +13,7 @@ pub(crate) use draft::{ArgumentKeys, Declared, Draft, FixedKey, Kind, OutKey};
 pub(crate) use table::At;
 
 use crate::diagnostic::Report;
-use crate::{Catalog, Origin, Table};
+use crate::{Catalog, OLDEST_MINOR, Origin, Table};
 use table::{Key, Reader};
 
 /// A longer text gets only its first syntax error: junk has one for each byte, and each takes memory.
@@ -22,8 +22,18 @@ const SHORT: usize = 1 << 16;
 const EDITED_FIRST_CATALOG: &str = "only an unedited copy of the first release's catalog may have it; \
     delete every `[layouts]` entry, and the keys of each entry that you have not changed";
 
+pub(crate) const KEYS: &[&str] = &[
+    "python",
+    "functions",
+    "data",
+    "tables",
+    "fields",
+    "constants",
+];
+
 #[derive(Default)]
 pub(crate) struct Document {
+    pub python: Option<u8>,
     pub drafts: Vec<Draft>,
     pub tables: Vec<Table>,
     pub inline_sections: Vec<String>,
@@ -67,6 +77,10 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
             "data" => Kind::Data,
             "fields" => Kind::Field,
             "constants" => Kind::Constant,
+            "python" => {
+                document.python = minimum(&mut reader, &section);
+                continue;
+            }
             "layouts" => {
                 let fault = reader
                     .report
@@ -84,10 +98,7 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
                 continue;
             }
             _ => {
-                reader.unknown_key(
-                    &section,
-                    &["functions", "data", "tables", "fields", "constants"],
-                );
+                reader.unknown_key(&section, KEYS);
                 continue;
             }
         };
@@ -99,6 +110,21 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
     }
     document.drafts.sort_by_key(|draft| draft.name.span.start);
     document
+}
+
+fn minimum(reader: &mut Reader<'_>, key: &Key<'_>) -> Option<u8> {
+    let minor = reader.version(key)?;
+    if minor < OLDEST_MINOR {
+        reader
+            .report
+            .error(
+                &key.span,
+                format!("python-capi does not load Python 3.{minor}"),
+            )
+            .help(format!("write \"3.{OLDEST_MINOR}\" or later"));
+        return None;
+    }
+    Some(minor)
 }
 
 /// Whether any field or constant has the key `private`.

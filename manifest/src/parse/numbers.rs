@@ -3,7 +3,7 @@
 use super::table::{At, Key, Reader};
 use crate::{Builds, ByBuild, Number, Targets, is_c_identifier};
 
-const TARGETS: &[(&str, Targets)] = &[
+pub(crate) const TARGETS: &[(&str, Targets)] = &[
     ("64-bit", Targets::LittleEndian(64)),
     ("32-bit", Targets::LittleEndian(32)),
     ("any", Targets::Any),
@@ -35,14 +35,12 @@ impl NumberKeys {
                 self.value = by_build(reader, key, |reader, key| Some(key.at(reader.number(key)?)))
             }
             "targets" => self.targets = reader.choice(key, TARGETS),
-            _ => self
-                .headers
-                .extend(key.elements().iter().filter_map(|key| reader.header(key))),
+            _ => self.headers = reader.headers(key),
         }
     }
 }
 
-fn by_build<T>(
+pub(super) fn by_build<T>(
     reader: &mut Reader<'_>,
     key: &Key<'_>,
     value: impl Fn(&mut Reader<'_>, &Key<'_>) -> Option<T>,

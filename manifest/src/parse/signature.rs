@@ -70,6 +70,14 @@ pub(super) fn unraw(word: &str) -> &str {
         .unwrap_or(word)
 }
 
+/// Whether these segments can name a function from anywhere in a crate. One alone could be hidden by a parameter.
+pub(super) fn is_function_path(path: &[String]) -> bool {
+    let is_name = |word: &String| is_c_identifier(unraw(word)) && !is_rust_keyword(word);
+    let is_start = |word: &&String| matches!(word.as_str(), "crate" | "self" | "Self" | "super");
+    let names = &path[path.iter().take_while(is_start).count()..];
+    path.len() > 1 && !names.is_empty() && names.iter().all(is_name)
+}
+
 fn suggest_type(name: &str) -> String {
     let mut known = TYPE_NAMES.iter().map(|(known, _)| *known);
     let from_c = format!("c_{name}");

@@ -81,6 +81,11 @@ impl Reader<'_> {
 
     pub fn unknown_key(&mut self, key: &Key<'_>, known: &[&str]) {
         let message = format!("unknown key `{}`", key.name.escape_debug());
+        if key.name == "python" {
+            let fault = self.report.error(&key.name_span, message);
+            fault.help("move it to the top of the file, before the first `[header]`");
+            return;
+        }
         let otherwise = format!("the keys here are `{}`", known.join("`, `"));
         self.report.unknown(
             &key.name_span,
@@ -199,8 +204,13 @@ impl Reader<'_> {
         Some(text)
     }
 
-    /// What stands between `<` and `>` in an `#include`.
-    pub fn header(&mut self, key: &Key<'_>) -> Option<String> {
+    /// What stands between `<` and `>` in each of some `#include`s.
+    pub fn headers(&mut self, key: &Key<'_>) -> Vec<String> {
+        let elements = key.elements();
+        elements.iter().filter_map(|key| self.header(key)).collect()
+    }
+
+    fn header(&mut self, key: &Key<'_>) -> Option<String> {
         let text = self.string(key)?.value;
         if !crate::is_header_name(&text) {
             self.report

@@ -3,7 +3,11 @@
 use super::table::{Key, Reader};
 use crate::{Origin, Table, is_c_identifier};
 
-const KEYS: &[&str] = &["capsule", "header", "struct", "abi", "version", "doc"];
+pub(crate) const KEYS: &[&str] = &[
+    "capsule", "cython", "header", "struct", "abi", "version", "doc",
+];
+pub(crate) const ABI_KEYS: &[&str] = &["index", "accepts"];
+pub(crate) const VERSION_KEYS: &[&str] = &["index"];
 
 pub(super) fn parse(reader: &mut Reader<'_>, entry: &Key<'_>, origin: Origin) -> Table {
     let mut table = Table {
@@ -11,7 +15,8 @@ pub(super) fn parse(reader: &mut Reader<'_>, entry: &Key<'_>, origin: Origin) ->
         span: entry.name_span.clone(),
         origin,
         capsules: Vec::new(),
-        header: None,
+        cython: Vec::new(),
+        headers: Vec::new(),
         structure: None,
         abi: None,
         version: None,
@@ -23,43 +28,61 @@ pub(super) fn parse(reader: &mut Reader<'_>, entry: &Key<'_>, origin: Origin) ->
             .report
             .error(&table.span, "a table's name must be an identifier");
     }
-    for key in &reader.table(entry) {
+    let keys = reader.table(entry);
+    let is_cython = keys.iter().any(|key| key.name == "cython");
+    for key in &keys {
         match key.name {
-            "capsule" => table.capsules = capsules(reader, key),
-            "header" => table.header = reader.header(key),
-            "struct" => table.structure = reader.identifier(key),
-            "abi" => {
-                table.abi = function(
-                    reader,
-                    key,
-                    &["index", "accepts"],
-                    "{ index = 0, accepts = [1] }",
-                )
+            "capsule" | "header" | "struct" | "abi" | "version" if is_cython => {
+                let message = format!("`{}` has no effect on a table with `cython`", key.name);
+                let fault = reader.report.error(&key.name_span, message);
+                fault.help("remove it: such a table's entries describe themselves");
             }
+            "cython" => table.cython = modules(reader, key),
+            "capsule" => table.capsules = capsules(reader, key),
+            "header" => table.headers = reader.headers(key),
+            "struct" => table.structure = reader.identifier(key),
+            "abi" => table.abi = function(reader, key, ABI_KEYS, "{ index = 0, accepts = [1] }"),
             "version" => {
                 table.version =
-                    function(reader, key, &["index"], "{ index = 1 }").map(|(index, _)| index)
+                    function(reader, key, VERSION_KEYS, "{ index = 1 }").map(|(index, _)| index)
             }
             "doc" => table.doc = reader.prose(key).map(|doc| doc.value),
             _ => reader.unknown_key(key, KEYS),
         }
     }
-    if table.capsules.is_empty() && reader.report.count() == faults {
+    if table.capsules.is_empty() && !is_cython && reader.report.count() == faults {
         reader
             .report
             .error(&table.span, format!("`{}` has no `capsule`", table.name))
-            .help("write it like \"datetime.datetime_CAPI\"; a table of the catalog needs no entry here");
+            .help("write it like \"datetime.datetime_CAPI\", or name a Cython module as `cython`; a table of the catalog needs no entry here");
     }
     table
 }
 
-fn capsules(reader: &mut Reader<'_>, key: &Key<'_>) -> Vec<String> {
+fn is_dotted_name(path: &str) -> bool {
     let is_name =
         |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_');
+    path.split('.').all(is_name)
+}
+
+fn modules(reader: &mut Reader<'_>, key: &Key<'_>) -> Vec<String> {
+    let names = reader.strings(key);
+    for name in &names {
+        if !is_dotted_name(&name.value) || name.value.ends_with(".__pyx_capi__") {
+            reader
+                .report
+                .error(&name.span, "`cython` must be the name of a module")
+                .help("write it like \"scipy.special.cython_special\"");
+        }
+    }
+    names.into_iter().map(|name| name.value).collect()
+}
+
+fn capsules(reader: &mut Reader<'_>, key: &Key<'_>) -> Vec<String> {
     let paths = reader.strings(key);
     for path in paths
         .iter()
-        .filter(|path| !path.value.contains('.') || !path.value.split('.').all(is_name))
+        .filter(|path| !path.value.contains('.') || !is_dotted_name(&path.value))
     {
         reader
             .report

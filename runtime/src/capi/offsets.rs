@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::library::{Exports, Library};
 
 /// First minor version, last minor version, free-threaded, value.
-type Row = (u8, u8, bool, u32);
+pub(super) type Row = (u8, u8, bool, u32);
 
 const UNKNOWN: usize = usize::MAX;
 
@@ -49,7 +49,7 @@ impl Offset {
     #[cold]
     fn look_up(&self) -> Option<usize> {
         let library = Library::current()?;
-        self.listed(library)
+        listed(self.rows, library)
             .filter(|_| !self.after_header || has_usual_header(library))
             .inspect(|&value| self.found.store(value, Relaxed))
     }
@@ -74,19 +74,20 @@ impl Offset {
             Error::with_kind(ErrorKind::Unsupported, message)
         })
     }
+}
 
-    fn listed(&self, library: &Library) -> Option<usize> {
-        let minor = library.version().minor();
-        let row = self.rows.iter().find(|&&(first, last, free_threaded, _)| {
-            (first..=last).contains(&minor) && free_threaded == library.is_free_threaded()
-        });
-        row.map(|&(.., value)| value as usize)
-    }
+/// The number that `rows` give for this build.
+pub(super) fn listed(rows: &[Row], library: &Library) -> Option<usize> {
+    let minor = library.version().minor();
+    let row = rows.iter().find(|&&(first, last, free_threaded, _)| {
+        (first..=last).contains(&minor) && free_threaded == library.is_free_threaded()
+    });
+    row.map(|&(.., value)| value as usize)
 }
 
 /// `Py_TRACE_REFS` lengthens every object's header, which moves every offset.
 fn has_usual_header(library: &Library) -> bool {
-    measured_type_offset().is_some_and(|offset| match offsets::OB_TYPE.listed(library) {
+    measured_type_offset().is_some_and(|offset| match listed(offsets::OB_TYPE.rows, library) {
         Some(usual) => offset == usual,
         // A user's entry may list a build or a target that the catalog does not.
         None => library.is_free_threaded() || offset == size_of::<usize>(),

@@ -1,18 +1,21 @@
 //! C APIs that modules publish in capsules: the manifest's `[tables]`.
 
-use std::ffi::{CString, c_uint, c_void};
+use std::ffi::{CStr, CString, c_uint, c_void};
 use std::ops::Range;
 use std::ptr::NonNull;
 
+use crate::capi::binder::loaded_library;
+use crate::capi::offsets::{Row, listed};
 use crate::capi::{CApi, plain};
 use crate::error::{Error, ErrorKind, Result};
+use crate::library::Exports;
 use crate::object::attached::if_attached;
 use crate::object::{Object, Python};
 use crate::process::OnceCell;
 use crate::symbol::guard::guarded;
 use crate::symbol::untyped::{LookupError, UntypedSymbol};
 
-/// An array or a struct of pointers, imported when an entry of it is first used.
+/// An array or a struct of pointers, or a Cython module's `dict` of capsules, imported when an entry of it is first used.
 pub struct CapsuleTable {
     name: &'static str,
     /// Each is a module, a dot and an attribute.
@@ -63,14 +66,8 @@ impl CapsuleTable {
         versions: Range<u64>,
     ) -> Result<NonNull<c_void>, LookupError> {
         // SAFETY: the caller vouches that the capsule is this table.
-        let load = || if_attached(|py| unsafe { self.load(py) });
-        let loaded = self.loaded.get().copied().map(Ok).or_else(load).unwrap_or_else(|| {
-            let message = format!(
-                "`{name}` is in the table `{}`, which has to be imported; use it inside `Python::attach` first",
-                self.name
-            );
-            Err(Error::with_kind(ErrorKind::Unsupported, message))
-        })?;
+        let load = || self.while_attached(name, |py| unsafe { self.load(py) });
+        let loaded = self.loaded.get().copied().map_or_else(load, Ok)?;
         let (version, Range { start, end }) = (u64::from(loaded.version), versions);
         let reason = if version < start {
             format!("it needs version {start:#x} or later, and this one is {version:#x}")
@@ -82,11 +79,73 @@ impl CapsuleTable {
         } else {
             format!("entry {index} is NULL")
         };
-        let message = format!(
-            "`{name}` is not available in the table `{}`: {reason}",
-            self.name
-        );
-        Err(Error::with_kind(ErrorKind::MissingSymbol, message).into())
+        Err(self.missing(name, &reason).into())
+    }
+
+    /// The index on the loaded build, of an entry that gives it by build.
+    pub fn listed_index(&self, name: &str, rows: &[Row]) -> Result<usize> {
+        let library = loaded_library()?;
+        listed(rows, library).ok_or_else(|| {
+            let reason = format!("its `index` does not list {}", library.describe());
+            self.missing(name, &reason)
+        })
+    }
+
+    /// The pointer under the first of `symbols` that a Cython module has. Cython names each capsule
+    /// by its C declaration, which must be one of `declared`.
+    pub fn cython_entry(
+        &self,
+        name: &str,
+        symbols: &[&CStr],
+        declared: &[&str],
+    ) -> Result<NonNull<c_void>, LookupError> {
+        let find = |py: Python<'_>| {
+            let (module, capsules, path) = self.import(py)?;
+            if !CApi::PyDict_Check(py, &capsules)? {
+                let got = capsules.type_name();
+                return Err(self.unusable(format!("`{path}` must be a dict, got {got}")));
+            }
+            for symbol in symbols {
+                let Some(capsule) = CApi::PyDict_GetItemString(py, &capsules, symbol)? else {
+                    continue;
+                };
+                let path = format!("{path}[{symbol:?}]");
+                let found = self.name_of(&capsule, &path)?.unwrap_or_default();
+                if !declared.contains(&found.as_str()) {
+                    let message = format!(
+                        "`{name}` cannot be used: `{path}` is declared as `{found}`, and this program expects `{}`; \
+                         install a release that declares it so, or draft the entry again with `python-capi add --table`",
+                        declared.join("` or `")
+                    );
+                    return Err(Error::with_kind(ErrorKind::Unsupported, message));
+                }
+                let pointer = plain::capsule_pointer(&capsule)?;
+                // The module or the capsule may own what the pointer points at.
+                std::mem::forget((module, capsule));
+                return Ok(pointer);
+            }
+            let symbols = Vec::from_iter(symbols.iter().map(|symbol| symbol.to_string_lossy()));
+            Err(self.missing(
+                name,
+                &format!("`{path}` has no `{}`", symbols.join("` or `")),
+            ))
+        };
+        Ok(self.while_attached(name, find)?)
+    }
+
+    /// Runs a step that imports the table's module, for the sake of the entry `name`.
+    fn while_attached<T>(
+        &self,
+        name: &str,
+        step: impl FnOnce(Python<'_>) -> Result<T>,
+    ) -> Result<T> {
+        if_attached(step).unwrap_or_else(|| {
+            let message = format!(
+                "`{name}` is in the table `{}`, which has to be imported; use it inside `Python::attach` first",
+                self.name
+            );
+            Err(Error::with_kind(ErrorKind::Unsupported, message))
+        })
     }
 
     /// No lock is held during the import, which may run code that uses this table. So threads can
@@ -143,6 +202,17 @@ impl CapsuleTable {
 
     /// By convention a capsule is named by its path. numpy's has no name.
     fn pointers(&self, capsule: &Object<'_>, path: &str) -> Result<NonNull<*mut c_void>> {
+        let name = self.name_of(capsule, path)?;
+        if let Some(name) = name.as_deref().filter(|name| !self.capsules.contains(name)) {
+            return Err(self.unusable(format!(
+                "the capsule `{path}` is named `{name}`; if that is right, add it to `capsule`"
+            )));
+        }
+        plain::capsule_pointer(capsule).map(NonNull::cast)
+    }
+
+    /// The name of what should be a capsule.
+    fn name_of(&self, capsule: &Object<'_>, path: &str) -> Result<Option<String>> {
         let py = capsule.py();
         if !CApi::PyCapsule_CheckExact(py, capsule)? {
             return Err(self.unusable(format!(
@@ -150,13 +220,7 @@ impl CapsuleTable {
                 capsule.type_name()
             )));
         }
-        let name = CApi::PyCapsule_GetName(py, capsule)?;
-        if let Some(name) = name.as_deref().filter(|name| !self.capsules.contains(name)) {
-            return Err(self.unusable(format!(
-                "the capsule `{path}` is named `{name}`; if that is right, add it to `capsule`"
-            )));
-        }
-        plain::capsule_pointer(capsule).map(NonNull::cast)
+        CApi::PyCapsule_GetName(py, capsule)
     }
 
     /// # Safety
@@ -170,6 +234,14 @@ impl CapsuleTable {
             let function: unsafe extern "C-unwind" fn() -> c_uint = std::mem::transmute(pointer);
             Ok(guarded(|| function()))
         }
+    }
+
+    fn missing(&self, name: &str, reason: &str) -> Error {
+        let message = format!(
+            "`{name}` is not available in the table `{}`: {reason}",
+            self.name
+        );
+        Error::with_kind(ErrorKind::MissingSymbol, message)
     }
 
     fn unusable(&self, reason: String) -> Error {

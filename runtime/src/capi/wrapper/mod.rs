@@ -10,6 +10,7 @@ use std::ptr::{self, NonNull};
 
 pub use precautions::*;
 
+pub use crate::capi::lookup::unless_missing;
 pub use crate::capi::plain::{call, module_member};
 
 use crate::capi::CApi;
