@@ -33,7 +33,7 @@ impl Entry {
     /// Who gets its fallback, if it has one.
     pub fn fallback_builds(&self) -> Option<String> {
         self.fallback()?;
-        let versions = self.lacking(OLDEST_MINOR);
+        let versions = self.gaps(OLDEST_MINOR);
         let is_confined = !self.availability.only.is_empty() || self.in_table.is_some();
         Some(match (versions.is_empty(), is_confined) {
             (true, _) => "any Python that lacks it".to_owned(),

@@ -54,7 +54,7 @@ impl Manifest {
         let tables = Vec::from_iter(document.tables.into_iter().map(Arc::new));
         let entries = check::entries(text, &document.drafts, &tables, catalog, &mut report);
         if let Some(minimum) = document.python {
-            check::minimum(&entries, minimum, &mut report);
+            check::minimum(&entries, minimum, catalog, &mut report);
         }
         let (private, entries) = entries.into_iter().partition(|entry| entry.private);
         report.finish(Self {

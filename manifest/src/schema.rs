@@ -20,6 +20,10 @@ pub fn schema(catalog: &Catalog<'_>) -> String {
     let mut root = keys(parse::KEYS, |key| top_level(key, catalog));
     root["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     root["title"] = json!("python-capi manifest");
+    root["properties"]["layouts"] = not_for_users(
+        "object",
+        "Only in an unedited copy of the first release's catalog.",
+    );
     root["definitions"] = json!({
         "functions": entry(Kind::Function, catalog),
         "data": entry(Kind::Data, catalog),
@@ -71,8 +75,9 @@ fn section(section: &str, catalog: &Catalog<'_>) -> Value {
     let entry = json!({ "$ref": format!("#/definitions/{section}") });
     let known = names_in(section, catalog).into_iter().map(|name| {
         let doc = catalog.draft(name).and_then(|draft| draft.doc);
+        let help = doc.unwrap_or_else(|| format!("The catalog's `{name}`."));
         // Draft 7 ignores whatever stands beside a `$ref`.
-        let schema = json!({ "allOf": [entry], "description": doc.as_deref().unwrap_or(name) });
+        let schema = json!({ "allOf": [entry], "description": help });
         (name.to_owned(), schema)
     });
     let known = Map::from_iter(known);
@@ -92,10 +97,22 @@ fn names_in<'a>(section: &str, catalog: &Catalog<'a>) -> Vec<&'a str> {
 }
 
 fn entry(kind: Kind, catalog: &Catalog<'_>) -> Value {
-    keys(kind.keys(), |key| entry_key(key, kind, catalog))
+    let mut entry = keys(kind.keys(), |key| entry_key(key, catalog));
+    if matches!(kind, Kind::Field | Kind::Constant) {
+        entry["properties"]["private"] = not_for_users(
+            "boolean",
+            "Only in the catalog: a number for the runtime alone.",
+        );
+    }
+    entry
 }
 
-fn entry_key(key: &str, kind: Kind, catalog: &Catalog<'_>) -> Described {
+/// A key that a catalog has. taplo does not offer it.
+fn not_for_users(ty: &str, help: &str) -> Value {
+    json!({ "type": ty, "description": help, "x-taplo": { "hidden": true } })
+}
+
+fn entry_key(key: &str, catalog: &Catalog<'_>) -> Described {
     Some(match key {
         "signature" => (
             text(),
@@ -200,7 +217,7 @@ fn entry_key(key: &str, kind: Kind, catalog: &Catalog<'_>) -> Described {
             any_number_of(text()),
             "Headers that `check` needs besides `Python.h`.",
         ),
-        "is" if kind == Kind::Field => (
+        "is" => (
             types(catalog),
             "The `[data]` entry of the type whose instances have this field, or several.",
         ),

@@ -28,6 +28,12 @@ impl Versions {
         self.0.contains(&minor)
     }
 
+    /// Those that are in both.
+    pub(crate) fn intersection(mut self, other: Self) -> Self {
+        self.0.retain(|minor| other.contains(*minor));
+        self
+    }
+
     /// The version after the last of these, unless they go on for good.
     pub(crate) fn end(&self) -> Option<u8> {
         let last = self.0.last().filter(|last| **last < LAST_MINOR);
@@ -84,17 +90,18 @@ impl Entry {
             Passing::Fixed(Fixed::Object(entry)) => Some(&**entry),
             _ => None,
         });
-        let mut lacking = Vec::from_iter(objects.chain([self]).flat_map(|it| it.gaps(from)));
+        let mut lacking = Vec::from_iter(objects.chain([self]).flat_map(|it| it.gaps(from).0));
         lacking.sort_unstable();
         lacking.dedup();
         Versions(lacking)
     }
 
-    fn gaps(&self, from: u8) -> Vec<u8> {
+    /// The versions from 3.`from` on that lack the entry itself.
+    pub(crate) fn gaps(&self, from: u8) -> Versions {
         let runs = self.listed_builds().map(|(_, runs)| runs);
         // A single value is a Rust constant, which needs nothing of Python.
         if matches!(self.item, Item::Constant(_)) && runs.is_none() {
-            return Vec::new();
+            return Versions(Vec::new());
         }
         let is_listed = |minor: u8| {
             let has = |run: &Builds| {
@@ -103,7 +110,7 @@ impl Entry {
             runs.as_ref().is_none_or(|runs| runs.iter().any(has))
         };
         let lacks = |minor: &u8| !self.availability.has_version(*minor) || !is_listed(*minor);
-        (from..=LAST_MINOR).filter(lacks).collect()
+        Versions((from..=LAST_MINOR).filter(lacks).collect())
     }
 
     /// The word of `only` for which an ordinary build of Python lacks it.

@@ -32,6 +32,10 @@ mod shadowed {
         () => {};
     }
 
+    fn zero<A, B>(_: A, _: &B) -> ::python_capi::Result<i32> {
+        ::core::result::Result::Ok(0)
+    }
+
     #[::python_capi::python_capi(manifest = "tests/macro/hygiene.toml", unsafe(vouch))]
     pub struct Whole;
 

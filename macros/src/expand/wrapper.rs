@@ -61,6 +61,8 @@ struct Parts {
     parameters: Vec<TokenStream>,
     /// Statements that may return early. They all run before any reference is given away.
     checks: Vec<TokenStream>,
+    /// Statements that make the fixed arguments, which a fallback does not need. They may return early too.
+    fixed: Vec<TokenStream>,
     c_arguments: Vec<TokenStream>,
     /// Statements that take ownership of out-parameters, after success.
     adoptions: Vec<TokenStream>,
@@ -120,6 +122,7 @@ pub fn function_wrapper(
     let Parts {
         parameters,
         checks,
+        fixed,
         c_arguments,
         adoptions,
         output_types,
@@ -155,6 +158,7 @@ pub fn function_wrapper(
         pub #unsafety fn #name #lifetime #signature {
             unsafe {
                 #preparation
+                #(#fixed)*
                 #on_call
                 #call
                 #conclusion
@@ -338,7 +342,7 @@ fn add_argument(
         }
         Passing::Fixed(value) => {
             let (ty, value) = (c_type(), fixed(context, value));
-            parts.checks.push(quote!(let #name: #ty = #value;));
+            parts.fixed.push(quote!(let #name: #ty = #value;));
             (None, quote!(#name))
         }
         Passing::InOut { range } => {

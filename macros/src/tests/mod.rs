@@ -39,3 +39,21 @@ fn only_the_first_200_errors_are_shown() {
     assert_eq!(expansion.matches("the catalog has no").count(), 200);
     assert!(expansion.contains("the manifest has 5 more errors"));
 }
+
+#[test]
+fn a_fallback_of_the_catalog_is_documented_and_only_its_own_wrapper_names_it() {
+    let file = NamedTempFile::new().unwrap();
+    let call = ":: python_capi :: __private :: fallbacks :: long_as_int";
+    let picked = expand(&file, "[functions.PyLong_AsInt]").to_string();
+    assert_eq!(picked.matches(call).count(), 1, "{picked}");
+    assert!(
+        picked.contains("On Python 3.7 to 3.12, a fallback"),
+        "{picked}"
+    );
+
+    let manifest = "[functions.f]\nsignature = 'fn(a: *mut PyObject) -> c_int'\nprefer = 'PyLong_AsInt'\nsafe = true";
+    let preferring = expand(&file, manifest);
+    assert!(!is_refusal(&preferring));
+    let preferring = preferring.to_string();
+    assert!(!preferring.contains(call) && !preferring.contains("CApi :: PyLong_AsInt"));
+}

@@ -26,6 +26,7 @@ const TYPES: &[&str] = &[
     "*mut isize",
     "*mut [u8; 4]",
     "*mut crate::Mine",
+    "*mut [crate::Mine; 2]",
     "self::super::Mine",
     "*mut crate::r#type::r#Mine",
     "Option<fn(c_int, ...) -> !>",
@@ -95,6 +96,14 @@ const KEYS: &[&[&str]] = &[
         "prefer = 'sys.path'",
         "",
         "",
+        "",
+        "",
+    ],
+    &[
+        "fallback = 'crate::r#fn'",
+        "fallback = 'runtime::r#fn'",
+        "fallback = 'Self::f'",
+        "optional = true",
         "",
         "",
     ],
@@ -231,6 +240,7 @@ fn precautions_in_any_combination() {
         "args.count.range = [0, 1]",
         "args.result.omit_none = true",
         "prefer = 'PyLong_FromLong'",
+        "fallback = 'super::f'",
     ];
     let mut random = Rng::with_seed(3);
     let texts = iter::repeat_with(|| {
@@ -268,7 +278,7 @@ fn tables_fields_constants_and_variadics_in_any_combination() {
         "",
         "table = 't'\nindex = 0",
         "table = 't'\nindex = 65535\nsince_version = 1",
-        "table = 'datetime'\nindex = 1",
+        "table = 'datetime'\nindex = { '3.7-3.15' = 1, '3.14t' = 65535 }",
         "index = 1",
     ];
     const SAFETY: &[&str] = &["", "safe = true", "unsafe = 'Careful.'"];
@@ -330,6 +340,59 @@ fn tables_fields_constants_and_variadics_in_any_combination() {
     assert!(
         (300..1200).contains(&accepted),
         "{accepted} of 1500 accepted: too one-sided"
+    );
+}
+
+#[test]
+fn minimums_fallbacks_and_cython_tables_in_any_combination() {
+    const DECLARED: &[&str] = &[
+        "'int (int)'",
+        "['int (int)', 'long (std::map<a, b>)']",
+        "'int (*(é))(\"\\)'",
+        "'int (int, ...)'",
+        "'int ())(>)'",
+        "'PyObject *'",
+        "''",
+    ];
+    const PATHS: &[&str] = &[
+        "crate::f",
+        "runtime::f",
+        "runtime::a::r#f",
+        "self::super::f",
+        "a::f",
+        "runtime::self",
+        "r#crate::f",
+        "::f",
+    ];
+    let mut random = Rng::with_seed(5);
+    let texts = iter::repeat_with(|| {
+        let mut pick = |choices| pick(&mut random, choices);
+        format!(
+            "{}\n[tables.t]\n{}\n[functions.f]\ntable = 't'\ndeclared = {}\nsafe = true\n\
+             signature = 'fn(a: {}) -> c_int'\n{}\n{}\n[functions.PyDict_GetItemRef]\nfallback = '{}'",
+            pick(&["", "python = '3.7'", "python = '3.99'"]),
+            pick(&[
+                "cython = 'a.b'",
+                "cython = ['é', 'b']",
+                "cython = 'a'",
+                "capsule = 'a.b'\nheader = ['a.h', 'b.h']"
+            ]),
+            pick(DECLARED),
+            pick(&["c_int", "f64", "*mut crate::Mine"]),
+            pick(&[
+                "",
+                "symbol = ['g', 'h']",
+                "since = '3.9'",
+                "args.a.out = 'value'"
+            ]),
+            pick(&["", "optional = true", "fallback = 'crate::f'"]),
+            pick(PATHS),
+        )
+    });
+    let accepted = accepted(texts.take(1000));
+    assert!(
+        (80..800).contains(&accepted),
+        "{accepted} of 1000 accepted: too one-sided"
     );
 }
 

@@ -102,11 +102,11 @@ pub(crate) fn document(text: &str, catalog: Option<&Catalog<'_>>, report: &mut R
                 continue;
             }
         };
-        for key in reader.table(&section) {
-            document
-                .drafts
-                .push(draft::parse(&mut reader, kind, &key, catalog));
-        }
+        let keys = reader.table(&section);
+        let drafts = keys
+            .iter()
+            .map(|key| draft::parse(&mut reader, kind, key, catalog));
+        document.drafts.extend(drafts);
     }
     document.drafts.sort_by_key(|draft| draft.name.span.start);
     document

@@ -3,6 +3,9 @@
 mod diagnostics;
 mod limits;
 mod merging;
+#[cfg(feature = "schema")]
+mod schema;
+mod versions;
 
 use std::sync::LazyLock;
 

@@ -35,6 +35,41 @@ fn a_signature_alone_may_differ_in_names_aliases_and_void_pointers() {
 }
 
 #[test]
+fn optional_and_fallback_are_added_to_the_catalogs_entry() {
+    let own = entry("[functions.PyList_SetItem]\noptional = true\nfallback = 'crate::set'");
+    assert_eq!(own.wrapper_signature().unwrap(), SET_ITEM);
+    assert_eq!((own.optional, own.unvouched()), (true, None));
+    assert_eq!(own.fallback().unwrap().to_string(), "crate::set");
+
+    let kept = entry("functions.PyLong_AsInt.optional = false");
+    assert_eq!(kept.fallback().unwrap().in_runtime(), Some("long_as_int"));
+    assert!(entry("constants.Py_LT.optional = true").optional);
+}
+
+#[test]
+fn the_parameters_of_a_cython_declaration_are_counted_as_c_would() {
+    for (declared, signature) in [
+        ("void (void)", "fn()"),
+        ("int (char const *, ...)", "fn(*const c_char, ...)"),
+        (
+            "void (int (*)(int, int), double [2])",
+            "fn(*mut u8, *mut u8)",
+        ),
+        ("std::map<int,int> *(std::pair<int,int>  &)", "fn(*mut u8)"),
+        ("int (*(double))(int, int)", "fn(f64)"),
+        ("std::function<int (int, int)> *(int)", "fn(c_int)"),
+    ] {
+        entry(&format!(
+            "tables.t.cython = 'm'
+             functions.f = {{ table = 't', declared = '{declared}', signature = '{signature}' }}"
+        ));
+    }
+    entry(
+        "tables.t.cython = 'm'\ndata.d = { table = 't', declared = 'int (*)(int)', type = '*mut u8' }",
+    );
+}
+
+#[test]
 fn any_other_key_stops_the_merge() {
     let entry = entry(
         "[functions.PyDict_GetItemRef]
