@@ -1,4 +1,6 @@
-//! Makes, reshapes and reduces an array through numpy's C API. One binary serves numpy 1 and 2.
+//! Makes, reshapes and reduces an array through numpy's C API, and makes a ufunc. One binary serves numpy 1 and 2.
+
+mod ufunc;
 
 use python_capi::{IntoPython, Python, Result, python_capi};
 
@@ -31,6 +33,12 @@ fn main() -> Result<()> {
         ] {
             println!("{label}: {}", Numpy::PyArray_ToList(py, &array)?);
         }
+
+        // numpy does the rest: it converts the integers, broadcasts the row and reduces.
+        let distance = ufunc::distance(py)?;
+        let from_row = distance.call((&transposed, vec![1, 5]))?;
+        println!("{distance}: {}", Numpy::PyArray_ToList(py, &from_row)?);
+        println!("reduced: {}", distance.call_method("reduce", (&flat,))?);
 
         if let Err(error) = Numpy::PyArray_Size(py, &py.eval("[1, 2]")?) {
             println!("a list fails with {error}");

@@ -110,11 +110,12 @@ fn manifest_tour_uses_each_kind_of_entry() {
 }
 
 #[test]
-fn numpy_api_makes_reshapes_and_reduces_an_array() {
+fn numpy_api_makes_reshapes_and_reduces_an_array_and_makes_a_ufunc() {
     let expected = format!(
         "6 elements in 2 dimensions\ncolumn sums: [3.0, 5.0, 7.0]\nrow means: [1.0, 4.0]\n\
          row maxima: [2.0, 5.0]\nby columns: [0.0, 3.0, 1.0, 4.0, 2.0, 5.0]\n\
          product: [[5.0, 14.0], [14.0, 50.0]]\nzeros: [[0], [0]]\n\
+         <ufunc 'distance'>: [[1.0, 2.0], [0.0, 1.0], [1.0, 0.0]]\nreduced: 3.0\n\
          a list fails with TypeError: PyArray_Size: `array` must be numpy.ndarray, got list\n\
          numpy 1.22 or later: {}\n",
         // The last numpy for Python 3.7 is 1.21.
