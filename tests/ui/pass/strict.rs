@@ -12,6 +12,20 @@ extern crate std as python_capi;
 #[derive(Debug)]
 pub struct Whole;
 
+/// With a fallback and a struct of our own.
+#[renamed::python_capi(crate = renamed, manifest = "rescued.toml", unsafe(vouch))]
+#[derive(Debug)]
+pub struct Rescued;
+
+/// What C fills.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Pair(pub f64, pub f64);
+
+fn pair(_: renamed::Python<'_>) -> renamed::Result<Pair> {
+    Ok(Pair(1.0, 2.0))
+}
+
 /// From the catalog alone.
 #[renamed::python_capi(crate = ::renamed)]
 #[derive(Debug)]
