@@ -210,6 +210,15 @@ pub mod __private {
     pub use crate::symbol::guard::Guard;
     pub use crate::symbol::untyped::{UntypedSymbol, Unusual};
 
+    /// The definitions that `python-capi show` prints.
+    pub const FFI_SOURCES: [&str; 5] = [
+        include_str!("ffi/callbacks.rs"),
+        include_str!("ffi/definitions.rs"),
+        include_str!("ffi/opaque.rs"),
+        include_str!("ffi/scalars.rs"),
+        include_str!("ffi/structs.rs"),
+    ];
+
     /// What `#[class]` and `#[function]` expand to.
     #[cfg(feature = "class")]
     pub mod class {
