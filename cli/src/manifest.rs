@@ -40,10 +40,11 @@ pub fn parse(source: &Source) -> Result<Manifest, String> {
 }
 
 /// The headers of the manifest's own tables, where a field or a constant with no `header` may be.
-pub fn table_headers(manifest: &Manifest) -> Vec<&str> {
+pub fn table_headers(manifest: &Manifest) -> Vec<&[String]> {
     manifest
         .tables
         .iter()
-        .filter_map(|table| table.header.as_deref())
+        .map(|table| table.header.as_slice())
+        .filter(|headers| !headers.is_empty())
         .collect()
 }

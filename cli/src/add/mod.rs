@@ -2,6 +2,7 @@
 
 mod file;
 mod numbers;
+mod refusal;
 mod rust_type;
 mod symbols;
 mod tables;
@@ -14,8 +15,7 @@ use std::process::ExitCode;
 
 use python_capi::__private::CATALOG;
 use python_capi_manifest::{
-    Catalog, Entry, Item, Manifest, Origin, Source, Table, c_macro_help, is_c_identifier, nearest,
-    reserved_reason,
+    Catalog, Entry, Item, Manifest, Origin, Source, Table, is_c_identifier, reserved_reason,
 };
 
 use crate::c::compiler::Compiler;
@@ -25,6 +25,7 @@ use crate::target::Target;
 use crate::{check, complain, manifest};
 use file::File;
 use numbers::Request;
+use refusal::Search;
 
 /// The command line of `add`.
 #[derive(clap::Args)]
@@ -133,8 +134,9 @@ fn add(args: &Args) -> Result<String, Failure> {
     let section = |name| catalog.section(name).filter(|_| !is_own_table);
     let unknown = Vec::from_iter(new.iter().copied().filter(|name| section(name).is_none()));
 
-    let mut headers = manifest::table_headers(&own);
-    headers.extend(args.header.iter().map(String::as_str));
+    let table_headers = manifest::table_headers(&own);
+    let headers = table_headers.iter().copied().flatten().chain(&args.header);
+    let headers = Vec::from_iter(headers.map(String::as_str));
     // The catalog's entries can be added with no Python at hand.
     let mut interpreters = Vec::new();
     for python in args
@@ -149,14 +151,25 @@ fn add(args: &Args) -> Result<String, Failure> {
     }
     interpreters.sort_by_key(|each| (each.target.minor, each.target.free_threaded));
 
-    let mut drafted = draft(&unknown, table.as_ref(), args, &own, &interpreters)?;
+    let search = Search {
+        catalog: &catalog,
+        table: table.as_ref(),
+        manifest_has_tables: !own.tables.is_empty(),
+        scope: match args.header.is_empty() {
+            true => Scope::Words(&table_headers),
+            false => Scope::Only(&args.header),
+        },
+        interpreters: &interpreters,
+    };
+    let mut drafted = draft(&unknown, &own, &search)?;
     let (mut texts, mut refusals) = (Vec::new(), Vec::new());
     for name in new {
         let draft = match section(name) {
             Some(section) => Ok(from_catalog(name, section)),
-            None => drafted
-                .remove(name)
-                .unwrap_or_else(|| Err(not_found(name, &own, &catalog, &interpreters))),
+            None => match drafted.remove(name) {
+                Some(draft) => draft,
+                None => Err(search.why_not(name)?),
+            },
         };
         match draft {
             Ok(draft) => {
@@ -184,11 +197,15 @@ fn add(args: &Args) -> Result<String, Failure> {
 /// Takes each name for a symbol or a table's entry, and failing that for a constant or a member.
 fn draft<'a>(
     names: &[&'a str],
-    table: Option<&Table>,
-    args: &Args,
     own: &Manifest,
-    interpreters: &[Interpreter],
+    search: &Search<'_>,
 ) -> crate::Result<HashMap<&'a str, crate::Result<Draft>>> {
+    let Search {
+        table,
+        scope,
+        interpreters,
+        ..
+    } = *search;
     let drafts = match table {
         Some(table) => tables::draft(names, table, interpreters)?,
         None => symbols::draft(names, interpreters)?,
@@ -219,12 +236,6 @@ fn draft<'a>(
                 }
             }),
     );
-    let further = manifest::table_headers(own);
-    let scope = if args.header.is_empty() {
-        Scope::Words(&further)
-    } else {
-        Scope::Only(&args.header)
-    };
     let drafts = numbers::draft(&requests, scope, interpreters)?;
     drafted.extend(
         requests
@@ -267,32 +278,6 @@ fn from_catalog(name: &str, section: &str) -> Draft {
         text: format!("{}\n", section.lines().next().unwrap_or_default()),
         report: format!("added from the catalog; `python-capi show {name}` describes it"),
     }
-}
-
-fn not_found(
-    name: &str,
-    own: &Manifest,
-    catalog: &Catalog<'_>,
-    interpreters: &[Interpreter],
-) -> String {
-    if let Some(help) = c_macro_help(name) {
-        return help;
-    }
-    let fix = match nearest(name, catalog.names()) {
-        _ if name.contains('.') => {
-            "`--header` can name the header that defines the struct".to_owned()
-        }
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None if !own.tables.is_empty() => "an entry of a table needs `--table`".to_owned(),
-        None => {
-            "an inline function has no symbol, and a macro can be drafted only if it is an integer"
-                .to_owned()
-        }
-    };
-    format!(
-        "it is not in the catalog, nor in {}; {fix}",
-        versions::list(interpreters)
-    )
 }
 
 const INLINE_SECTION: &str = "TOML lets nothing be added to a section that is written inline, as in \

@@ -18,6 +18,18 @@ const INTEGERS: [(&str, &str); 6] = [
     ("unsigned long long", "u64"),
 ];
 
+/// Macros that change with each patch release, which no entry can follow.
+const OF_THE_PATCH_RELEASE: [&str; 3] =
+    ["PY_MICRO_VERSION", "PY_RELEASE_LEVEL", "PY_RELEASE_SERIAL"];
+
+/// Macros that differ on every minor version, and the part of each that its patch releases share.
+const OF_THE_MINOR_VERSION: [(&str, &str); 2] = [
+    ("PY_MINOR_VERSION", "PY_MINOR_VERSION"),
+    ("PY_VERSION_HEX", "PY_VERSION_HEX & 0xffff0000"),
+];
+
+const RUNNING_VERSION: &str = "`Library::version` gives the whole version of the running Python";
+
 /// What one interpreter's headers say of a name: an offset or a value, and a type.
 #[derive(Clone)]
 struct Measured {
@@ -97,11 +109,18 @@ fn questions(name: &str, known: &Declarations<'_>) -> [String; 2] {
                 .zip(0..)
                 .map(|((c, _), position)| format!(", {c}: {position}"));
             [
-                name.to_owned(),
+                of_the_minor_version(name).unwrap_or(name).to_owned(),
                 format!("_Generic(+({name}){})", String::from_iter(cases)),
             ]
         }
     }
+}
+
+fn of_the_minor_version(name: &str) -> Option<&'static str> {
+    let found = OF_THE_MINOR_VERSION
+        .iter()
+        .find(|(known, _)| *known == name);
+    found.map(|(_, c)| *c)
 }
 
 fn measured<'a>(
@@ -169,6 +188,11 @@ fn constant(
     row: &[Option<Measured>],
     interpreters: &[Interpreter],
 ) -> Result<Draft> {
+    if OF_THE_PATCH_RELEASE.contains(&name) {
+        return Err(format!(
+            "it changes with each patch release, and an entry has one value for a minor version; {RUNNING_VERSION}"
+        ));
+    }
     let all = Vec::from_iter(row.iter().flatten());
     let holds_all = |ty: &&Type| {
         all.iter()
@@ -182,6 +206,20 @@ fn constant(
         .map_or("i64".to_owned(), Type::to_string);
     let opening = format!("[constants.{name}]\n{header}type = \"{ty}\"\n");
     let from = format!("drafted from {}", versions::list(interpreters));
+    if let Some(c) = of_the_minor_version(name) {
+        let keys = (c != name).then(|| {
+            format!(
+                "c = \"{c}\"\ndoc = \"The major and the minor version; the lower half is zero.\"\n"
+            )
+        });
+        let values = by_build(row, interpreters, |_| true)?;
+        return Ok(Draft {
+            text: format!("{opening}value = {values}\n{}", keys.unwrap_or_default()),
+            report: format!(
+                "{from}, by minor version and with no patch release in it; it is an error on any other build\n  {RUNNING_VERSION}"
+            ),
+        });
+    }
     Ok(
         match versions::runs(name, row, interpreters, |measured| {
             measured.number.to_string()

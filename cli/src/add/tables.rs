@@ -22,13 +22,9 @@ pub fn draft(
     table: &Table,
     interpreters: &[Interpreter],
 ) -> Result<Vec<Option<Result<Draft>>>> {
-    let name = table
-        .header
-        .as_deref()
-        .ok_or_else(|| format!("the table `{}` has no `header` to draft from", table.name))?;
     let mut rows = vec![Vec::new(); names.len()];
     for Interpreter { compiler, .. } in interpreters {
-        let header = Header::read(table, name, compiler)?;
+        let header = Header::read(table, compiler)?;
         let contents = header.contents(compiler)?;
         for ((name, row), since) in names
             .iter()

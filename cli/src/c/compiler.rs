@@ -1,5 +1,6 @@
 //! The C compiler, as something that answers questions. Nothing that it builds is run.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::fmt::Write;
@@ -56,6 +57,8 @@ pub struct Compiler {
     folders: Vec<PathBuf>,
     minor: u8,
     scratch: TempDir,
+    /// What to advise when headers do not compile.
+    remedy: OnceCell<String>,
 }
 
 impl Compiler {
@@ -80,6 +83,7 @@ impl Compiler {
                 .collect(),
             minor: target.minor,
             scratch,
+            remedy: OnceCell::new(),
         };
         let only_clang = "#ifndef __clang__\n#error\n#endif\n";
         if compiler.compile(only_clang, Stage::Raw, &["-E"])?.is_ok() {
@@ -100,14 +104,14 @@ impl Compiler {
         &self.include
     }
 
-    /// C that defines `switch`, then includes `Python.h` and those of `headers` that this Python has.
+    /// C that defines `switch`, then includes `Python.h` and `headers`.
     pub fn includes<'a>(&self, switch: &str, headers: impl IntoIterator<Item = &'a str>) -> String {
         let minor = self.minor;
         let mut text = format!(
             "#define {switch} 1\n#include <Python.h>\n#include <stddef.h>\n\
              #if PY_MINOR_VERSION != {minor}\n#error these headers are not those of Python 3.{minor}\n#endif\n"
         );
-        for header in headers.into_iter().filter(|header| self.has_header(header)) {
+        for header in headers {
             if numpy::owns(header) {
                 _ = writeln!(
                     text,
@@ -121,9 +125,20 @@ impl Compiler {
         text
     }
 
+    /// Whether it is in Python's folder, in numpy's or in one that the user gave.
     pub fn has_header(&self, header: &str) -> bool {
         let mut folders = [&self.include].into_iter().chain(&self.folders);
         is_header_name(header) && folders.any(|folder| folder.join(header).is_file())
+    }
+
+    /// As [`has_header`](Self::has_header), but the compiler's own folders count too.
+    pub fn can_include(&self, header: &str) -> bool {
+        let test = format!("#if !__has_include(<{header}>)\n#error\n#endif\n");
+        self.has_header(header) || (is_header_name(header) && self.accepts(&test))
+    }
+
+    fn accepts(&self, source: &str) -> bool {
+        matches!(self.compile(source, Stage::Raw, &["-c"]), Ok(Ok(_)))
     }
 
     /// The macros that `source` defines, each with what follows its name.
@@ -229,18 +244,35 @@ impl Compiler {
 
     fn failure(&self, said: &str) -> String {
         let lines = said.lines().take(12).map(|line| format!("  {line}\n"));
-        let install = match env::consts::OS {
-            "windows" => "MinGW-w64's, or the Windows SDK's for Clang",
-            "macos" => "`xcode-select --install`",
-            _ => "`apt install libc6-dev`, `dnf install glibc-devel`",
-        };
         format!(
-            "`{}` cannot compile the headers in {}\n{}it needs the C library's headers too ({install}); \
-             `CC` can name another GCC or Clang",
+            "`{}` cannot compile the headers\n{}{}",
             self.program.display(),
-            self.include.display(),
             String::from_iter(lines),
+            self.remedy.get_or_init(|| self.find_remedy()),
         )
+    }
+
+    /// Compiles more and more, to learn which part is at fault.
+    fn find_remedy(&self) -> String {
+        if !self.accepts("int python_capi;\n") {
+            format!("it compiles no C at all; {INSTALL}")
+        } else if !self.accepts("#include <stdio.h>\n#include <stdlib.h>\n") {
+            let install = match env::consts::OS {
+                "windows" => "MinGW-w64's, or the Windows SDK's for Clang",
+                "macos" => "`xcode-select --install`",
+                _ => "`apt install libc6-dev`, `dnf install glibc-devel`",
+            };
+            format!("it needs the C library's headers too ({install})")
+        } else if !self.accepts(&self.includes("PYTHON_CAPI", [])) {
+            format!(
+                "the Python.h in {} fails by itself; reinstall this Python's headers, or name another GCC or Clang in `CC`",
+                self.include.display()
+            )
+        } else {
+            "if a header needs another before it, give both in that order: `header = [\"first.h\", \"second.h\"]`, \
+             or `--header` twice for a constant or a member; if a file was not found, give its folder with `--include`"
+                .to_owned()
+        }
     }
 }
 

@@ -50,28 +50,42 @@ pub fn all_public(compiler: &Compiler) -> String {
     compiler.includes("PYTHON_CAPI", names.iter().map(String::as_str))
 }
 
+/// C that includes those of CPython's `headers` that this version has.
+fn own<'a>(
+    compiler: &Compiler,
+    switch: &str,
+    headers: impl IntoIterator<Item = &'a str>,
+) -> String {
+    let present = headers.into_iter().filter(|name| compiler.has_header(name));
+    compiler.includes(switch, present)
+}
+
 /// C that includes the headers that an entry names. Only CPython's own may be missing, as they vary by version.
 pub fn named(compiler: &Compiler, headers: &[impl AsRef<str>]) -> Result<String> {
     let names = || headers.iter().map(AsRef::as_ref);
     let is_internal = |name: &str| name.starts_with("internal/");
-    match names()
-        .find(|name| !compiler.has_header(name) && !is_internal(name) && !PUBLIC.contains(name))
-    {
-        Some(name) if numpy::owns(name) => Err(format!(
-            "cannot find {name}; install numpy for this Python, or give its folder with `--include`"
-        )),
-        Some(name) => Err(format!(
-            "cannot find {name}; give its folder with `--include`"
-        )),
-        None => Ok(compiler.includes(
-            if names().any(is_internal) {
-                INTERNAL
-            } else {
-                SIZE_T
-            },
-            names(),
-        )),
+    let mut present = Vec::new();
+    for name in names() {
+        if is_internal(name) || PUBLIC.contains(&name) {
+            present.extend(compiler.has_header(name).then_some(name));
+        } else if numpy::owns(name) && !compiler.has_header(name) {
+            return Err(format!(
+                "cannot find {name}; install numpy for this Python, or give its folder with `--include`"
+            ));
+        } else if compiler.can_include(name) {
+            present.push(name);
+        } else {
+            return Err(format!(
+                "cannot find {name}; give its folder with `--include`"
+            ));
+        }
     }
+    let switch = if names().any(is_internal) {
+        INTERNAL
+    } else {
+        SIZE_T
+    };
+    Ok(compiler.includes(switch, present))
 }
 
 /// The most telling word of a member's path or of an expression.
@@ -87,8 +101,8 @@ pub fn last_word(text: &str) -> &str {
 pub enum Scope<'a> {
     /// In CPython's declarations of functions and variables.
     Symbols,
-    /// In CPython's public headers, in each of these, and then wherever CPython mentions the name.
-    Words(&'a [&'a str]),
+    /// In CPython's public headers, in each of these lists, and then wherever CPython mentions the name.
+    Words(&'a [&'a [String]]),
     /// In these headers together, and nowhere else.
     Only(&'a [String]),
 }
@@ -120,10 +134,10 @@ pub fn search<I: Copy, T>(
             .map(|found| found.ok_or_else(|| UNDECLARED.to_owned()))
             .collect());
     }
-    look_in(&compiler.includes(SIZE_T, PUBLIC), &mut found)?;
-    if let Scope::Words(headers) = scope {
-        for header in headers.iter().filter(|header| compiler.has_header(header)) {
-            look_in(&named(compiler, &[header])?, &mut found)?;
+    look_in(&own(compiler, SIZE_T, PUBLIC), &mut found)?;
+    if let Scope::Words(lists) = scope {
+        for source in lists.iter().filter_map(|list| named(compiler, list).ok()) {
+            look_in(&source, &mut found)?;
         }
     }
 
@@ -138,7 +152,7 @@ pub fn search<I: Copy, T>(
         let mut groups = vec![others.as_slice()];
         while let Some(group) = groups.pop() {
             let names = group.iter().map(|(name, _)| name.as_str());
-            let source = compiler.includes(INTERNAL, PUBLIC[..2].iter().copied().chain(names));
+            let source = own(compiler, INTERNAL, PUBLIC[..2].iter().copied().chain(names));
             // Internal headers are not all meant to meet, so a group that fails is halved.
             match look_in(&source, &mut found) {
                 Ok(()) => {}

@@ -3,6 +3,7 @@
 pub mod compiler;
 pub mod declaration;
 pub mod headers;
+pub mod meaning;
 pub mod numbers;
 pub mod numpy;
 pub mod structs;

@@ -21,7 +21,8 @@ const MARK: &str = "python_capi_expansion";
 
 /// The preprocessor's view of a table's header.
 pub struct Header {
-    name: String,
+    /// The last of the table's headers. The others are what it needs.
+    pub name: String,
     source: String,
     structure: Option<String>,
     /// Each macro's definition, from the end of its name.
@@ -53,13 +54,25 @@ pub struct Contents<'a> {
 }
 
 impl Header {
-    pub fn read(table: &Table, name: &str, compiler: &Compiler) -> Result<Self> {
-        let source = headers::named(compiler, &[name])?;
+    pub fn read(table: &Table, compiler: &Compiler) -> Result<Self> {
+        let Some((name, needed)) = table.header.as_slice().split_last() else {
+            return Err(format!(
+                "the table `{}` has no `header` to draft from",
+                table.name
+            ));
+        };
+        let source = headers::named(compiler, table.header.as_slice())?;
         let macros = compiler.macros(&source)?;
+        // An earlier header may describe a table of its own, as numpy's for arrays does.
+        let earlier = match needed {
+            [] => BTreeMap::new(),
+            _ => compiler.macros(&headers::named(compiler, needed)?)?,
+        };
         let mut probes = source.clone();
-        let is_candidate = |body: &str| body.starts_with(' ') && body.contains('[');
-        for (name, _) in macros.iter().filter(|(_, body)| is_candidate(body)) {
-            _ = writeln!(probes, "{MARK} \"{name}\" {name}");
+        for (name, body) in &macros {
+            if body.starts_with(' ') && body.contains('[') && !earlier.contains_key(name) {
+                _ = writeln!(probes, "{MARK} \"{name}\" {name}");
+            }
         }
         Ok(Self {
             name: name.to_owned(),
@@ -114,8 +127,8 @@ impl Header {
         })
     }
 
-    /// The members of the table's struct, each with an expression for its offset.
-    fn members<'a>(&self, known: &Declarations<'a>) -> Vec<(Pointer<'a>, String)> {
+    /// The structs that could be the table.
+    fn structs<'a>(&self, known: &Declarations<'a>) -> Vec<&'a str> {
         let is_table = |name: &&str| match (&self.structure, known.struct_named(name)) {
             (Some(structure), _) => structure == name,
             (None, Some(body)) => {
@@ -131,7 +144,12 @@ impl Header {
         // A struct may go by both a tag and a typedef.
         names.sort_by_key(|name| (known.struct_named(name).map(|body| body.line), *name));
         names.dedup_by_key(|name| known.struct_named(name).map(|body| body.line));
-        let [name] = names[..] else {
+        names
+    }
+
+    /// The members of the table's struct, each with an expression for its offset.
+    fn members<'a>(&self, known: &Declarations<'a>) -> Vec<(Pointer<'a>, String)> {
+        let [name] = self.structs(known)[..] else {
             return Vec::new();
         };
         let holder = known.type_named(name).unwrap_or_default();
@@ -174,6 +192,27 @@ impl Header {
 }
 
 impl<'a> Contents<'a> {
+    /// Why no pointer was found, with the remedy.
+    pub fn why_empty(&self) -> Option<String> {
+        let Header {
+            name, structure, ..
+        } = self.header;
+        let structs = self.header.structs(&self.known);
+        self.pointers.is_empty().then(|| match (structure, &structs[..]) {
+            (Some(structure), _) => {
+                format!("{name} defines no struct `{structure}`; correct the table's `struct`")
+            }
+            (None, [_, _, ..]) => format!(
+                "{name} has several structs of function pointers; give the table a `struct`, one of `{}`",
+                structs.join("`, `")
+            ),
+            (None, _) => format!(
+                "{name} has neither macros that index an array nor a struct of function pointers; \
+                 the table's own header must be the last in `header`"
+            ),
+        })
+    }
+
     /// The pointer of this name, or the first member that the macro of this name reaches through `->`.
     pub fn named(&self, name: &str) -> Option<&Pointer<'a>> {
         let find = |name| self.pointers.iter().find(|pointer| pointer.name == name);

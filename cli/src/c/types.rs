@@ -55,6 +55,10 @@ impl<'a> CType<'a> {
         self.0.contains(&"*")
     }
 
+    pub fn is_bit_field(&self) -> bool {
+        self.0.contains(&":")
+    }
+
     /// What a plain pointer points at.
     pub fn pointee(&self) -> Option<Self> {
         let star = self.0.iter().rposition(|token| *token == "*")?;

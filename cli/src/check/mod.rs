@@ -83,11 +83,8 @@ pub fn check_one(manifest: &Manifest, pythons: &Pythons, python: Option<&OsStr>)
         Item::Constant(constant) => &constant.headers,
         Item::Function(_) | Item::Data(_) => &[],
     });
-    let headers = Vec::from_iter(
-        own_headers
-            .map(String::as_str)
-            .chain(table_headers.iter().copied()),
-    );
+    let headers = own_headers.chain(table_headers.iter().copied().flatten());
+    let headers = Vec::from_iter(headers.map(String::as_str));
     let symbols = all
         .iter()
         .flat_map(|entry| entry.exports())

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use python_capi_manifest::{Class, Diagnostic, Entry, Field, Item, Number, Targets};
+use python_capi_manifest::{
+    Class, Diagnostic, Entry, Field, Item, Number, Targets, is_c_identifier,
+};
 
 use super::prototype::{Examiner, Verdict};
 use super::report::Report;
@@ -10,6 +12,7 @@ use crate::Result;
 use crate::c::compiler::Compiler;
 use crate::c::declaration::Declarations;
 use crate::c::headers::{self, Scope};
+use crate::c::meaning::{self, Meaning};
 use crate::c::numbers::evaluate;
 use crate::target::Target;
 
@@ -25,7 +28,7 @@ struct Claim<'m> {
 /// `further` are the headers to try for an entry that names none.
 pub fn check(
     entries: &[&Entry],
-    further: &[&str],
+    further: &[&[String]],
     target: &Target,
     compiler: &Compiler,
     report: &mut Report,
@@ -78,15 +81,17 @@ pub fn check(
             match verdict {
                 Ok(verdict) => report.verdict(claim.entry, verdict),
                 Err(reason) => {
-                    let mut diagnostic = Diagnostic::new(
-                        &claim.entry.span,
-                        format!(
-                            "`{}` has no value in {target}: {reason}",
-                            claim.expression()
-                        ),
+                    let meaning = claim.meaning(scope, compiler)?;
+                    let message = format!(
+                        "`{}` has no value in {target}: {}",
+                        claim.expression(),
+                        meaning.as_ref().map_or(reason, ToString::to_string)
                     );
-                    diagnostic
-                        .help("correct the name or the versions, or give the entry a `header`");
+                    let mut diagnostic = Diagnostic::new(&claim.entry.span, message);
+                    if meaning.is_none() {
+                        diagnostic
+                            .help("correct the name or the versions, or give the entry a `header`");
+                    }
                     report.error(diagnostic, &[]);
                 }
             }
@@ -118,6 +123,18 @@ impl Claim<'_> {
             || self.c.to_owned(),
             |field| format!("offsetof({}, {})", field.structure, self.c),
         )
+    }
+
+    /// What the headers have under its name, when that has no value.
+    fn meaning(&self, scope: Scope<'_>, compiler: &Compiler) -> Result<Option<Meaning>> {
+        let name = match self.field() {
+            Some(field) => format!("{}.{}", field.structure, self.c),
+            None => self.c.to_owned(),
+        };
+        if !name.split('.').all(is_c_identifier) {
+            return Ok(None);
+        }
+        Ok(meaning::of(&[&name], scope, compiler)?.pop().flatten())
     }
 
     /// An integer expression to ask for, and the answer that agrees with the entry.

@@ -34,25 +34,21 @@ pub fn check(
                 .push((entry, place)),
         }
     }
-    for ((header, ..), members) in by_table {
-        check_table(&members[0].1.table, header, &members, compiler, report)?;
+    for members in by_table.into_values() {
+        check_table(&members[0].1.table, &members, compiler, report)?;
     }
     Ok(())
 }
 
 fn check_table(
     table: &Table,
-    name: &str,
     members: &[Member<'_>],
     compiler: &Compiler,
     report: &mut Report,
 ) -> Result<()> {
-    let header = Header::read(table, name, compiler)?;
-    let contents = header.contents(compiler)?;
-    if contents.pointers.is_empty() {
-        let reason = format!(
-            "{name} has neither macros that index an array nor just one struct of function pointers, which `struct` can name"
-        );
+    let header = Header::read(table, compiler)?;
+    let (name, contents) = (&header.name, header.contents(compiler)?);
+    if let Some(reason) = contents.why_empty() {
         members
             .iter()
             .for_each(|(entry, _)| report.unproven(entry.name.clone(), reason.clone()));

@@ -4,6 +4,7 @@
 mod support;
 
 mod add;
+mod advice;
 mod catalog;
 mod mismatches;
 mod numbers;

@@ -137,7 +137,10 @@ mod once {
         for (cc, phrases) in [
             ("no-such-cc", &["`no-such-cc`: ", "\ninstall GCC "][..]),
             ("cc -nostdinc", &[libc]),
-            (silent, &["` cannot compile the headers"]),
+            (
+                silent,
+                &["` cannot compile the headers", "it compiles no C at all"],
+            ),
             ("'cc", &["check its quotes"]),
         ] {
             expect(&support::run(project.checker().env("CC", cc)), 2, phrases);

@@ -1,6 +1,8 @@
 //! `python-capi show`.
 
 mod once {
+    use python_capi_manifest::{Class, TYPE_NAMES};
+
     use crate::{Project, expect, support};
 
     fn show(manifest: &str, name: &str) -> support::Output {
@@ -114,6 +116,73 @@ mod once {
         ] {
             expect(&show(manifest, name), 0, &phrases);
         }
+    }
+
+    #[test]
+    fn a_part_of_a_name_lists_entries_types_and_macros() {
+        let manifest = "[functions.my_dict_watch]\nsignature = 'fn()'\ndoc = \"Mine\\u001b[2J.\"";
+        let output = show(manifest, "dict_WATCH");
+        let phrases = [
+            "PyDict_Watch  ",
+            "PyDict_WatchCallback  Hears of a change",
+            "my_dict_watch         Mine",
+        ];
+        expect(&output, 0, &phrases);
+        assert_eq!(output.stdout.lines().count(), 3, "{output}");
+        assert!(!output.stdout.contains('\u{1b}'), "{output}");
+        expect(
+            &show("", "list_check"),
+            0,
+            &["PyList_CheckExact  A macro in C"],
+        );
+    }
+
+    #[test]
+    fn a_type_is_shown_as_rust_defines_it() {
+        for (name, phrases) in [
+            (
+                "Py_tracefunc",
+                [
+                    "Option<unsafe extern \"C\" fn(argument: *mut PyObject, frame: ",
+                    "PyEval_SetProfile, ",
+                ],
+            ),
+            (
+                "Py_complex",
+                [
+                    "About      A complex number.",
+                    "    pub imag: c_double,\n}\n",
+                ],
+            ),
+            ("PyConfig", ["python_capi::ffi::PyConfig", "opaque"]),
+            (
+                "Py_hash_t",
+                ["-1 means failure", "pub type Py_hash_t = isize;"],
+            ),
+        ] {
+            expect(&show("", name), 0, &phrases);
+        }
+    }
+
+    #[test]
+    fn every_callback_and_struct_is_known() {
+        let all = show("", "").success().stdout;
+        let is_of_rust = |class: &Class| {
+            matches!(
+                class,
+                Class::Alias(_) | Class::Integer(_) | Class::Float(_) | Class::Bool | Class::Void
+            )
+        };
+        for (name, _) in TYPE_NAMES.iter().filter(|(_, class)| !is_of_rust(class)) {
+            let is_its = |line: &str| line.starts_with(&format!("{name} ")) && line.ends_with('.');
+            assert!(all.lines().any(is_its), "{name}");
+        }
+    }
+
+    #[test]
+    fn no_draft_of_a_macro_is_promised() {
+        let phrase = "a macro with arguments or an inline function can have no entry";
+        expect(&show("", "PyCFunction_GET_CLASS_AND_SELF"), 1, &[phrase]);
     }
 
     #[test]

@@ -1,94 +1,12 @@
-//! `python-capi show`: an entry, its versions and its wrapper.
+//! An entry or a table, described.
 
-use std::fmt::Write as _;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::fmt::Write;
 
-use python_capi::__private::CATALOG;
-use python_capi_manifest::{
-    Catalog, Entry, Item, Manifest, Origin, Safety, Table, c_macro_help, nearest,
-};
+use python_capi_manifest::{Catalog, Entry, Item, Origin, Safety, Table};
 
-use crate::{complain, manifest};
+use super::add_row;
 
-/// The command line of `show`.
-#[derive(clap::Args)]
-pub struct Args {
-    /// An entry's or a table's name, or a C name that it binds
-    name: String,
-    /// A manifest to look in before the catalog [default: symbols.toml, if there is one]
-    #[arg(long, value_name = "PATH")]
-    manifest: Option<PathBuf>,
-}
-
-/// Runs the command.
-pub fn run(args: &Args) -> ExitCode {
-    match find(args) {
-        Ok(shown) => {
-            _ = io::stdout().write_all(shown.join("\n").as_bytes());
-            ExitCode::SUCCESS
-        }
-        Err(message) => {
-            complain(&message);
-            ExitCode::FAILURE
-        }
-    }
-}
-
-/// One C name has several entries if its signature has changed.
-fn find(args: &Args) -> Result<Vec<String>, String> {
-    let nearby = Some(Path::new(manifest::FILE_NAME)).filter(|path| path.exists());
-    let own = args
-        .manifest
-        .as_deref()
-        .or(nearby)
-        .map(manifest::read)
-        .transpose()?;
-    let name = args.name.trim();
-    let mut known = Vec::new();
-    for source in own.into_iter().chain([manifest::catalog()]) {
-        let Manifest {
-            entries, tables, ..
-        } = manifest::parse(&source)?;
-        let tables = tables.iter().filter(|table| table.name == name);
-        let mut shown = Vec::from_iter(tables.map(|table| describe_table(table, &entries)));
-        let (found, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| {
-            entry.name == name || entry.symbols.iter().any(|symbol| symbol == name)
-        });
-        shown.extend(
-            found
-                .iter()
-                .map(|entry| describe(entry, &Catalog::new(CATALOG))),
-        );
-        if !shown.is_empty() {
-            return Ok(shown);
-        }
-        known.extend(others.into_iter().map(|entry| entry.name));
-    }
-    let guess = || {
-        nearest(name, known.iter().map(String::as_str))
-            .map(|guess| format!("did you mean `{guess}`?"))
-    };
-    let help = c_macro_help(name).or_else(guess);
-    Err(format!(
-        "no entry is named `{}`; {}",
-        name.escape_debug(),
-        help.as_deref()
-            .unwrap_or("`python-capi add` drafts one from the headers"),
-    ))
-}
-
-fn add_row(text: &mut String, label: &str, value: &str) {
-    // A manifest's text must not steer the terminal.
-    _ = writeln!(
-        text,
-        "  {label:<10} {}",
-        value.replace(char::is_control, " ")
-    );
-}
-
-fn describe_table(table: &Table, entries: &[Entry]) -> String {
+pub fn describe_table(table: &Table, entries: &[Entry]) -> String {
     let is_in_it = |entry: &&Entry| {
         entry
             .in_table
@@ -126,7 +44,7 @@ fn describe_table(table: &Table, entries: &[Entry]) -> String {
     text
 }
 
-fn describe(entry: &Entry, catalog: &Catalog<'_>) -> String {
+pub fn describe(entry: &Entry, catalog: &Catalog<'_>) -> String {
     let mut text = format!("{}\n", entry.name);
     let mut row = |label: &str, value: &str| add_row(&mut text, label, value);
     if let Some(doc) = &entry.doc {
