@@ -44,7 +44,7 @@ pub fn table_headers(manifest: &Manifest) -> Vec<&[String]> {
     manifest
         .tables
         .iter()
-        .map(|table| table.header.as_slice())
+        .map(|table| table.headers.as_slice())
         .filter(|headers| !headers.is_empty())
         .collect()
 }

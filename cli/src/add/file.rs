@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 
 use python_capi_manifest::Source;
 
-use crate::{Result, manifest};
+use crate::{Result, manifest, schema};
+
+/// Written beside a new manifest, whose first line names it, so that an editor needs no network.
+const SCHEMA: &str = "symbols.schema.json";
 
 pub struct File {
     pub source: Source,
@@ -39,6 +42,7 @@ impl File {
     /// The text to append, with a blank line before each entry and the file's own line ends.
     pub fn addition(&self, entries: &[String]) -> String {
         let gap = match self.source.text() {
+            _ if self.bytes.is_none() => &format!("#:schema ./{SCHEMA}\n\n"),
             text if text.is_empty() || text.ends_with("\n\n") => "",
             text if text.ends_with('\n') => "\n",
             _ => "\n\n",
@@ -61,6 +65,21 @@ impl File {
     pub fn append(&self, addition: &str) -> Result<()> {
         self.try_append(addition)
             .map_err(|error| format!("cannot write {}: {error}", self.path.display()))
+    }
+
+    /// Gives a new manifest its schema, unless that is there. Returns a line for the user.
+    pub fn write_schema(&self) -> Option<String> {
+        let path = self.path.with_file_name(SCHEMA);
+        (self.bytes.is_none() && !path.exists()).then(|| {
+            let outcome = match fs::write(&path, schema::text()) {
+                Ok(()) => "written for your editor".to_owned(),
+                Err(error) => format!("cannot be written: {error}"),
+            };
+            format!(
+                "{}: {outcome}; `python-capi schema` prints it afresh\n",
+                path.display()
+            )
+        })
     }
 
     fn try_append(&self, addition: &str) -> io::Result<()> {

@@ -1,7 +1,10 @@
 //! `python-capi add`: entries appended to a manifest, drafted from real headers and real exports.
 
+mod catalog;
+mod cython;
 mod file;
 mod numbers;
+mod optional;
 mod refusal;
 mod rust_type;
 mod symbols;
@@ -38,7 +41,7 @@ pub struct Args {
     manifest: PathBuf,
     #[command(flatten)]
     pythons: Pythons,
-    /// Draft from the header of this table of the manifest, or of the catalog
+    /// Draft from the header or the Cython module of this table of the manifest, or of the catalog
     #[arg(long, value_name = "TABLE", conflicts_with = "missing")]
     table: Option<String>,
     /// Look for constants and members in this header, such as `numpy/ndarraytypes.h`; may be repeated
@@ -112,15 +115,6 @@ fn add(args: &Args) -> Result<String, Failure> {
     let mut seen = HashSet::new();
     names.retain(|name| seen.insert(name.clone()));
 
-    let (present, new): (Vec<_>, Vec<_>) = names
-        .iter()
-        .map(String::as_str)
-        .partition(|name| is_present(name, &own));
-    let mut report = String::from_iter(
-        present
-            .iter()
-            .map(|name| format!("{name}: already there\n")),
-    );
     let table = args
         .table
         .as_deref()
@@ -131,8 +125,19 @@ fn add(args: &Args) -> Result<String, Failure> {
         .tables
         .iter()
         .any(|table| Some(&table.name) == args.table.as_ref());
-    let section = |name| catalog.section(name).filter(|_| !is_own_table);
-    let unknown = Vec::from_iter(new.iter().copied().filter(|name| section(name).is_none()));
+    let is_in_catalog = |name: &str| !is_own_table && catalog.section(name).is_some();
+    // Other Pythons may need another of the catalog's entries for a name that is there.
+    let is_settled = |name: &&str| {
+        let may_need_more = args.pythons.are_named() && is_in_catalog(name);
+        entries_for(name, &own).any(|entry| entry.origin == Origin::User || !may_need_more)
+    };
+    let (present, new): (Vec<_>, Vec<_>) = names.iter().map(String::as_str).partition(is_settled);
+    let mut report = String::from_iter(
+        present
+            .iter()
+            .map(|name| format!("{name}: already there\n")),
+    );
+    let unknown = Vec::from_iter(new.iter().copied().filter(|name| !is_in_catalog(name)));
 
     let table_headers = manifest::table_headers(&own);
     let headers = table_headers.iter().copied().flatten().chain(&args.header);
@@ -144,9 +149,12 @@ fn add(args: &Args) -> Result<String, Failure> {
         .each()
         .filter(|python| python.is_some() || !unknown.is_empty())
     {
-        let (target, compiler) = args
-            .pythons
-            .open(python, unknown.iter().copied(), &headers)?;
+        let (target, compiler) = args.pythons.open(
+            python,
+            unknown.iter().copied(),
+            &headers,
+            table.as_ref().as_slice(),
+        )?;
         interpreters.push(Interpreter { target, compiler });
     }
     interpreters.sort_by_key(|each| (each.target.minor, each.target.free_threaded));
@@ -162,11 +170,17 @@ fn add(args: &Args) -> Result<String, Failure> {
         interpreters: &interpreters,
     };
     let mut drafted = draft(&unknown, &own, &search)?;
+    let named = if args.pythons.are_named() {
+        &interpreters[..]
+    } else {
+        &[]
+    };
+    let mut taken = HashSet::from_iter(own.entries.iter().map(|entry| entry.name.clone()));
     let (mut texts, mut refusals) = (Vec::new(), Vec::new());
     for name in new {
-        let draft = match section(name) {
-            Some(section) => Ok(from_catalog(name, section)),
-            None => match drafted.remove(name) {
+        let draft = match is_in_catalog(name) {
+            true => catalog::draft(name, &catalog, named, &mut taken),
+            false => match drafted.remove(name) {
                 Some(draft) => draft,
                 None => Err(search.why_not(name)?),
             },
@@ -174,7 +188,8 @@ fn add(args: &Args) -> Result<String, Failure> {
         match draft {
             Ok(draft) => {
                 report += &format!("{name}: {}\n", draft.report);
-                texts.push(draft.text);
+                let entries = draft.text.split("\n\n").filter(|text| !text.is_empty());
+                texts.extend(entries.map(|text| format!("{}\n", text.trim_end())));
             }
             Err(reason) => refusals.push(format!("cannot add `{name}`: {reason}")),
         }
@@ -183,6 +198,13 @@ fn add(args: &Args) -> Result<String, Failure> {
         return Err(Failure::Refused(refusals.join("\nerror: ")));
     }
     if !texts.is_empty() {
+        if !is_catalog {
+            for name in optional::mark(&mut texts, &file, named) {
+                report += &format!(
+                    "{name}: optional, since a Python that the program is for lacks it; a call there is an `Error`\n"
+                );
+            }
+        }
         let addition = file.addition(&texts);
         let is_extended = |section| addition.contains(&format!("[{section}."));
         if own.inline_sections.iter().any(is_extended) {
@@ -190,6 +212,7 @@ fn add(args: &Args) -> Result<String, Failure> {
         }
         prove(&file.source_with(&addition), &own, &args.pythons)?;
         file.append(&addition)?;
+        report.extend(file.write_schema());
     }
     Ok(report)
 }
@@ -207,6 +230,7 @@ fn draft<'a>(
         ..
     } = *search;
     let drafts = match table {
+        Some(table) if !table.cython.is_empty() => cython::draft(names, table, interpreters)?,
         Some(table) => tables::draft(names, table, interpreters)?,
         None => symbols::draft(names, interpreters)?,
     };
@@ -254,12 +278,12 @@ fn table_named(name: &str, own: &Manifest, catalog: &Catalog<'_>) -> Result<Tabl
         .map(|table| Table::clone(table));
     table.or_else(|| catalog.table(name)).ok_or_else(|| {
         let name = name.escape_debug();
-        Failure::Refused(format!("there is no table `{name}`; first write `[tables.{name}]`, with its `capsule` and `header`"))
+        Failure::Refused(format!("there is no table `{name}`; first write `[tables.{name}]`, with its `capsule` and `header`, or its `cython`"))
     })
 }
 
-fn is_present(name: &str, own: &Manifest) -> bool {
-    let is_it = |entry: &Entry| match (&entry.item, name.split_once('.')) {
+fn entries_for<'a>(name: &'a str, own: &'a Manifest) -> impl Iterator<Item = &'a Entry> {
+    let is_it = move |entry: &&Entry| match (&entry.item, name.split_once('.')) {
         (Item::Field(field), Some((structure, member))) => {
             field.structure == structure
                 && field
@@ -270,14 +294,7 @@ fn is_present(name: &str, own: &Manifest) -> bool {
         }
         _ => entry.name == name || entry.symbols.iter().any(|symbol| symbol == name),
     };
-    own.entries.iter().chain(&own.private).any(is_it)
-}
-
-fn from_catalog(name: &str, section: &str) -> Draft {
-    Draft {
-        text: format!("{}\n", section.lines().next().unwrap_or_default()),
-        report: format!("added from the catalog; `python-capi show {name}` describes it"),
-    }
+    own.entries.iter().chain(&own.private).filter(is_it)
 }
 
 const INLINE_SECTION: &str = "TOML lets nothing be added to a section that is written inline, as in \
@@ -293,16 +310,17 @@ fn prove(source: &Source, before: &Manifest, pythons: &Pythons) -> Result<(), Fa
     let mut manifest = manifest::parse(source).map_err(refuse)?;
     manifest.entries.drain(..before.entries.len());
     // The catalog's entries are proven with the catalog.
-    if !Manifest::is_catalog(source.text()) {
+    let is_catalog = Manifest::is_catalog(source.text());
+    if !is_catalog {
         manifest
             .entries
             .retain(|entry| entry.origin == Origin::User);
     }
     manifest.private.clear();
     for python in pythons.each().filter(|_| !manifest.entries.is_empty()) {
-        let report = check::check_one(&manifest, pythons, python)?;
+        let report = check::check_one(&manifest, is_catalog, pythons, python)?;
         if !report.passes(true) {
-            let shown = report.render(source);
+            let shown = report.render(source, true);
             return Err(refuse(
                 shown.trim_start_matches("error: ").trim_end().to_owned(),
             ));

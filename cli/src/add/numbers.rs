@@ -1,6 +1,6 @@
 //! Drafts of fields and constants.
 
-use python_capi_manifest::{Builds, Number, Type};
+use python_capi_manifest::{Number, Type};
 
 use super::{Draft, Interpreter, rust_type, versions};
 use crate::Result;
@@ -245,41 +245,11 @@ fn constant(
     )
 }
 
-/// An inline table of the numbers. Only versions that were seen are in it.
 fn by_build(
     row: &[Option<Measured>],
     interpreters: &[Interpreter],
     wanted: impl Fn(u8) -> bool,
 ) -> Result<String> {
-    let seen = row
-        .iter()
-        .zip(interpreters)
-        .filter(|(_, each)| wanted(each.target.minor));
-    let mut seen = Vec::from_iter(seen.filter_map(|(measured, each)| {
-        Some((
-            each.target.free_threaded,
-            each.target.minor,
-            measured.as_ref()?.number,
-        ))
-    }));
-    seen.sort_unstable();
-    seen.dedup();
-    if seen
-        .windows(2)
-        .any(|pair| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1))
-    {
-        return Err(versions::DISAGREEMENT.to_owned());
-    }
-    let runs = seen.chunk_by(|a, b| (a.0, a.1 + 1, a.2) == *b).map(|run| {
-        let ((free_threaded, first, number), (_, last, _)) = (run[0], run[run.len() - 1]);
-        format!(
-            "\"{}\" = {number}",
-            Builds {
-                first,
-                last,
-                free_threaded
-            }
-        )
-    });
-    Ok(format!("{{ {} }}", Vec::from_iter(runs).join(", ")))
+    let numbers = row.iter().map(|measured| Some(measured.as_ref()?.number));
+    versions::by_build(numbers, interpreters, wanted)
 }

@@ -2,7 +2,7 @@
 
 use python_capi_manifest::{Catalog, Table, c_macro_help, nearest};
 
-use super::{Interpreter, versions};
+use super::{Interpreter, cython, versions};
 use crate::Result;
 use crate::c::headers::Scope;
 use crate::c::meaning::{self, Meaning};
@@ -22,6 +22,9 @@ impl Search<'_> {
     pub fn why_not(&self, name: &str) -> Result<String> {
         if let Some(help) = c_macro_help(name) {
             return Ok(help);
+        }
+        if let Some(table) = self.table.filter(|table| !table.cython.is_empty()) {
+            return cython::why_not(name, table, self.interpreters);
         }
         if let Some(table) = self.table.filter(|_| !name.contains('.')) {
             return self.why_not_in(table, name);
@@ -67,7 +70,7 @@ impl Search<'_> {
         if let Some(reason) = contents.why_empty() {
             return Ok(reason);
         }
-        let scope = Scope::Only(table.header.as_slice());
+        let scope = Scope::Only(&table.headers);
         match meaning::of(&[name], scope, compiler)?.pop().flatten() {
             Some(Meaning::Macro(body)) if body.contains('[') => {
                 reason += "; it is in another table's array"

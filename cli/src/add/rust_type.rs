@@ -9,7 +9,7 @@ use crate::c::types::{CFunction, CType};
 type Spelt<T> = Result<T, String>;
 
 /// Typedefs whose meaning differs by platform, so that following them would lose it.
-const PORTABLE: [(&str, &str); 14] = [
+const PORTABLE: [(&str, &str); 16] = [
     ("int8_t", "i8"),
     ("int16_t", "i16"),
     ("int32_t", "i32"),
@@ -18,6 +18,8 @@ const PORTABLE: [(&str, &str); 14] = [
     ("uint16_t", "u16"),
     ("uint32_t", "u32"),
     ("uint64_t", "u64"),
+    ("npy_int64", "i64"),
+    ("npy_uint64", "u64"),
     ("intptr_t", "isize"),
     ("uintptr_t", "usize"),
     ("ptrdiff_t", "isize"),

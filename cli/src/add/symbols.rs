@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use python_capi_manifest::{Catalog, Manifest, Signature, Type};
+use python_capi_manifest::{Catalog, Manifest, Parameter, Signature, TYPE_NAMES, Type};
 
 use super::{Draft, Interpreter, rust_type, versions};
 use crate::Result;
 use crate::c::declaration::{Declaration, Declarations};
-use crate::c::headers;
+use crate::c::{headers, tokens};
 use crate::pythons::Pythons;
 
 /// A function's or a variable's type.
@@ -18,13 +18,18 @@ pub enum Declared {
 }
 
 impl Declared {
-    /// The type without parameter names and constness, which do not change a call.
+    /// The type without parameter names, aliases and constness, which do not change a call.
     pub fn abi(&self) -> String {
         let text = match self {
             Self::Function(signature) => signature.pointer_type().replace(" -> !", ""),
             Self::Data(ty) => ty.to_string(),
         };
-        text.replace("*const", "*mut")
+        let words = tokens::words(&text).into_iter().map(|word| {
+            let name = TYPE_NAMES.iter().find(|(name, _)| *name == word);
+            let canonical = name.and_then(|(name, _)| Type::Named(name).canonical());
+            canonical.map_or(word, |(name, _)| name)
+        });
+        Vec::from_iter(words).join(" ").replace("* const", "* mut")
     }
 
     /// The entry's header and its first key.
@@ -42,6 +47,10 @@ impl Declared {
             Self::Function(signature) if signature.variadic => {
                 "\n  to decide: the parameters after `...`, `args`, `returns`, `error`, and `safe` or `unsafe`; until then it has no wrapper"
             }
+            Self::Function(signature) if signature.parameters.iter().any(is_untyped) => {
+                "\n  to decide: `args`, `returns`, `error`, and `safe` or `unsafe`; until then it has no wrapper\
+                 \n  to decide: whether a `*mut c_void` is a struct that C fills in; `*mut crate::Mine` with `out = \"value\"` returns it"
+            }
             Self::Function(_) => {
                 "\n  to decide: `args`, `returns`, `error`, and `safe` or `unsafe`; until then it has no wrapper"
             }
@@ -50,6 +59,11 @@ impl Declared {
             }
         }
     }
+}
+
+/// Whether it has the type that is drafted for a pointer to a struct that a manifest cannot name.
+fn is_untyped(parameter: &Parameter) -> bool {
+    matches!(&parameter.ty, Type::Pointer { mutable: true, to } if **to == Type::Named("c_void"))
 }
 
 /// For each name: nothing if no interpreter exports it, else its draft or why there can be none.
@@ -102,7 +116,7 @@ pub fn draft(names: &[&str], interpreters: &[Interpreter]) -> Result<Vec<Option<
     Ok(names.iter().zip(by_name).map(draft_one).collect())
 }
 
-fn declared<'a>(declaration: &Declaration<'a>, known: &Declarations<'a>) -> Result<Declared> {
+pub fn declared<'a>(declaration: &Declaration<'a>, known: &Declarations<'a>) -> Result<Declared> {
     match known
         .function(&declaration.ty)
         .filter(|function| !function.is_pointer)
@@ -153,13 +167,13 @@ pub fn missing(
         .collect();
     let mut missing = BTreeSet::new();
     for python in pythons.each() {
-        let (_, compiler) = pythons.open(python, [], &[])?;
+        let (_, compiler) = pythons.open(python, [], &[], &[])?;
         let text = compiler.preprocess(&headers::all_public(&compiler))?;
         let declarations = Declarations::parse(&text);
         let names = Vec::from_iter(declarations.symbol_names().filter(|name| {
             (name.starts_with("Py") || name.starts_with("PY")) && !bound.contains(name)
         }));
-        let (target, _) = pythons.open(python, names.iter().copied(), &[])?;
+        let (target, _) = pythons.open(python, names.iter().copied(), &[], &[])?;
         missing.extend(
             names
                 .into_iter()

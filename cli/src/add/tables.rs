@@ -5,6 +5,7 @@ use python_capi_manifest::Table;
 use super::symbols::Declared;
 use super::{Draft, Interpreter, rust_type, versions};
 use crate::Result;
+use crate::c::numpy;
 use crate::c::table::{Contents, Header, Pointer};
 
 /// What one interpreter's header says of a name.
@@ -26,6 +27,11 @@ pub fn draft(
     for Interpreter { compiler, .. } in interpreters {
         let header = Header::read(table, compiler)?;
         let contents = header.contents(compiler)?;
+        let is_for_ufuncs = contents
+            .pointers
+            .iter()
+            .any(|pointer| pointer.holder == numpy::UFUNCS);
+        let version = header.version.filter(|_| !is_for_ufuncs);
         for ((name, row), since) in names
             .iter()
             .zip(&mut rows)
@@ -38,7 +44,7 @@ pub fn draft(
                     since,
                 })
             });
-            row.push((header.version, seen));
+            row.push((version, seen));
         }
     }
     let draft_one = |(name, row): (&&str, Vec<(_, Option<Result<_>>)>)| {
@@ -65,6 +71,72 @@ fn declared<'a>(pointer: &Pointer<'a>, contents: &Contents<'a>) -> Result<Declar
     }
 }
 
+fn text(entry: &str, name: &str, table: &Table, seen: &Seen, keys: &str) -> String {
+    let symbol = (entry != name).then(|| format!("symbol = \"{name}\"\n"));
+    format!(
+        "{}{}table = \"{}\"\n{keys}",
+        seen.declared.opening(entry),
+        symbol.unwrap_or_default(),
+        table.name
+    )
+}
+
+/// The entries for a table that does not tell its version.
+fn by_python(
+    name: &str,
+    table: &Table,
+    row: &[Option<Seen>],
+    interpreters: &[Interpreter],
+) -> Result<Draft> {
+    if let Some((newest, since)) = row
+        .iter()
+        .flatten()
+        .filter_map(|seen| Some((seen, seen.since?)))
+        .next_back()
+    {
+        let minor = numpy::first_python_with(since)?;
+        let keys = format!("index = {}\nsince = \"3.{minor}\"\n", newest.index);
+        return Ok(Draft {
+            text: text(name, name, table, newest, &keys),
+            report: format!(
+                "drafted from {}, for 3.{minor} and later, where every numpy has it{}",
+                versions::list(interpreters),
+                newest.declared.left_to_decide()
+            ),
+        });
+    }
+    let runs = versions::runs(name, row, interpreters, |seen| seen.declared.abi())?;
+    let mut texts = Vec::new();
+    for run in &runs {
+        let is_in_run = |minor| run.minors.contains(&minor);
+        let indices = row
+            .iter()
+            .map(|seen| Some(i128::from(seen.as_ref()?.index)));
+        let has_moved = indices.clone().zip(interpreters).any(|(index, each)| {
+            is_in_run(each.target.minor)
+                && index.is_some_and(|index| index != run.newest.index.into())
+        });
+        let index = match has_moved {
+            true => versions::by_build(indices, interpreters, is_in_run)?,
+            false => run.newest.index.to_string(),
+        };
+        texts.push(text(
+            &run.name,
+            name,
+            table,
+            run.newest,
+            &format!("index = {index}\n{}", run.keys),
+        ));
+    }
+    let left = runs
+        .last()
+        .map_or("", |run| run.newest.declared.left_to_decide());
+    Ok(Draft {
+        text: texts.join("\n"),
+        report: format!("{}{left}", versions::summary(&runs, interpreters)),
+    })
+}
+
 /// `row` has the version of each interpreter's table, if its header tells, and what it has.
 fn entry(
     name: &str,
@@ -72,17 +144,6 @@ fn entry(
     row: Vec<(Option<u32>, Option<Seen>)>,
     interpreters: &[Interpreter],
 ) -> Result<Draft> {
-    let key = |seen: &Seen| format!("{} {}", seen.index, seen.declared.abi());
-    let text = |entry: &str, seen: &Seen, keys: &str| {
-        let symbol = (entry != name).then(|| format!("symbol = \"{name}\"\n"));
-        format!(
-            "{}{}table = \"{}\"\nindex = {}\n{keys}",
-            seen.declared.opening(entry),
-            symbol.unwrap_or_default(),
-            table.name,
-            seen.index
-        )
-    };
     let versioned: Option<Vec<_>> = row
         .iter()
         .map(|(version, seen)| Some(((*version)?, seen.as_ref())))
@@ -90,20 +151,10 @@ fn entry(
     // A table with no version of its own changes with Python's.
     let Some(mut versioned) = versioned else {
         let row = Vec::from_iter(row.into_iter().map(|(_, seen)| seen));
-        let runs = versions::runs(name, &row, interpreters, key)?;
-        let left = runs
-            .last()
-            .map_or("", |run| run.newest.declared.left_to_decide());
-        return Ok(Draft {
-            text: Vec::from_iter(
-                runs.iter()
-                    .map(|run| text(&run.name, run.newest, &run.keys)),
-            )
-            .join("\n"),
-            report: format!("{}{left}", versions::summary(&runs, interpreters)),
-        });
+        return by_python(name, table, &row, interpreters);
     };
 
+    let key = |seen: &Seen| format!("{} {}", seen.index, seen.declared.abi());
     versioned.sort_by_key(|(version, _)| *version);
     let runs = Vec::from_iter(versioned.chunk_by(|a, b| a.1.map(key) == b.1.map(key)));
     let last_present = runs.iter().rposition(|run| run[0].1.is_some());
@@ -137,7 +188,13 @@ fn entry(
         } else {
             format!("{name}_{first:#x}")
         };
-        texts.push(text(&entry, newest, &keys));
+        texts.push(text(
+            &entry,
+            name,
+            table,
+            newest,
+            &format!("index = {}\n{keys}", newest.index),
+        ));
         left = newest.declared.left_to_decide();
     }
     Ok(Draft {

@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
-use python_capi_manifest::Only;
+use python_capi_manifest::{Builds, Only};
 
 use super::Interpreter;
 use crate::Result;
 
-pub const DISAGREEMENT: &str =
+const DISAGREEMENT: &str =
     "two builds of one version disagree on it, which an entry cannot say; name just one of them";
 
 /// Neighbouring versions that one entry serves.
@@ -95,6 +95,40 @@ fn by_minor<'a, T>(
         agrees.then_some(())?;
     }
     Some(answers)
+}
+
+/// An inline table of the numbers. Only versions that were seen are in it.
+pub fn by_build(
+    numbers: impl Iterator<Item = Option<i128>>,
+    interpreters: &[Interpreter],
+    wanted: impl Fn(u8) -> bool,
+) -> Result<String> {
+    let seen = numbers
+        .zip(interpreters)
+        .filter(|(_, each)| wanted(each.target.minor));
+    let mut seen = Vec::from_iter(seen.filter_map(|(number, each)| {
+        Some((each.target.free_threaded, each.target.minor, number?))
+    }));
+    seen.sort_unstable();
+    seen.dedup();
+    if seen
+        .windows(2)
+        .any(|pair| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1))
+    {
+        return Err(DISAGREEMENT.to_owned());
+    }
+    let runs = seen.chunk_by(|a, b| (a.0, a.1 + 1, a.2) == *b).map(|run| {
+        let ((free_threaded, first, number), (_, last, _)) = (run[0], run[run.len() - 1]);
+        format!(
+            "\"{}\" = {number}",
+            Builds {
+                first,
+                last,
+                free_threaded
+            }
+        )
+    });
+    Ok(format!("{{ {} }}", Vec::from_iter(runs).join(", ")))
 }
 
 /// Such as `Python 3.9 and 3.14t`.

@@ -6,6 +6,9 @@ use super::structs::Struct;
 use super::tokens::{self, Statement, spell};
 use super::types::{CFunction, CType, declarators};
 
+/// The tag of the struct that stands in for a type whose definition is not at hand.
+pub const UNDEFINED: &str = "python_capi_undefined";
+
 /// A function or variable with external linkage.
 pub struct Declaration<'a> {
     pub ty: CType<'a>,
@@ -51,7 +54,7 @@ impl<'a> Declarations<'a> {
         let is_typedef = tokens.len() < statement.tokens.len();
         if let Some([_, tag, _]) = tokens
             .windows(3)
-            .find(|words| matches!(words, ["struct" | "union", _, "{}"]))
+            .find(|words| matches!(words, ["struct" | "union" | "enum", _, "{}"]))
         {
             self.tagged.insert(tag, Struct::of(statement));
         }
@@ -95,6 +98,12 @@ impl<'a> Declarations<'a> {
         self.typedefs
             .get(name)
             .filter(|aliased| aliased.unqualified() != [name])
+    }
+
+    /// Whether it is built on a name that only stands in for a definition which is not at hand.
+    pub fn is_undefined(&self, ty: &CType<'a>) -> bool {
+        let aliased = self.aliased(&ty.base());
+        aliased.is_some_and(|aliased| aliased.unqualified() == ["struct", UNDEFINED])
     }
 
     /// Whether it is `int` or `unsigned`, through typedefs.
@@ -170,9 +179,18 @@ impl<'a> Declarations<'a> {
         false
     }
 
+    pub fn is_typedef(&self, name: &str) -> bool {
+        self.typedefs.contains_key(name)
+    }
+
+    /// Whether a struct, a union or an enum of this tag has a body.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tagged.contains_key(tag)
+    }
+
     /// How C spells the typedef or struct `name`, if there is one.
     pub fn type_named(&self, name: &str) -> Option<String> {
-        if self.typedefs.contains_key(name) {
+        if self.is_typedef(name) {
             Some(name.to_owned())
         } else {
             self.structs
@@ -186,6 +204,14 @@ impl<'a> Declarations<'a> {
         let (mut ty, mut is_pointer) = (ty, false);
         // Bounded, since `typedef T T;` is legal.
         for _ in 0..16 {
+            // A pointer to a pointer to a function is data.
+            if is_pointer
+                && ty
+                    .function()
+                    .map_or(ty.is_pointer(), |function| function.is_pointer)
+            {
+                return None;
+            }
             if let Some(mut function) = ty.function() {
                 function.is_pointer |= is_pointer;
                 return Some(function);

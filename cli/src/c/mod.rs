@@ -1,6 +1,7 @@
 //! Reading an interpreter's headers, with the help of a C compiler.
 
 pub mod compiler;
+pub mod cython;
 pub mod declaration;
 pub mod headers;
 pub mod meaning;

@@ -55,13 +55,13 @@ pub struct Contents<'a> {
 
 impl Header {
     pub fn read(table: &Table, compiler: &Compiler) -> Result<Self> {
-        let Some((name, needed)) = table.header.as_slice().split_last() else {
+        let Some((name, needed)) = table.headers.split_last() else {
             return Err(format!(
                 "the table `{}` has no `header` to draft from",
                 table.name
             ));
         };
-        let source = headers::named(compiler, table.header.as_slice())?;
+        let source = headers::named(compiler, &table.headers)?;
         let macros = compiler.macros(&source)?;
         // An earlier header may describe a table of its own, as numpy's for arrays does.
         let earlier = match needed {

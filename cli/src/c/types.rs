@@ -2,7 +2,7 @@
 
 use super::tokens::{is_word, spell, split_at_commas};
 
-const QUALIFIERS: [&str; 9] = [
+pub const QUALIFIERS: [&str; 9] = [
     "const",
     "volatile",
     "restrict",
@@ -13,7 +13,7 @@ const QUALIFIERS: [&str; 9] = [
     "_Thread_local",
     "__thread",
 ];
-const BASIC_TYPES: [&str; 10] = [
+pub const BASIC_TYPES: [&str; 10] = [
     "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool",
 ];
 
@@ -102,6 +102,9 @@ impl<'a> CType<'a> {
         let (output, rest) = self.0.split_at(open);
         let close = rest.iter().position(|token| *token == ")")?;
         let is_pointer = Self(rest[1..close].to_vec()).unqualified() == ["*"];
+        if !is_pointer && rest[1] == "*" {
+            return None;
+        }
         let ["(", list @ .., ")"] = (if is_pointer { &rest[close + 1..] } else { rest }) else {
             return None;
         };

@@ -89,13 +89,19 @@ impl<'d, 'a> Claims<'d, 'a> {
 
     /// Whether the C type `name`, which is all or a part of `c`, is `ty`.
     fn value(&mut self, ty: &Type, name: &str, c: &CType<'a>) -> String {
+        if self.known.is_undefined(c) && !(c.is_pointer() && matches_any_pointer(ty)) {
+            return self.doubt(format!(
+                "no header or `.pxd` file defines `{}`",
+                c.base().text()
+            ));
+        }
         match ty {
             Type::Unit | Type::Never => same(name, "void"),
             Type::Path(_) => self.doubt(format!("C cannot see the Rust type `{ty}`")),
             Type::Named(_) => self.named(ty, name, c),
             Type::Pointer { to, .. } => {
                 let target = self.typedef(&format!("*({name})0"));
-                if matches!(**to, Type::Path(_)) || to.class() == Some(Class::Void) {
+                if matches_any_pointer(ty) {
                     return "1".to_owned();
                 }
                 // Both sides of `||` must compile, so `void` gives way to what can be followed further.
@@ -104,7 +110,8 @@ impl<'d, 'a> Claims<'d, 'a> {
                 let target = self.typedef(&format!(
                     "*__builtin_choose_expr({is_void}, {stand_in}, ({name})0)"
                 ));
-                format!("({is_void} || {})", self.pointee(to, &target, c))
+                let c = c.decayed().pointee().unwrap_or_else(|| c.clone());
+                format!("({is_void} || {})", self.pointee(to, &target, &c))
             }
             Type::Array(element, length) => {
                 let item = self.typedef(&format!("(*({name} *)0)[0]"));
@@ -120,7 +127,11 @@ impl<'d, 'a> Claims<'d, 'a> {
                 )
             }
             Type::Callback { signature, .. } => match self.known.function(c) {
-                Some(function) => self.callback(signature, &function),
+                Some(function) => {
+                    // Only a pointer to a function survives being followed twice.
+                    let is_pointer = same(name, &format!("__typeof__(&**({name})0)"));
+                    format!("({is_pointer} && {})", self.callback(signature, &function))
+                }
                 None if c.text().contains('(') => {
                     self.doubt("a callback's type is too involved to compare".to_owned())
                 }
@@ -228,6 +239,11 @@ fn integer(rust: &str, width: Width, name: &str) -> String {
         same(name, "unsigned"),
         same(name, "enum python_capi_enum")
     )
+}
+
+fn matches_any_pointer(ty: &Type) -> bool {
+    ty.pointee()
+        .is_some_and(|to| matches!(to, Type::Path(_)) || to.class() == Some(Class::Void))
 }
 
 /// How many times a type can be followed or indexed.

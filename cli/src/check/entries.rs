@@ -94,7 +94,7 @@ fn check_present(entry: &Entry, found: Vec<(&str, Verdict)>, target: &Target, re
             );
             let mut diagnostic = Diagnostic::new(&entry.span, message);
             diagnostic.help("correct the name, or `since`, `until`, `except` or `only`; a C macro or inline function has no symbol");
-            report.error(diagnostic, &[]);
+            report.absent(entry, diagnostic);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! `python-capi check`: a manifest against real headers and real exports.
 
+mod builds;
 mod claim;
+mod cython;
 mod entries;
 mod numbers;
 mod prototype;
@@ -16,6 +18,7 @@ use python_capi_manifest::{Item, Manifest};
 
 use crate::pythons::Pythons;
 use crate::{Result, complain, manifest, target};
+pub use builds::{is_unusable, obstacle};
 use report::Report;
 
 /// The command line of `check`.
@@ -29,7 +32,7 @@ pub struct Args {
     catalog: bool,
     #[command(flatten)]
     pythons: Pythons,
-    /// Fail also if an entry is unproven
+    /// Fail also if an entry is unproven, or cannot work on one of the Pythons
     #[arg(long)]
     strict: bool,
     #[arg(long, hide = true)]
@@ -58,12 +61,13 @@ fn check_all(args: &Args) -> Result<u8> {
     let Ok(manifest) = manifest::parse(&source).inspect_err(|faults| complain(faults)) else {
         return Ok(1);
     };
+    let is_catalog = Manifest::is_catalog(source.text());
     let mut status = 0;
     for python in args.pythons.each() {
-        match check_one(&manifest, &args.pythons, python) {
+        match check_one(&manifest, is_catalog, &args.pythons, python) {
             Ok(report) => {
                 // The status must stand even if the reader has gone, as `head` does.
-                _ = io::stdout().write_all(report.render(&source).as_bytes());
+                _ = io::stdout().write_all(report.render(&source, args.strict).as_bytes());
                 status = status.max(u8::from(!report.passes(args.strict)));
             }
             Err(message) => {
@@ -75,7 +79,12 @@ fn check_all(args: &Args) -> Result<u8> {
     Ok(status)
 }
 
-pub fn check_one(manifest: &Manifest, pythons: &Pythons, python: Option<&OsStr>) -> Result<Report> {
+pub fn check_one(
+    manifest: &Manifest,
+    is_catalog: bool,
+    pythons: &Pythons,
+    python: Option<&OsStr>,
+) -> Result<Report> {
     let all = Vec::from_iter(manifest.entries.iter().chain(&manifest.private));
     let table_headers = manifest::table_headers(manifest);
     let own_headers = all.iter().flat_map(|entry| match &entry.item {
@@ -89,9 +98,21 @@ pub fn check_one(manifest: &Manifest, pythons: &Pythons, python: Option<&OsStr>)
         .iter()
         .flat_map(|entry| entry.exports())
         .map(String::as_str);
-    let (target, compiler) = pythons.open(python, symbols, &headers)?;
+    let tables = Vec::from_iter(
+        all.iter()
+            .filter_map(|entry| Some(&*entry.in_table.as_ref()?.table)),
+    );
+    let (target, compiler) = pythons.open(python, symbols, &headers, &tables)?;
 
-    let mut report = Report::new(&target);
+    let mut report = Report::new(&target, manifest.python);
+    // A catalog lists what any Python has, not what one program needs.
+    for entry in all.iter().filter(|_| !is_catalog) {
+        if let Some(obstacle) = obstacle(&target, entry)
+            && is_unusable(&target, entry, manifest.python)
+        {
+            report.unusable(entry, obstacle);
+        }
+    }
     let exported = Vec::from_iter(
         all.iter()
             .copied()
@@ -99,6 +120,7 @@ pub fn check_one(manifest: &Manifest, pythons: &Pythons, python: Option<&OsStr>)
     );
     entries::check(&exported, &target, &compiler, &mut report)?;
     tables::check(&all, &target, &compiler, &mut report)?;
+    cython::check(&all, &target, &compiler, &mut report)?;
     numbers::check(&all, &table_headers, &target, &compiler, &mut report)?;
     Ok(report)
 }

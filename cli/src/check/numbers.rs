@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use python_capi_manifest::{
-    Class, Diagnostic, Entry, Field, Item, Number, Targets, is_c_identifier,
-};
+use python_capi_manifest::{Class, Diagnostic, Entry, Field, Item, Number, is_c_identifier};
 
+use super::builds;
 use super::prototype::{Examiner, Verdict};
 use super::report::Report;
 use crate::Result;
@@ -36,26 +35,23 @@ pub fn check(
     let (minor, flavour) = (target.minor, target.free_threaded);
     let mut groups = BTreeMap::<_, Vec<Claim<'_>>>::new();
     for &entry in entries {
-        let (c, number, targets, headers) = match &entry.item {
+        let (c, number, headers) = match &entry.item {
             Item::Field(field) => {
                 let offset = field
                     .offset
                     .get(minor, flavour)
                     .map(|&offset| Number::Integer(offset.into()));
-                (&field.member, offset, field.targets, &field.headers)
+                (&field.member, offset, &field.headers)
             }
             Item::Constant(constant) => (
                 &constant.c,
                 constant.value.get(minor, flavour).copied(),
-                constant.targets,
                 &constant.headers,
             ),
             Item::Function(_) | Item::Data(_) => continue,
         };
         match c.get(minor, flavour).zip(number) {
-            Some((c, number))
-                if target.is_within(&entry.availability) && includes_this_machine(targets) =>
-            {
+            Some((c, number)) if builds::has(target, entry) => {
                 groups
                     .entry(headers)
                     .or_default()
@@ -92,21 +88,12 @@ pub fn check(
                         diagnostic
                             .help("correct the name or the versions, or give the entry a `header`");
                     }
-                    report.error(diagnostic, &[]);
+                    report.absent(claim.entry, diagnostic);
                 }
             }
         }
     }
     Ok(())
-}
-
-fn includes_this_machine(targets: Targets) -> bool {
-    match targets {
-        Targets::Any => true,
-        Targets::LittleEndian(bits) => {
-            cfg!(target_endian = "little") && u32::from(bits) == usize::BITS
-        }
-    }
 }
 
 impl Claim<'_> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use python_capi_manifest::{Entry, Item, Signature, Type};
+use python_capi_manifest::{Entry, Function, Item, Out, Passing, Type};
 
 use super::claim::{self, Claims};
 use crate::Result;
@@ -118,7 +118,7 @@ impl<'d, 'a> Examiner<'d, 'a> {
             .filter(|function| !function.is_pointer);
         match (&subject.entry.item, function) {
             (Item::Function(entry), Some(function)) => {
-                self.function(subject.symbol, &entry.signature, &function);
+                self.function(subject.symbol, entry, &function);
                 if entry.signature.output == Type::Never && !declaration.never_returns {
                     self.doubt("the headers do not say that it never returns");
                 }
@@ -138,9 +138,7 @@ impl<'d, 'a> Examiner<'d, 'a> {
         let target = format!("*({})0", c.text());
         match (item, self.known.function(c)) {
             _ if c.unqualified() == ["void", "*"] => self.doubt("the header gives it no type"),
-            (Item::Function(entry), Some(function)) => {
-                self.function(&target, &entry.signature, &function)
-            }
+            (Item::Function(entry), Some(function)) => self.function(&target, entry, &function),
             (Item::Data(data), None) => {
                 self.variable(&data.ty, &target, &c.pointee().unwrap_or_else(|| c.clone()))
             }
@@ -161,7 +159,8 @@ impl<'d, 'a> Examiner<'d, 'a> {
         }));
     }
 
-    fn function(&mut self, symbol: &str, signature: &Signature, function: &CFunction<'a>) {
+    fn function(&mut self, symbol: &str, entry: &Function, function: &CFunction<'a>) {
+        let signature = &entry.signature;
         let mut list = Vec::from_iter(function.parameters.iter().map(|parameter| parameter.text()));
         list.extend(function.variadic.then(|| "...".to_owned()));
         let list = if list.is_empty() {
@@ -192,6 +191,14 @@ impl<'d, 'a> Examiner<'d, 'a> {
             }
         } else {
             self.fault(format!("it has {ours} here, but {theirs} in C"));
+        }
+        // Any pointer matches one to a type of the user's, but here C writes the whole of it.
+        for argument in entry.wrapper.iter().flat_map(|wrapper| &wrapper.arguments) {
+            if let (Passing::Out(Out::Value), Some(ty @ Type::Path(_))) =
+                (&argument.passing, argument.parameter.ty.pointee())
+            {
+                self.doubt(&format!("C cannot see the Rust type `{ty}`"));
+            }
         }
         let condition = self.claims.output(&signature.output, &function.output);
         self.expect(

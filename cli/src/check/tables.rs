@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use python_capi_manifest::{Diagnostic, Entry, InTable, Table};
+use python_capi_manifest::{Diagnostic, Entry, InTable, Position, Table};
 
+use super::builds;
 use super::prototype::Examiner;
 use super::report::Report;
 use crate::Result;
 use crate::c::compiler::Compiler;
+use crate::c::numpy;
 use crate::c::table::{Contents, Header, Pointer};
 use crate::target::Target;
 
-type Member<'m> = (&'m Entry, &'m InTable);
+/// An entry, its place, and its index on the build in hand.
+type Member<'m> = (&'m Entry, &'m InTable, u32);
 
 pub fn check(
     entries: &[&Entry],
@@ -25,13 +28,21 @@ pub fn check(
         .iter()
         .filter_map(|&entry| Some((entry, entry.in_table.as_ref()?)))
     {
-        match &place.table.header {
-            _ if !target.is_within(&entry.availability) => report.elsewhere(),
-            None => report.unproven(entry.name.clone(), "its table has no `header`".to_owned()),
-            Some(header) => by_table
-                .entry((header, &place.table.name, &place.table.capsules))
+        let (Position::Index(index), table) = (&place.position, &place.table) else {
+            continue;
+        };
+        match index
+            .get(target.minor, target.free_threaded)
+            .filter(|_| builds::has(target, entry))
+        {
+            None => report.elsewhere(),
+            Some(_) if table.headers.is_empty() => {
+                report.unproven(entry.name.clone(), "its table has no `header`".to_owned())
+            }
+            Some(&index) => by_table
+                .entry((&table.headers, &table.name, &table.capsules))
                 .or_default()
-                .push((entry, place)),
+                .push((entry, place, index.into())),
         }
     }
     for members in by_table.into_values() {
@@ -51,12 +62,12 @@ fn check_table(
     if let Some(reason) = contents.why_empty() {
         members
             .iter()
-            .for_each(|(entry, _)| report.unproven(entry.name.clone(), reason.clone()));
+            .for_each(|(entry, ..)| report.unproven(entry.name.clone(), reason.clone()));
         return Ok(());
     }
 
     let mut found = Vec::new();
-    for &(entry, place) in members {
+    for &(entry, place, index) in members {
         let by_name = entry
             .symbols
             .iter()
@@ -66,7 +77,7 @@ fn check_table(
             contents
                 .pointers
                 .iter()
-                .find(|pointer| contents.is_struct && pointer.index == u32::from(place.index))
+                .find(|pointer| contents.is_struct && pointer.index == index)
         };
         match by_name.or_else(by_index) {
             _ if header
@@ -75,25 +86,25 @@ fn check_table(
             {
                 report.elsewhere()
             }
-            Some(pointer) => found.push((entry, place, pointer)),
+            Some(pointer) => found.push((entry, place, index, pointer)),
             // This header may be of another version than the entry is for.
             None if header.version.is_none() && place.since.or(place.until).is_some() => {
                 report.elsewhere()
             }
-            None => report_absent(entry, place, name, &contents, report),
+            None => report_absent(entry, index, name, &contents, report),
         }
     }
 
     let holder = found.first().map(|(.., pointer)| &pointer.holder);
     let names = Vec::from_iter(found.iter().map(|(.., pointer)| pointer.name));
     let mut examiner = Examiner::new(&contents.known);
-    for (&(entry, place, pointer), first) in
+    for (&(entry, place, index, pointer), first) in
         found.iter().zip(header.first_versions(&names, compiler)?)
     {
-        if pointer.index != u32::from(place.index) {
+        if pointer.index != index {
             examiner.fault(format!(
-                "the index is {} here, but {} in C",
-                place.index, pointer.index
+                "the index is {index} here, but {} in C",
+                pointer.index
             ));
         }
         if let Some(holder) = holder.filter(|holder| **holder != pointer.holder) {
@@ -102,10 +113,8 @@ fn check_table(
                 pointer.holder
             ));
         }
-        if let Some(first) = first.filter(|&first| place.since.is_none_or(|since| since < first)) {
-            examiner.fault(format!(
-                "older tables lack it, so it needs `since_version = {first:#x}`"
-            ));
+        if let Some(fault) = first.and_then(|first| missing_bound(entry, place, pointer, first)) {
+            examiner.fault(fault);
         }
         examiner.pointer(&entry.item, &pointer.ty);
         examiner.finish(format!(
@@ -125,18 +134,36 @@ fn check_table(
     Ok(())
 }
 
-fn report_absent(
+/// The fault, if a program could read the entry from a table older than the version `first`.
+fn missing_bound(
     entry: &Entry,
     place: &InTable,
+    pointer: &Pointer<'_>,
+    first: u32,
+) -> Option<String> {
+    if pointer.holder != numpy::UFUNCS {
+        let is_bounded = place.since.is_some_and(|since| since >= first);
+        return (!is_bounded)
+            .then(|| format!("older tables lack it, so it needs `since_version = {first:#x}`"));
+    }
+    match numpy::first_python_with(first) {
+        Ok(minor) if entry.availability.since >= Some(minor) => None,
+        Ok(minor) => Some(format!(
+            "older tables lack it, so it needs `since = \"3.{minor}\"`, from which every numpy has it"
+        )),
+        Err(reason) => Some(reason),
+    }
+}
+
+fn report_absent(
+    entry: &Entry,
+    index: u32,
     header: &str,
     contents: &Contents<'_>,
     report: &mut Report,
 ) {
     let message = match contents.is_struct {
-        true => format!(
-            "the struct in {header} has no pointer at the index {}",
-            place.index
-        ),
+        true => format!("the struct in {header} has no pointer at the index {index}"),
         false => format!(
             "{header} has no macro `{}` that indexes the table",
             entry.symbols.join("` or `")
@@ -144,7 +171,7 @@ fn report_absent(
     };
     let mut diagnostic = Diagnostic::new(&entry.span, message);
     diagnostic.help("give the header's name for it as `symbol`; if only some versions of the table have it, say so with `since_version` or `until_version`");
-    report.error(diagnostic, &[]);
+    report.absent(entry, diagnostic);
 }
 
 /// The runtime calls these before any entry, as functions that take nothing and return an `unsigned`.

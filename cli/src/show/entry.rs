@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use python_capi_manifest::{Catalog, Entry, Item, Origin, Safety, Table};
+use python_capi_manifest::{Catalog, Entry, Item, Origin, Position, Safety, Table};
 
 use super::add_row;
 
@@ -23,10 +23,12 @@ pub fn describe_table(table: &Table, entries: &[Entry]) -> String {
         let accepts = Vec::from_iter(accepts.iter().map(|abi| format!("{abi:#x}")));
         format!("{}, from entry {index}", accepts.join(" or "))
     });
+    let joined = |names: &[String], between| (!names.is_empty()).then(|| names.join(between));
     let rows = [
         ("About", table.doc.clone()),
-        ("Capsule", Some(table.capsules.join(", else "))),
-        ("Header", table.header.clone()),
+        ("Capsule", joined(&table.capsules, ", else ")),
+        ("Cython", joined(&table.cython, ", else ")),
+        ("Header", joined(&table.headers, ", then ")),
         ("ABI", abi),
         (
             "Version",
@@ -51,8 +53,20 @@ pub fn describe(entry: &Entry, catalog: &Catalog<'_>) -> String {
         row("About", doc);
     }
     row("Python", &entry.versions());
+    if let Some((fallback, builds)) = entry.fallback().zip(entry.fallback_builds()) {
+        match fallback.in_runtime() {
+            Some(_) => row("Fallback", &format!("on {builds}")),
+            None => row("Fallback", &format!("`{fallback}`, on {builds}")),
+        }
+    }
+    if entry.optional {
+        row("Optional", "a Python may lack it");
+    }
     if let Some(place) = &entry.in_table {
         row("Place", &place.to_string());
+        if let Position::Name { declared } = &place.position {
+            row("Declared", &declared.join(", or "));
+        }
     } else if !entry.exports().is_empty() {
         row("Symbol", &entry.symbols.join(", else "));
     }

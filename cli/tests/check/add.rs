@@ -62,7 +62,7 @@ mod once {
         );
         assert_eq!(
             project.text(),
-            "[functions.PyList_New]\n\n[data.PyExc_KeyError]\n"
+            "#:schema ./symbols.schema.json\n\n[functions.PyList_New]\n\n[data.PyExc_KeyError]\n"
         );
     }
 

@@ -6,11 +6,14 @@ mod support;
 mod add;
 mod advice;
 mod catalog;
+mod cython;
 mod mismatches;
 mod numbers;
+mod schema;
 mod setup;
 mod show;
 mod tables;
+mod versions;
 
 use std::fs;
 use std::path::Path;

@@ -30,6 +30,7 @@ const CASES: &[(&str, &str, &str)] = &[
     ("Py_AtExit", "fn(unsafe extern \"C\" fn(c_int)) -> c_int", "but `void(*)(void)` in C"),
     ("PyCapsule_SetDestructor", "fn(O, unsafe extern \"C\" fn(c_int)) -> c_int", "but `PyCapsule_Destructor` in C"),
     ("PyEval_SetTrace", "fn(PyCFunction, O)", "but `Py_tracefunc` in C"),
+    ("Py_AddPendingCall", "fn(*mut unsafe extern \"C\" fn(*mut c_void) -> c_int, *mut c_void) -> c_int", "parameter 1 is `*mut unsafe"),
     ("PyComplex_FromCComplex", "fn(f64) -> O", "but `Py_complex` in C"),
     ("PyExc_KeyError", "fn() -> O", "it is a variable"),
     ("PyDict_Copy", "O", "it is a function"),

@@ -23,8 +23,8 @@ mod once {
             &output,
             0,
             &[
-                "25 proven, 0 unproven, 0 wrong, 1 for other builds",
-                "26 proven",
+                "26 proven, 0 unproven, 0 wrong, 1 for other builds",
+                "27 proven",
             ],
         );
     }
@@ -124,6 +124,98 @@ TimeType = {{ table = 'mine', index = 1, type = 'PyTypeObject' }}"
             &support::run(project.checker().args(["--include", "headers"])),
             0,
             &["1 proven"],
+        );
+    }
+
+    #[test]
+    fn numpys_ufuncs_are_drafted_from_two_headers() {
+        let project = Project::new(
+            "[tables.ufunc]\ncapsule = 'numpy.core._multiarray_umath._UFUNC_API'\n\
+             header = ['numpy/arrayobject.h', 'numpy/ufuncobject.h']\n",
+        );
+        let line = "add --table ufunc PyUFunc_FromFuncAndData PyUFunc_AddPromoter";
+        let Some(output) = project.run_on(line, &["3.7", "3.14"]) else {
+            return;
+        };
+        expect(&output, 0, &[]);
+        let text = project.text();
+        for part in [
+            "[functions.PyUFunc_FromFuncAndData]\nsignature = 'fn(arg1: *mut Option<",
+            "table = \"ufunc\"\nindex = 1\n\n",
+            "index = 44\nsince = \"3.13\"\n",
+        ] {
+            assert!(text.contains(part), "no {part:?} in {text}");
+        }
+        let output = project
+            .run_on("add --table ufunc PyArray_Size", &["3.14"])
+            .unwrap();
+        expect(&output, 1, &["it is in another table's array"]);
+
+        project.write(
+            "symbols.toml",
+            &text
+                .replace("since = \"3.13\"", "")
+                .replace("*mut Option", "Option"),
+        );
+        let output = project.run_on("check", &["3.14"]).unwrap();
+        expect(
+            &output,
+            1,
+            &[
+                "it needs `since = \"3.13\"`",
+                "but `PyUFuncGenericFunction *` in C",
+                "0 proven, 0 unproven, 2 wrong",
+            ],
+        );
+    }
+
+    #[test]
+    fn an_index_may_differ_by_build() {
+        let project = Project::new("[tables.spam]\ncapsule = 'spam._C_API'\nheader = 'spam.h'\n");
+        let header = "typedef struct {\n#if PY_MINOR_VERSION > 8\nvoid *added;\n#endif\nint (*fry)(void); } Spam;\n";
+        project.write("spam.h", header);
+        let pythons = ["3.8", "3.14t"];
+        let Some(output) = project.run_on("add --include . --table spam fry", &pythons) else {
+            return;
+        };
+        expect(&output, 0, &[]);
+        let text = project.text();
+        assert!(
+            text.ends_with("index = { \"3.8\" = 0, \"3.14t\" = 1 }\n"),
+            "{text}"
+        );
+
+        project.write("symbols.toml", &text.replace("= 1 }", "= 0 }"));
+        let Some(output) = project.run_on("check --strict --include .", &["3.14t", "3.14"]) else {
+            return;
+        };
+        expect(
+            &output,
+            1,
+            &[
+                "the index is 0 here, but 1 in C",
+                "`fry` cannot work on Python 3.14.",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_struct_that_c_fills_in_is_unproven() {
+        let project = Project::new("[tables.spam]\ncapsule = 'spam._C_API'\nheader = 'spam.h'\n");
+        project.write("spam.h", "struct size { int x, y; };\ntypedef struct { void (*measure)(struct size *size); } Spam;\n");
+        expect(
+            &project.add("--include . --table spam measure"),
+            0,
+            &["with `out = \"value\"` returns it"],
+        );
+        let text = project.text().replace("c_void", "crate::Size")
+            + "args.size.out = 'value'\nsafe = true\n";
+        project.write("symbols.toml", &text);
+        let output = support::run(project.checker().args(["--include", "."]));
+        expect(
+            &output,
+            0,
+            &["unproven, as C cannot see the Rust type `crate::Size`: measure"],
         );
     }
 

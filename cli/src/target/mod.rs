@@ -1,5 +1,7 @@
 //! The interpreter to check against. A process can load only one, so a child loads each.
 
+mod cython;
+
 use std::collections::HashSet;
 use std::ffi::{CString, OsStr};
 use std::fs::{self, File};
@@ -9,14 +11,17 @@ use std::time::Duration;
 use std::{env, fmt};
 
 use python_capi::__private::Exports;
-use python_capi::{Library, Python};
-use python_capi_manifest::{Availability, Only};
+use python_capi::{Library, Object, Python};
+use python_capi_manifest::{Availability, Only, Table};
 use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
 use crate::Result;
+pub use cython::Module;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
+/// Importing a package as large as pandas can take far longer than starting.
+const TIME_LIMIT_WITH_IMPORTS: Duration = Duration::from_secs(120);
 const QUESTION: &str = "question.json";
 const ANSWER: &str = "target.json";
 
@@ -25,6 +30,8 @@ const ANSWER: &str = "target.json";
 pub struct Question {
     pub symbols: Vec<String>,
     pub wants_numpy: bool,
+    /// The `cython` key of each table to import.
+    pub cython: Vec<Vec<String>>,
 }
 
 /// What a check needs to know of an interpreter.
@@ -40,6 +47,10 @@ pub struct Target {
     pub numpy_headers: Option<PathBuf>,
     /// Those of the manifest's symbols that its library has.
     exports: HashSet<String>,
+    /// What came of importing each of the question's Cython tables.
+    modules: Vec<(Vec<String>, Result<Module>)>,
+    /// `sys.path`, where Cython's declarations are installed.
+    pub search_path: Vec<PathBuf>,
 }
 
 impl Target {
@@ -68,10 +79,17 @@ impl Target {
             .stdout(Stdio::null())
             .stderr(File::create(&errors)?)
             .spawn()?;
-        let Some(status) = child.wait_timeout(TIME_LIMIT)? else {
+        let (limit, suspects) = match question.cython.is_empty() {
+            true => (TIME_LIMIT, ""),
+            false => (
+                TIME_LIMIT_WITH_IMPORTS,
+                ", and at the modules that `cython` names",
+            ),
+        };
+        let Some(status) = child.wait_timeout(limit)? else {
             child.kill()?;
             child.wait()?;
-            return Err(format!("it did not start within {TIME_LIMIT:?}; look at its `sitecustomize` and `.pth` files").into());
+            return Err(format!("it did not start within {limit:?}; look at its `sitecustomize` and `.pth` files{suspects}").into());
         };
         match fs::read(folder.path().join(ANSWER)) {
             Ok(json) => Ok(serde_json::from_slice(&json)?),
@@ -94,6 +112,18 @@ impl Target {
             free_threaded: library.is_free_threaded(),
             debug: library.is_debug(),
             exports: exports.collect(),
+            modules: Python::attach(|py| {
+                let import = |names: &Vec<String>| (names.clone(), Module::import(py, names));
+                Ok(question.cython.iter().map(import).collect())
+            })?,
+            search_path: Python::attach(|py| {
+                let folders: Vec<Object<'_>> = py.import("sys")?.getattr("path")?.extract()?;
+                // JSON can carry only UTF-8.
+                let texts = folders
+                    .iter()
+                    .filter_map(|folder| folder.extract::<String>().ok());
+                Ok(texts.map(PathBuf::from).collect())
+            })?,
             numpy_headers: question
                 .wants_numpy
                 .then(|| {
@@ -152,6 +182,19 @@ impl Target {
 
     pub fn exports(&self, symbol: &str) -> bool {
         self.exports.contains(symbol)
+    }
+
+    /// The module of a Cython table that was in the question.
+    pub fn module(&self, table: &Table) -> Result<&Module> {
+        let found = self
+            .modules
+            .iter()
+            .find(|(names, _)| *names == table.cython);
+        let (_, module) =
+            found.ok_or_else(|| format!("the table `{}` was not imported", table.name))?;
+        module
+            .as_ref()
+            .map_err(|reason| format!("on {self}, {reason}"))
     }
 
     /// Whether an entry claims to be in this build.
