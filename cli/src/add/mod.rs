@@ -1,7 +1,11 @@
 //! `python-capi add`: entries appended to a manifest, drafted from real headers and real exports.
 
+mod catalog;
+mod cython;
 mod file;
 mod numbers;
+mod optional;
+mod refusal;
 mod rust_type;
 mod symbols;
 mod tables;
@@ -14,8 +18,7 @@ use std::process::ExitCode;
 
 use python_capi::__private::CATALOG;
 use python_capi_manifest::{
-    Catalog, Entry, Item, Manifest, Origin, Source, Table, c_macro_help, is_c_identifier, nearest,
-    reserved_reason,
+    Catalog, Entry, Item, Manifest, Origin, Source, Table, is_c_identifier, reserved_reason,
 };
 
 use crate::c::compiler::Compiler;
@@ -25,6 +28,7 @@ use crate::target::Target;
 use crate::{check, complain, manifest};
 use file::File;
 use numbers::Request;
+use refusal::Search;
 
 /// The command line of `add`.
 #[derive(clap::Args)]
@@ -37,7 +41,7 @@ pub struct Args {
     manifest: PathBuf,
     #[command(flatten)]
     pythons: Pythons,
-    /// Draft from the header of this table of the manifest, or of the catalog
+    /// Draft from the header or the Cython module of this table of the manifest, or of the catalog
     #[arg(long, value_name = "TABLE", conflicts_with = "missing")]
     table: Option<String>,
     /// Look for constants and members in this header, such as `numpy/ndarraytypes.h`; may be repeated
@@ -111,15 +115,6 @@ fn add(args: &Args) -> Result<String, Failure> {
     let mut seen = HashSet::new();
     names.retain(|name| seen.insert(name.clone()));
 
-    let (present, new): (Vec<_>, Vec<_>) = names
-        .iter()
-        .map(String::as_str)
-        .partition(|name| is_present(name, &own));
-    let mut report = String::from_iter(
-        present
-            .iter()
-            .map(|name| format!("{name}: already there\n")),
-    );
     let table = args
         .table
         .as_deref()
@@ -130,11 +125,23 @@ fn add(args: &Args) -> Result<String, Failure> {
         .tables
         .iter()
         .any(|table| Some(&table.name) == args.table.as_ref());
-    let section = |name| catalog.section(name).filter(|_| !is_own_table);
-    let unknown = Vec::from_iter(new.iter().copied().filter(|name| section(name).is_none()));
+    let is_in_catalog = |name: &str| !is_own_table && catalog.section(name).is_some();
+    // Other Pythons may need another of the catalog's entries for a name that is there.
+    let is_settled = |name: &&str| {
+        let may_need_more = args.pythons.are_named() && is_in_catalog(name);
+        entries_for(name, &own).any(|entry| entry.origin == Origin::User || !may_need_more)
+    };
+    let (present, new): (Vec<_>, Vec<_>) = names.iter().map(String::as_str).partition(is_settled);
+    let mut report = String::from_iter(
+        present
+            .iter()
+            .map(|name| format!("{name}: already there\n")),
+    );
+    let unknown = Vec::from_iter(new.iter().copied().filter(|name| !is_in_catalog(name)));
 
-    let mut headers = manifest::table_headers(&own);
-    headers.extend(args.header.iter().map(String::as_str));
+    let table_headers = manifest::table_headers(&own);
+    let headers = table_headers.iter().copied().flatten().chain(&args.header);
+    let headers = Vec::from_iter(headers.map(String::as_str));
     // The catalog's entries can be added with no Python at hand.
     let mut interpreters = Vec::new();
     for python in args
@@ -142,26 +149,47 @@ fn add(args: &Args) -> Result<String, Failure> {
         .each()
         .filter(|python| python.is_some() || !unknown.is_empty())
     {
-        let (target, compiler) = args
-            .pythons
-            .open(python, unknown.iter().copied(), &headers)?;
+        let (target, compiler) = args.pythons.open(
+            python,
+            unknown.iter().copied(),
+            &headers,
+            table.as_ref().as_slice(),
+        )?;
         interpreters.push(Interpreter { target, compiler });
     }
     interpreters.sort_by_key(|each| (each.target.minor, each.target.free_threaded));
 
-    let mut drafted = draft(&unknown, table.as_ref(), args, &own, &interpreters)?;
+    let search = Search {
+        catalog: &catalog,
+        table: table.as_ref(),
+        manifest_has_tables: !own.tables.is_empty(),
+        scope: match args.header.is_empty() {
+            true => Scope::Words(&table_headers),
+            false => Scope::Only(&args.header),
+        },
+        interpreters: &interpreters,
+    };
+    let mut drafted = draft(&unknown, &own, &search)?;
+    let named = if args.pythons.are_named() {
+        &interpreters[..]
+    } else {
+        &[]
+    };
+    let mut taken = HashSet::from_iter(own.entries.iter().map(|entry| entry.name.clone()));
     let (mut texts, mut refusals) = (Vec::new(), Vec::new());
     for name in new {
-        let draft = match section(name) {
-            Some(section) => Ok(from_catalog(name, section)),
-            None => drafted
-                .remove(name)
-                .unwrap_or_else(|| Err(not_found(name, &own, &catalog, &interpreters))),
+        let draft = match is_in_catalog(name) {
+            true => catalog::draft(name, &catalog, named, &mut taken),
+            false => match drafted.remove(name) {
+                Some(draft) => draft,
+                None => Err(search.why_not(name)?),
+            },
         };
         match draft {
             Ok(draft) => {
                 report += &format!("{name}: {}\n", draft.report);
-                texts.push(draft.text);
+                let entries = draft.text.split("\n\n").filter(|text| !text.is_empty());
+                texts.extend(entries.map(|text| format!("{}\n", text.trim_end())));
             }
             Err(reason) => refusals.push(format!("cannot add `{name}`: {reason}")),
         }
@@ -170,6 +198,13 @@ fn add(args: &Args) -> Result<String, Failure> {
         return Err(Failure::Refused(refusals.join("\nerror: ")));
     }
     if !texts.is_empty() {
+        if !is_catalog {
+            for name in optional::mark(&mut texts, &file, named) {
+                report += &format!(
+                    "{name}: optional, since a Python that the program is for lacks it; a call there is an `Error`\n"
+                );
+            }
+        }
         let addition = file.addition(&texts);
         let is_extended = |section| addition.contains(&format!("[{section}."));
         if own.inline_sections.iter().any(is_extended) {
@@ -177,6 +212,7 @@ fn add(args: &Args) -> Result<String, Failure> {
         }
         prove(&file.source_with(&addition), &own, &args.pythons)?;
         file.append(&addition)?;
+        report.extend(file.write_schema());
     }
     Ok(report)
 }
@@ -184,12 +220,17 @@ fn add(args: &Args) -> Result<String, Failure> {
 /// Takes each name for a symbol or a table's entry, and failing that for a constant or a member.
 fn draft<'a>(
     names: &[&'a str],
-    table: Option<&Table>,
-    args: &Args,
     own: &Manifest,
-    interpreters: &[Interpreter],
+    search: &Search<'_>,
 ) -> crate::Result<HashMap<&'a str, crate::Result<Draft>>> {
+    let Search {
+        table,
+        scope,
+        interpreters,
+        ..
+    } = *search;
     let drafts = match table {
+        Some(table) if !table.cython.is_empty() => cython::draft(names, table, interpreters)?,
         Some(table) => tables::draft(names, table, interpreters)?,
         None => symbols::draft(names, interpreters)?,
     };
@@ -219,12 +260,6 @@ fn draft<'a>(
                 }
             }),
     );
-    let further = manifest::table_headers(own);
-    let scope = if args.header.is_empty() {
-        Scope::Words(&further)
-    } else {
-        Scope::Only(&args.header)
-    };
     let drafts = numbers::draft(&requests, scope, interpreters)?;
     drafted.extend(
         requests
@@ -243,12 +278,12 @@ fn table_named(name: &str, own: &Manifest, catalog: &Catalog<'_>) -> Result<Tabl
         .map(|table| Table::clone(table));
     table.or_else(|| catalog.table(name)).ok_or_else(|| {
         let name = name.escape_debug();
-        Failure::Refused(format!("there is no table `{name}`; first write `[tables.{name}]`, with its `capsule` and `header`"))
+        Failure::Refused(format!("there is no table `{name}`; first write `[tables.{name}]`, with its `capsule` and `header`, or its `cython`"))
     })
 }
 
-fn is_present(name: &str, own: &Manifest) -> bool {
-    let is_it = |entry: &Entry| match (&entry.item, name.split_once('.')) {
+fn entries_for<'a>(name: &'a str, own: &'a Manifest) -> impl Iterator<Item = &'a Entry> {
+    let is_it = move |entry: &&Entry| match (&entry.item, name.split_once('.')) {
         (Item::Field(field), Some((structure, member))) => {
             field.structure == structure
                 && field
@@ -259,40 +294,7 @@ fn is_present(name: &str, own: &Manifest) -> bool {
         }
         _ => entry.name == name || entry.symbols.iter().any(|symbol| symbol == name),
     };
-    own.entries.iter().chain(&own.private).any(is_it)
-}
-
-fn from_catalog(name: &str, section: &str) -> Draft {
-    Draft {
-        text: format!("{}\n", section.lines().next().unwrap_or_default()),
-        report: format!("added from the catalog; `python-capi show {name}` describes it"),
-    }
-}
-
-fn not_found(
-    name: &str,
-    own: &Manifest,
-    catalog: &Catalog<'_>,
-    interpreters: &[Interpreter],
-) -> String {
-    if let Some(help) = c_macro_help(name) {
-        return help;
-    }
-    let fix = match nearest(name, catalog.names()) {
-        _ if name.contains('.') => {
-            "`--header` can name the header that defines the struct".to_owned()
-        }
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None if !own.tables.is_empty() => "an entry of a table needs `--table`".to_owned(),
-        None => {
-            "an inline function has no symbol, and a macro can be drafted only if it is an integer"
-                .to_owned()
-        }
-    };
-    format!(
-        "it is not in the catalog, nor in {}; {fix}",
-        versions::list(interpreters)
-    )
+    own.entries.iter().chain(&own.private).filter(is_it)
 }
 
 const INLINE_SECTION: &str = "TOML lets nothing be added to a section that is written inline, as in \
@@ -308,16 +310,17 @@ fn prove(source: &Source, before: &Manifest, pythons: &Pythons) -> Result<(), Fa
     let mut manifest = manifest::parse(source).map_err(refuse)?;
     manifest.entries.drain(..before.entries.len());
     // The catalog's entries are proven with the catalog.
-    if !Manifest::is_catalog(source.text()) {
+    let is_catalog = Manifest::is_catalog(source.text());
+    if !is_catalog {
         manifest
             .entries
             .retain(|entry| entry.origin == Origin::User);
     }
     manifest.private.clear();
     for python in pythons.each().filter(|_| !manifest.entries.is_empty()) {
-        let report = check::check_one(&manifest, pythons, python)?;
+        let report = check::check_one(&manifest, is_catalog, pythons, python)?;
         if !report.passes(true) {
-            let shown = report.render(source);
+            let shown = report.render(source, true);
             return Err(refuse(
                 shown.trim_start_matches("error: ").trim_end().to_owned(),
             ));

@@ -1,6 +1,6 @@
 //! Drafts of fields and constants.
 
-use python_capi_manifest::{Builds, Number, Type};
+use python_capi_manifest::{Number, Type};
 
 use super::{Draft, Interpreter, rust_type, versions};
 use crate::Result;
@@ -17,6 +17,18 @@ const INTEGERS: [(&str, &str); 6] = [
     ("long long", "i64"),
     ("unsigned long long", "u64"),
 ];
+
+/// Macros that change with each patch release, which no entry can follow.
+const OF_THE_PATCH_RELEASE: [&str; 3] =
+    ["PY_MICRO_VERSION", "PY_RELEASE_LEVEL", "PY_RELEASE_SERIAL"];
+
+/// Macros that differ on every minor version, and the part of each that its patch releases share.
+const OF_THE_MINOR_VERSION: [(&str, &str); 2] = [
+    ("PY_MINOR_VERSION", "PY_MINOR_VERSION"),
+    ("PY_VERSION_HEX", "PY_VERSION_HEX & 0xffff0000"),
+];
+
+const RUNNING_VERSION: &str = "`Library::version` gives the whole version of the running Python";
 
 /// What one interpreter's headers say of a name: an offset or a value, and a type.
 #[derive(Clone)]
@@ -97,11 +109,18 @@ fn questions(name: &str, known: &Declarations<'_>) -> [String; 2] {
                 .zip(0..)
                 .map(|((c, _), position)| format!(", {c}: {position}"));
             [
-                name.to_owned(),
+                of_the_minor_version(name).unwrap_or(name).to_owned(),
                 format!("_Generic(+({name}){})", String::from_iter(cases)),
             ]
         }
     }
+}
+
+fn of_the_minor_version(name: &str) -> Option<&'static str> {
+    let found = OF_THE_MINOR_VERSION
+        .iter()
+        .find(|(known, _)| *known == name);
+    found.map(|(_, c)| *c)
 }
 
 fn measured<'a>(
@@ -169,6 +188,11 @@ fn constant(
     row: &[Option<Measured>],
     interpreters: &[Interpreter],
 ) -> Result<Draft> {
+    if OF_THE_PATCH_RELEASE.contains(&name) {
+        return Err(format!(
+            "it changes with each patch release, and an entry has one value for a minor version; {RUNNING_VERSION}"
+        ));
+    }
     let all = Vec::from_iter(row.iter().flatten());
     let holds_all = |ty: &&Type| {
         all.iter()
@@ -182,6 +206,20 @@ fn constant(
         .map_or("i64".to_owned(), Type::to_string);
     let opening = format!("[constants.{name}]\n{header}type = \"{ty}\"\n");
     let from = format!("drafted from {}", versions::list(interpreters));
+    if let Some(c) = of_the_minor_version(name) {
+        let keys = (c != name).then(|| {
+            format!(
+                "c = \"{c}\"\ndoc = \"The major and the minor version; the lower half is zero.\"\n"
+            )
+        });
+        let values = by_build(row, interpreters, |_| true)?;
+        return Ok(Draft {
+            text: format!("{opening}value = {values}\n{}", keys.unwrap_or_default()),
+            report: format!(
+                "{from}, by minor version and with no patch release in it; it is an error on any other build\n  {RUNNING_VERSION}"
+            ),
+        });
+    }
     Ok(
         match versions::runs(name, row, interpreters, |measured| {
             measured.number.to_string()
@@ -207,41 +245,11 @@ fn constant(
     )
 }
 
-/// An inline table of the numbers. Only versions that were seen are in it.
 fn by_build(
     row: &[Option<Measured>],
     interpreters: &[Interpreter],
     wanted: impl Fn(u8) -> bool,
 ) -> Result<String> {
-    let seen = row
-        .iter()
-        .zip(interpreters)
-        .filter(|(_, each)| wanted(each.target.minor));
-    let mut seen = Vec::from_iter(seen.filter_map(|(measured, each)| {
-        Some((
-            each.target.free_threaded,
-            each.target.minor,
-            measured.as_ref()?.number,
-        ))
-    }));
-    seen.sort_unstable();
-    seen.dedup();
-    if seen
-        .windows(2)
-        .any(|pair| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1))
-    {
-        return Err(versions::DISAGREEMENT.to_owned());
-    }
-    let runs = seen.chunk_by(|a, b| (a.0, a.1 + 1, a.2) == *b).map(|run| {
-        let ((free_threaded, first, number), (_, last, _)) = (run[0], run[run.len() - 1]);
-        format!(
-            "\"{}\" = {number}",
-            Builds {
-                first,
-                last,
-                free_threaded
-            }
-        )
-    });
-    Ok(format!("{{ {} }}", Vec::from_iter(runs).join(", ")))
+    let numbers = row.iter().map(|measured| Some(measured.as_ref()?.number));
+    versions::by_build(numbers, interpreters, wanted)
 }

@@ -1,8 +1,10 @@
 //! Reading an interpreter's headers, with the help of a C compiler.
 
 pub mod compiler;
+pub mod cython;
 pub mod declaration;
 pub mod headers;
+pub mod meaning;
 pub mod numbers;
 pub mod numpy;
 pub mod structs;

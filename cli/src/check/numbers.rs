@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use python_capi_manifest::{Class, Diagnostic, Entry, Field, Item, Number, Targets};
+use python_capi_manifest::{Class, Diagnostic, Entry, Field, Item, Number, is_c_identifier};
 
+use super::builds;
 use super::prototype::{Examiner, Verdict};
 use super::report::Report;
 use crate::Result;
 use crate::c::compiler::Compiler;
 use crate::c::declaration::Declarations;
 use crate::c::headers::{self, Scope};
+use crate::c::meaning::{self, Meaning};
 use crate::c::numbers::evaluate;
 use crate::target::Target;
 
@@ -25,7 +27,7 @@ struct Claim<'m> {
 /// `further` are the headers to try for an entry that names none.
 pub fn check(
     entries: &[&Entry],
-    further: &[&str],
+    further: &[&[String]],
     target: &Target,
     compiler: &Compiler,
     report: &mut Report,
@@ -33,26 +35,23 @@ pub fn check(
     let (minor, flavour) = (target.minor, target.free_threaded);
     let mut groups = BTreeMap::<_, Vec<Claim<'_>>>::new();
     for &entry in entries {
-        let (c, number, targets, headers) = match &entry.item {
+        let (c, number, headers) = match &entry.item {
             Item::Field(field) => {
                 let offset = field
                     .offset
                     .get(minor, flavour)
                     .map(|&offset| Number::Integer(offset.into()));
-                (&field.member, offset, field.targets, &field.headers)
+                (&field.member, offset, &field.headers)
             }
             Item::Constant(constant) => (
                 &constant.c,
                 constant.value.get(minor, flavour).copied(),
-                constant.targets,
                 &constant.headers,
             ),
             Item::Function(_) | Item::Data(_) => continue,
         };
         match c.get(minor, flavour).zip(number) {
-            Some((c, number))
-                if target.is_within(&entry.availability) && includes_this_machine(targets) =>
-            {
+            Some((c, number)) if builds::has(target, entry) => {
                 groups
                     .entry(headers)
                     .or_default()
@@ -78,30 +77,23 @@ pub fn check(
             match verdict {
                 Ok(verdict) => report.verdict(claim.entry, verdict),
                 Err(reason) => {
-                    let mut diagnostic = Diagnostic::new(
-                        &claim.entry.span,
-                        format!(
-                            "`{}` has no value in {target}: {reason}",
-                            claim.expression()
-                        ),
+                    let meaning = claim.meaning(scope, compiler)?;
+                    let message = format!(
+                        "`{}` has no value in {target}: {}",
+                        claim.expression(),
+                        meaning.as_ref().map_or(reason, ToString::to_string)
                     );
-                    diagnostic
-                        .help("correct the name or the versions, or give the entry a `header`");
-                    report.error(diagnostic, &[]);
+                    let mut diagnostic = Diagnostic::new(&claim.entry.span, message);
+                    if meaning.is_none() {
+                        diagnostic
+                            .help("correct the name or the versions, or give the entry a `header`");
+                    }
+                    report.absent(claim.entry, diagnostic);
                 }
             }
         }
     }
     Ok(())
-}
-
-fn includes_this_machine(targets: Targets) -> bool {
-    match targets {
-        Targets::Any => true,
-        Targets::LittleEndian(bits) => {
-            cfg!(target_endian = "little") && u32::from(bits) == usize::BITS
-        }
-    }
 }
 
 impl Claim<'_> {
@@ -118,6 +110,18 @@ impl Claim<'_> {
             || self.c.to_owned(),
             |field| format!("offsetof({}, {})", field.structure, self.c),
         )
+    }
+
+    /// What the headers have under its name, when that has no value.
+    fn meaning(&self, scope: Scope<'_>, compiler: &Compiler) -> Result<Option<Meaning>> {
+        let name = match self.field() {
+            Some(field) => format!("{}.{}", field.structure, self.c),
+            None => self.c.to_owned(),
+        };
+        if !name.split('.').all(is_c_identifier) {
+            return Ok(None);
+        }
+        Ok(meaning::of(&[&name], scope, compiler)?.pop().flatten())
     }
 
     /// An integer expression to ask for, and the answer that agrees with the entry.

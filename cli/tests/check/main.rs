@@ -4,12 +4,16 @@
 mod support;
 
 mod add;
+mod advice;
 mod catalog;
+mod cython;
 mod mismatches;
 mod numbers;
+mod schema;
 mod setup;
 mod show;
 mod tables;
+mod versions;
 
 use std::fs;
 use std::path::Path;
