@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Arguments;
 use std::hash::{BuildHasher, Hash};
 
+#[cfg(feature = "indexmap")]
+use indexmap::{IndexMap, IndexSet};
+
 use super::{FromPython, IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -167,40 +170,38 @@ into_python! {
     ['a, T] &'a BTreeSet<T> => set[&'a T];
 }
 
-impl<'py, K: FromPython<'py> + Eq + Hash, V: FromPython<'py>, S: BuildHasher + Default>
-    FromPython<'py> for HashMap<K, V, S>
-{
-    const TYPE_HINT: TypeHint =
-        TypeHint::generic("collections.abc.Mapping", &[K::TYPE_HINT, V::TYPE_HINT]);
+macro_rules! from_python {
+    ($([$($generics:tt)*] $ty:ty => $read:ident, $class:literal[$($item:ident),*];)*) => {$(
+        impl<'py, $($generics)*> FromPython<'py> for $ty
+        where
+            $($item: FromPython<'py>),*
+        {
+            const TYPE_HINT: TypeHint = TypeHint::generic($class, &[$($item::TYPE_HINT),*]);
 
-    fn from_python(object: &Object<'py>) -> Result<Self> {
-        distinct(pairs(object)?, Self::len)
-    }
+            fn from_python(object: &Object<'py>) -> Result<Self> {
+                distinct($read(object)?, Self::len)
+            }
+        }
+    )*};
 }
 
-impl<'py, K: FromPython<'py> + Ord, V: FromPython<'py>> FromPython<'py> for BTreeMap<K, V> {
-    const TYPE_HINT: TypeHint =
-        TypeHint::generic("collections.abc.Mapping", &[K::TYPE_HINT, V::TYPE_HINT]);
-
-    fn from_python(object: &Object<'py>) -> Result<Self> {
-        distinct(pairs(object)?, Self::len)
-    }
+from_python! {
+    [K: Eq + Hash, V, S: BuildHasher + Default] HashMap<K, V, S> => pairs, "collections.abc.Mapping"[K, V];
+    [K: Ord, V] BTreeMap<K, V> => pairs, "collections.abc.Mapping"[K, V];
+    [T: Eq + Hash, S: BuildHasher + Default] HashSet<T, S> => members, "collections.abc.Set"[T];
+    [T: Ord] BTreeSet<T> => members, "collections.abc.Set"[T];
 }
 
-impl<'py, T: FromPython<'py> + Eq + Hash, S: BuildHasher + Default> FromPython<'py>
-    for HashSet<T, S>
-{
-    const TYPE_HINT: TypeHint = TypeHint::generic("collections.abc.Set", &[T::TYPE_HINT]);
-
-    fn from_python(object: &Object<'py>) -> Result<Self> {
-        distinct(members(object)?, Self::len)
-    }
+#[cfg(feature = "indexmap")]
+into_python! {
+    [K, V, S] IndexMap<K, V, S> => dict[K, V];
+    ['a, K, V, S] &'a IndexMap<K, V, S> => dict[&'a K, &'a V];
+    [T, S] IndexSet<T, S> => set[T];
+    ['a, T, S] &'a IndexSet<T, S> => set[&'a T];
 }
 
-impl<'py, T: FromPython<'py> + Ord> FromPython<'py> for BTreeSet<T> {
-    const TYPE_HINT: TypeHint = TypeHint::generic("collections.abc.Set", &[T::TYPE_HINT]);
-
-    fn from_python(object: &Object<'py>) -> Result<Self> {
-        distinct(members(object)?, Self::len)
-    }
+#[cfg(feature = "indexmap")]
+from_python! {
+    [K: Eq + Hash, V, S: BuildHasher + Default] IndexMap<K, V, S> => pairs, "collections.abc.Mapping"[K, V];
+    [T: Eq + Hash, S: BuildHasher + Default] IndexSet<T, S> => members, "collections.abc.Set"[T];
 }

@@ -1,11 +1,15 @@
 //! Rust values to Python objects and back.
 
+#[cfg(feature = "num-bigint")]
+mod big_integer;
 mod complex;
 #[cfg(any(feature = "rust_decimal", feature = "serde"))]
 mod decimal;
+mod ip_address;
 pub(crate) mod map;
 mod number;
 mod numpy;
+mod pointer;
 pub(crate) mod sequence;
 mod sequence_like;
 #[cfg(feature = "serde")]
@@ -275,6 +279,9 @@ by_reference!(
     (),
     &str,
     Complex,
+    std::net::IpAddr,
+    std::net::Ipv4Addr,
+    std::net::Ipv6Addr,
     std::time::Duration,
     std::time::SystemTime
 );
@@ -286,6 +293,15 @@ by_reference!(
     chrono::TimeDelta,
     chrono::FixedOffset,
     chrono::Utc
+);
+#[cfg(feature = "jiff")]
+by_reference!(
+    jiff::civil::Date,
+    jiff::civil::Time,
+    jiff::civil::DateTime,
+    jiff::SignedDuration,
+    jiff::Timestamp,
+    jiff::tz::Offset
 );
 #[cfg(feature = "rust_decimal")]
 by_reference!(rust_decimal::Decimal);

@@ -1,6 +1,7 @@
 //! Integers, floats and `bool`.
 
 use std::ffi::c_long;
+use std::num::NonZero;
 
 use super::sequence::push_while;
 use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, numpy, or_expected};
@@ -14,6 +15,12 @@ fn small_integer_reader<T: TryFrom<i64>>() -> Option<impl Fn(&Object<'_>) -> Opt
     Some(move |object: &Object<'_>| T::try_from(read(object)?).ok())
 }
 
+/// The `int` of anything with `__index__`, which is being read as the integer type called `name`.
+pub(super) fn index<'py>(object: &Object<'py>, name: &str) -> Result<Object<'py>> {
+    CApi::PyNumber_Index(object.py(), &numpy::scalar(object)?)
+        .map_err(|error| or_expected(error, &format!("an integer ({name})"), object))
+}
+
 /// Reads an `int`, or anything with `__index__`, as the integer type called `name`.
 fn integer<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(
     object: &Object<'_>,
@@ -24,8 +31,7 @@ fn integer<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(
     let int = if object.is_exactly(CApi::symbols().PyLong_Type()) {
         object
     } else {
-        indexed = CApi::PyNumber_Index(py, &numpy::scalar(object)?)
-            .map_err(|error| or_expected(error, &format!("an integer ({name})"), object))?;
+        indexed = index(object, name)?;
         &indexed
     };
     if let (value, 0) = CApi::PyLong_AsLongLongAndOverflow(py, int)?
@@ -45,12 +51,17 @@ fn integer<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(
     }
 }
 
-/// Reads an `int` of more than 64 bits through hexadecimal, the one form that every version offers for any size.
-#[cold]
-fn wide(int: &Object<'_>) -> Result<(Option<i128>, Option<u128>)> {
+/// The sign and digits of an `int` in hexadecimal, the one form that every version offers for any size.
+pub(super) fn hexadecimal(int: &Object<'_>) -> Result<String> {
     // SAFETY: 16 is one of the four bases.
     let text = unsafe { CApi::PyNumber_ToBase(int.py(), int, 16) }?;
-    let text = text.as_str()?.replacen("0x", "", 1);
+    Ok(text.as_str()?.replacen("0x", "", 1))
+}
+
+/// Reads an `int` of more than 64 bits.
+#[cold]
+fn wide(int: &Object<'_>) -> Result<(Option<i128>, Option<u128>)> {
+    let text = hexadecimal(int)?;
     let signed = i128::from_str_radix(&text, 16).ok();
     Ok((signed, u128::from_str_radix(&text, 16).ok()))
 }
@@ -116,6 +127,39 @@ integers! {
         }
     }
 }
+
+macro_rules! non_zero {
+    ($($ty:ty)*) => {$(
+        impl<'py> IntoPython<'py> for NonZero<$ty> {
+            const TYPE_HINT: TypeHint = TypeHint::new("int");
+
+            #[inline]
+            fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+                self.get().into_python(py)
+            }
+        }
+
+        impl<'py> IntoPython<'py> for &NonZero<$ty> {
+            const TYPE_HINT: TypeHint = TypeHint::new("int");
+
+            #[inline]
+            fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+                self.get().into_python(py)
+            }
+        }
+
+        impl FromPython<'_> for NonZero<$ty> {
+            const TYPE_HINT: TypeHint = TypeHint::new("int");
+
+            #[inline]
+            fn from_python(object: &Object<'_>) -> Result<Self> {
+                Self::new(object.extract()?)
+                    .ok_or_else(|| Error::value_error("expected an integer that is not zero, got 0"))
+            }
+        }
+    )*};
+}
+non_zero!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 impl<'py> IntoPython<'py> for f64 {
     const TYPE_HINT: TypeHint = TypeHint::new("float");

@@ -1,6 +1,10 @@
-//! Lists, `Vec`, slices and arrays.
+//! Lists, `Vec`, `VecDeque`, slices and arrays.
 
+use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::mem::MaybeUninit;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, sequence_like};
 use crate::capi::CApi;
@@ -149,6 +153,14 @@ impl<'py, T: FromPython<'py>> FromPython<'py> for Vec<T> {
     }
 }
 
+impl<'py, T: FromPython<'py>> FromPython<'py> for VecDeque<T> {
+    const TYPE_HINT: TypeHint = <Vec<T> as FromPython>::TYPE_HINT;
+
+    fn from_python(object: &Object<'py>) -> Result<Self> {
+        object.extract::<Vec<T>>().map(Self::from)
+    }
+}
+
 impl<'py, T: FromPython<'py>, const N: usize> FromPython<'py> for [T; N] {
     const TYPE_HINT: TypeHint = <Vec<T> as FromPython>::TYPE_HINT;
 
@@ -162,8 +174,9 @@ impl<'py, T: FromPython<'py>, const N: usize> FromPython<'py> for [T; N] {
     }
 }
 
+/// Each line has a type, and the type of the items that the methods give.
 macro_rules! sequences {
-    ($([$($generics:tt)*] $ty:ty => $item:ty;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty => $item:ty, $($method:ident()).*;)*) => {$(
         impl<'py, $($generics)*> IntoPython<'py> for $ty
         where
             $item: IntoPython<'py>,
@@ -175,16 +188,26 @@ macro_rules! sequences {
 
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-                <$item>::sequence_into_python(self.into_iter(), py, Internal)
+                <$item>::sequence_into_python(self$(.$method())*, py, Internal)
             }
         }
     )*};
 }
 
 sequences! {
-    [T] Vec<T> => T;
-    [T, const N: usize] [T; N] => T;
-    ['a, T] &'a [T] => &'a T;
-    ['a, T] &'a Vec<T> => &'a T;
-    ['a, T, const N: usize] &'a [T; N] => &'a T;
+    [T] Vec<T> => T, into_iter();
+    [T] VecDeque<T> => T, into_iter();
+    [T] Box<[T]> => T, into_iter();
+    [T, const N: usize] [T; N] => T, into_iter();
+    [T: Clone] Cow<'_, [T]> => T, iter().cloned();
+    [T: Clone] Rc<[T]> => T, iter().cloned();
+    [T: Clone] Arc<[T]> => T, iter().cloned();
+    ['a, T] &'a [T] => &'a T, iter();
+    ['a, T] &'a Vec<T> => &'a T, iter();
+    ['a, T] &'a VecDeque<T> => &'a T, iter();
+    ['a, T] &'a Box<[T]> => &'a T, iter();
+    ['a, T, const N: usize] &'a [T; N] => &'a T, iter();
+    ['a, T: Clone] &'a Cow<'_, [T]> => &'a T, iter();
+    ['a, T] &'a Rc<[T]> => &'a T, iter();
+    ['a, T] &'a Arc<[T]> => &'a T, iter();
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{FromPython, IntoPython, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
@@ -128,6 +130,14 @@ fn os_string(path: &Object<'_>) -> Result<OsString> {
     Ok(OsString::from_wide(&Vec::from_iter(units)))
 }
 
+impl<'py> IntoPython<'py> for &Path {
+    const TYPE_HINT: TypeHint = TypeHint::STR;
+
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        self.as_os_str().into_python(py)
+    }
+}
+
 impl FromPython<'_> for PathBuf {
     const TYPE_HINT: TypeHint = <OsString as FromPython>::TYPE_HINT;
 
@@ -136,6 +146,7 @@ impl FromPython<'_> for PathBuf {
     }
 }
 
+/// Converts each type, and a reference to it, through the `$borrowed` that it holds.
 macro_rules! through {
     ($borrowed:ty: $($ty:ty),*) => {$(
         impl<'py> IntoPython<'py> for $ty {
@@ -143,10 +154,20 @@ macro_rules! through {
 
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-                AsRef::<$borrowed>::as_ref(&self).into_python(py)
+                (&self).into_python(py)
+            }
+        }
+
+        impl<'py> IntoPython<'py> for &$ty {
+            const TYPE_HINT: TypeHint = TypeHint::STR;
+
+            #[inline]
+            fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+                <&$borrowed>::into_python(self, py)
             }
         }
     )*};
 }
-through!(str: String, &String, Cow<'_, str>, &Cow<'_, str>, Box<str>);
-through!(OsStr: OsString, &OsString, &Path, PathBuf, &PathBuf);
+through!(str: String, Cow<'_, str>, Box<str>, Rc<str>, Arc<str>);
+through!(OsStr: OsString, Cow<'_, OsStr>, Box<OsStr>, Rc<OsStr>, Arc<OsStr>);
+through!(Path: PathBuf, Cow<'_, Path>, Box<Path>, Rc<Path>, Arc<Path>);

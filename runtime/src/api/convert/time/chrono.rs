@@ -1,31 +1,23 @@
 //! chrono's dates, times, offsets and durations.
 
-use std::ffi::c_int;
-
 use chrono::{
     DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta,
     TimeZone, Timelike, Utc,
 };
 
-use super::fields::{Fields, check_year};
+use super::civil::{self, DATE, DATETIME, TIME, TIMEZONE, TZINFO};
+use super::fields::Fields;
 use super::{NANOSECONDS_PER_SECOND, duration};
 use crate::api::{FromPython, IntoPython, TypeHint};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
 
-const DATE: TypeHint = TypeHint::new("datetime.date");
-const TIME: TypeHint = TypeHint::new("datetime.time");
-const DATETIME: TypeHint = TypeHint::new("datetime.datetime");
-const TIMEZONE: TypeHint = TypeHint::new("datetime.timezone");
-const TZINFO: TypeHint = TypeHint::new("datetime.tzinfo");
-
 impl<'py> IntoPython<'py> for NaiveDate {
     const TYPE_HINT: TypeHint = DATE;
 
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        check_year(self.year().into())?;
-        CApi::PyDate_FromDate(py, self.year(), self.month() as c_int, self.day() as c_int)
+        civil::make_date(py, self.year(), self.month(), self.day())
     }
 }
 
@@ -33,22 +25,8 @@ impl FromPython<'_> for NaiveDate {
     const TYPE_HINT: TypeHint = DATE;
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        let py = object.py();
-        if !CApi::PyDate_Check(py, object)? {
-            return Err(Error::expected("a date", object));
-        }
-        if CApi::PyDateTime_Check(py, object)? {
-            return Err(Error::type_error(format!(
-                "expected a date, got {}, whose time would be lost; pass its date()",
-                object.type_name()
-            )));
-        }
-        let date = Self::from_ymd_opt(
-            CApi::PyDateTime_GET_YEAR(py, object)?,
-            CApi::PyDateTime_GET_MONTH(py, object)? as u32,
-            CApi::PyDateTime_GET_DAY(py, object)? as u32,
-        );
-        date.ok_or_else(|| unrepresentable(object))
+        let (year, month, day) = civil::read_date(object)?;
+        Self::from_ymd_opt(year, month, day).ok_or_else(|| unrepresentable(object))
     }
 }
 
@@ -56,10 +34,10 @@ impl<'py> IntoPython<'py> for NaiveTime {
     const TYPE_HINT: TypeHint = TIME;
 
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        let microsecond = nanosecond(self)? / 1000;
-        let [hour, minute, second, microsecond] =
-            [self.hour(), self.minute(), self.second(), microsecond].map(|number| number as c_int);
-        CApi::PyTime_FromTime(py, hour, minute, second, microsecond)
+        civil::make_time(
+            py,
+            [self.hour(), self.minute(), self.second(), nanosecond(self)?],
+        )
     }
 }
 
@@ -67,21 +45,8 @@ impl FromPython<'_> for NaiveTime {
     const TYPE_HINT: TypeHint = TIME;
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        let py = object.py();
-        if !CApi::PyTime_Check(py, object)? {
-            return Err(Error::expected("a time", object));
-        }
-        if !CApi::PyDateTime_TIME_GET_TZINFO(py, object)?.is_none() {
-            return Err(Error::type_error(
-                "expected a naive time, got one with a time zone",
-            ));
-        }
-        let time = Self::from_hms_micro_opt(
-            CApi::PyDateTime_TIME_GET_HOUR(py, object)? as u32,
-            CApi::PyDateTime_TIME_GET_MINUTE(py, object)? as u32,
-            CApi::PyDateTime_TIME_GET_SECOND(py, object)? as u32,
-            CApi::PyDateTime_TIME_GET_MICROSECOND(py, object)? as u32,
-        );
+        let [hour, minute, second, nanosecond] = civil::read_time(object)?;
+        let time = Self::from_hms_nano_opt(hour, minute, second, nanosecond);
         time.ok_or_else(|| unrepresentable(object))
     }
 }
@@ -162,10 +127,7 @@ impl<'py> IntoPython<'py> for FixedOffset {
 
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        match self.local_minus_utc() {
-            0 => CApi::PyDateTime_TimeZone_UTC(py),
-            seconds => CApi::PyTimeZone_FromOffset(py, &CApi::PyDelta_FromDSU(py, 0, seconds, 0)?),
-        }
+        civil::make_timezone(py, self.local_minus_utc())
     }
 }
 
@@ -173,18 +135,7 @@ impl FromPython<'_> for FixedOffset {
     const TYPE_HINT: TypeHint = TZINFO;
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
-        if !CApi::PyTZInfo_Check(object.py(), object)? {
-            return Err(Error::expected("a tzinfo", object));
-        }
-        // With no date to go by, a zone answers only if its offset never changes.
-        let offset = object.call_method("utcoffset", ((),))?;
-        if offset.is_none() {
-            return Err(Error::value_error(format!(
-                "expected a time zone with a fixed offset, got {object:?}"
-            )));
-        }
-        let offset = duration::nanoseconds(&offset)?.try_into();
-        fixed_offset(offset.map_err(|_| unrepresentable(object))?, object)
+        fixed_offset(civil::read_fixed_offset(object)?, object)
     }
 }
 
@@ -263,14 +214,8 @@ fn nanosecond(time: NaiveTime) -> Result<u32> {
 
 #[inline]
 fn fixed_offset(nanoseconds: i64, object: &Object<'_>) -> Result<FixedOffset> {
-    let seconds = (nanoseconds % 1_000_000_000 == 0).then_some(nanoseconds / 1_000_000_000);
-    seconds
-        .and_then(|seconds| FixedOffset::east_opt(seconds.try_into().ok()?))
-        .ok_or_else(|| {
-            Error::value_error(format!(
-                "expected an offset of whole seconds, under a day, got {object:?}"
-            ))
-        })
+    FixedOffset::east_opt(civil::whole_seconds(nanoseconds, object)?)
+        .ok_or_else(|| unrepresentable(object))
 }
 
 #[cold]

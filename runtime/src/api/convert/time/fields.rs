@@ -24,13 +24,13 @@ pub(super) struct Fields {
 
 impl Fields {
     /// Reads a `datetime` with no time zone.
-    #[cfg(feature = "chrono")]
+    #[cfg(any(feature = "chrono", feature = "jiff"))]
     #[inline]
     pub fn of_naive(object: &Object<'_>) -> Result<Self> {
         match Self::read(object)? {
             (fields, None) => Ok(fields),
             _ => Err(Error::type_error(
-                "expected a naive datetime, got one with a time zone; read it as a `DateTime`",
+                "expected a naive datetime, got one with a time zone; read it as a type that has one",
             )),
         }
     }

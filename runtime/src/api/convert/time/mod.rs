@@ -2,10 +2,14 @@
 
 #[cfg(feature = "chrono")]
 mod chrono;
+#[cfg(any(feature = "chrono", feature = "jiff"))]
+mod civil;
 mod duration;
 mod fields;
 #[cfg(feature = "serde")]
 mod iso;
+#[cfg(feature = "jiff")]
+mod jiff;
 mod system_time;
 
 #[cfg(feature = "serde")]
