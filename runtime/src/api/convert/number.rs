@@ -6,7 +6,7 @@ use std::num::NonZero;
 use super::sequence::push_while;
 use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Exception};
 use crate::object::{Object, Python, inline};
 
 #[inline]
@@ -195,7 +195,7 @@ fn float(object: &Object<'_>) -> Result<f64> {
     }
     match CApi::PyFloat_AsDouble(py, object) {
         Ok(value) => unless_overflowed(value, object),
-        Err(error) if error.is(py, CApi::PyExc_OverflowError) => Err(too_large(object)),
+        Err(error) if error.is(py, Exception::OverflowError) => Err(too_large(object)),
         Err(error) => Err(or_expected(error, "a float", object)),
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{FromPython, IntoPython, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Exception};
 use crate::object::{Object, Python, inline};
 
 impl<'py> IntoPython<'py> for &str {
@@ -87,7 +87,7 @@ impl FromPython<'_> for OsString {
         let path = CApi::PyOS_FSPath(object.py(), object)
             .map_err(|error| or_expected(error, "a path", object))?;
         os_string(&path).map_err(
-            |error| match error.is(object.py(), CApi::PyExc_UnicodeError) {
+            |error| match error.is(object.py(), Exception::UnicodeError) {
                 true => Error::value_error(format!(
                     "expected a path that the file system can encode, got {path:?}"
                 )),
