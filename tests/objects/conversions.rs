@@ -1,6 +1,11 @@
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
-use std::path::PathBuf;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use python_capi::{Error, FromPython, IntoPython, Object, Python, Result};
 
@@ -267,6 +272,172 @@ fn users_implement_the_traits() {
         assert_eq!(
             message(s.eval("[2, 3]")?.extract::<Vec<Even>>()),
             "ValueError: odd at [1]"
+        );
+        Ok(())
+    });
+}
+
+/// The last line of the stub of a function from `T` to `T`.
+fn hints<'py, T: FromPython<'py> + IntoPython<'py>>(py: Python<'py>) -> Result<String> {
+    let module = py.import("types")?.call_method("ModuleType", ("hints",))?;
+    py.function("f")
+        .param("x")
+        .add_to(&module, |_, (x,): (T,)| Ok(x))?;
+    let stub = python_capi::stub(&module)?;
+    Ok(stub.lines().last().unwrap().to_owned())
+}
+
+#[test]
+fn a_pointer_or_a_deque_converts_as_what_it_holds() {
+    with("import collections", |s| {
+        both_ways(s, Cow::from("é"), "'é'");
+        both_ways(
+            s,
+            (
+                Box::<str>::from("a"),
+                Rc::<str>::from("b"),
+                Arc::<str>::from("c"),
+            ),
+            "'a', 'b', 'c'",
+        );
+        both_ways(
+            s,
+            (Cow::from(Path::new("a")), Arc::<Path>::from(Path::new("b"))),
+            "'a', 'b'",
+        );
+        both_ways(
+            s,
+            (
+                Cow::from(&b"a"[..]),
+                Box::<[u8]>::from(*b"b"),
+                Arc::<[u8]>::from(*b"c"),
+            ),
+            "b'a', b'b', b'c'",
+        );
+        both_ways(s, (Rc::<[i8]>::from([1]), Box::new(2_u8)), "[1], 2");
+        let mut wrapped = VecDeque::from([2_i8, 3]);
+        wrapped.push_front(1);
+        both_ways(s, wrapped.clone(), "[1, 2, 3]");
+        assert_eq!(
+            s.eval("collections.deque([1, 2, 3])")?
+                .extract::<VecDeque<i8>>()?,
+            wrapped
+        );
+        let borrowed = (
+            wrapped,
+            Arc::<[String]>::from(["a".to_owned()]),
+            Rc::<str>::from("b"),
+        );
+        assert_eq!(
+            (&borrowed).into_python(s.py)?.repr()?,
+            "([1, 2, 3], ['a'], 'b')"
+        );
+        assert!(
+            message(s.eval("'ab'")?.extract::<Box<[String]>>()).contains("expected a sequence")
+        );
+        assert_eq!(
+            hints::<(Arc<[u8]>, VecDeque<Cow<'_, str>>)>(s.py)?,
+            "def f(x: tuple[Sequence[int], Sequence[str]]) -> tuple[bytes, list[str]]: ..."
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn zero_is_no_non_zero() {
+    with("", |s| {
+        both_ways(
+            s,
+            (NonZero::<u8>::MAX, NonZero::<i128>::MIN),
+            "255, -2**127",
+        );
+        assert_eq!(
+            message(s.eval("[1, 0]")?.extract::<Vec<NonZero<u8>>>()),
+            "ValueError: expected an integer that is not zero, got 0 at [1]"
+        );
+        assert!(message(s.eval("256")?.extract::<NonZero<u8>>()).starts_with("OverflowError"));
+        assert_eq!(hints::<NonZero<u8>>(s.py)?, "def f(x: int) -> int: ...");
+        Ok(())
+    });
+}
+
+#[test]
+fn an_ip_address_keeps_its_version_and_loses_nothing() {
+    with("from ipaddress import *", |s| {
+        let four = Ipv4Addr::new(192, 0, 2, 1);
+        both_ways(s, four, "ip_address('192.0.2.1')");
+        both_ways(s, IpAddr::from(four), "ip_address('192.0.2.1')");
+        both_ways(
+            s,
+            IpAddr::from(four.to_ipv6_mapped()),
+            "ip_address('::ffff:192.0.2.1')",
+        );
+        let refusal = |source| Result::<_>::Ok(message(s.eval(source)?.extract::<IpAddr>()));
+        assert!(refusal("'192.0.2.1'")?.ends_with("an IPv6Address, got str"));
+        assert!(refusal("ip_interface('192.0.2.1/24')")?.contains("network would be lost"));
+        if support::python().minor >= 9 {
+            assert!(refusal("ip_address('fe80::1%2')")?.contains("no scope"));
+        }
+        let other = s.eval("ip_address('192.0.2.1')")?.extract::<Ipv6Addr>();
+        assert!(message(other).starts_with("TypeError: expected an IPv6Address, got"));
+        assert_eq!(
+            hints::<IpAddr>(s.py)?,
+            "def f(x: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address: ..."
+        );
+        Ok(())
+    });
+}
+
+#[test]
+#[cfg(feature = "num-bigint")]
+fn a_big_integer_has_any_size() {
+    use num_bigint::{BigInt, BigUint};
+    with("", |s| {
+        // The last has more digits than Python converts to decimal.
+        for bits in [0, 7, 63, 64, 128, 20_000] {
+            for (sign, step) in [(1, -1), (1, 0), (-1, -1), (-1, 0)] {
+                let value: BigInt = (BigInt::from(sign) << bits) + step;
+                both_ways(s, value, &format!("({sign} << {bits}) + {step}"));
+            }
+            both_ways(s, BigUint::from(3_u8) << bits, &format!("3 << {bits}"));
+        }
+        assert!(message(s.eval("-1")?.extract::<BigUint>()).starts_with("OverflowError"));
+        assert!(message(s.eval("1.0")?.extract::<BigInt>()).ends_with("(BigInt), got float"));
+        assert_eq!(hints::<BigInt>(s.py)?, "def f(x: int) -> int: ...");
+        Ok(())
+    });
+}
+
+#[test]
+#[cfg(feature = "indexmap")]
+fn an_index_map_keeps_its_order() {
+    type Map<K> = indexmap::IndexMap<K, u8, std::hash::RandomState>;
+    with(
+        "import collections\nmoved = collections.OrderedDict(b=1, c=2, a=3)\nmoved.move_to_end('b')",
+        |s| {
+            let map: Map<String> = s.eval("moved")?.extract()?;
+            assert_eq!(
+                (&map).into_python(s.py)?.repr()?,
+                "{'c': 2, 'a': 3, 'b': 1}"
+            );
+            let merged = s.eval("{'a': 1, 'a/': 2}")?.extract::<Map<PathBuf>>();
+            assert!(message(merged).contains("only 1 of 2 differ"));
+            assert_eq!(
+                hints::<Map<String>>(s.py)?,
+                "def f(x: Mapping[str, int]) -> dict[str, int]: ..."
+            );
+            Ok(())
+        },
+    );
+}
+
+#[test]
+#[cfg(feature = "jiff")]
+fn the_types_of_jiff_have_hints() {
+    with("", |s| {
+        assert_eq!(
+            hints::<(jiff::ZonedDateTime, jiff::civil::Date, jiff::tz::Offset)>(s.py)?,
+            "def f(x: tuple[datetime, date, tzinfo]) -> tuple[datetime, date, timezone]: ..."
         );
         Ok(())
     });

@@ -1,7 +1,12 @@
 //! A conversion is exact, or refused.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::num::NonZero;
 use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use python_capi::{Complex, FromPython, IntoPython, Object, Result};
 
@@ -213,7 +218,30 @@ fn whatever_converts_comes_back_equal() {
         }
             check!(false: bool, u8, i128, String, Option<i64>);
             check!(true: f64, Complex);
-            check::<BTreeSet<i64>>(s, false)?;
+            check!(false: NonZero<i64>, IpAddr);
+            macro_rules! check_alone {
+                ($($ty:ty),*) => {$(check::<$ty>(s, false)?;)*};
+            }
+            check_alone!(BTreeSet<i64>, VecDeque<i64>, Box<i64>, Ipv4Addr, Ipv6Addr);
+            check_alone!(Cow<'_, str>, Box<str>, Rc<str>, Arc<str>);
+            check_alone!(Cow<'_, [u8]>, Box<[u8]>, Rc<[i64]>, Arc<[String]>);
+            #[cfg(feature = "indexmap")]
+            check_alone!(
+                indexmap::IndexMap<String, i64, std::hash::RandomState>,
+                indexmap::IndexSet<i64, std::hash::RandomState>
+            );
+            #[cfg(feature = "num-bigint")]
+            check_alone!(num_bigint::BigInt, Vec<num_bigint::BigUint>);
+            #[cfg(feature = "jiff")]
+            {
+                use jiff::civil::{Date, DateTime, Time};
+                check_alone!(Date, Time, DateTime, jiff::SignedDuration, jiff::tz::Offset);
+                check_alone!(
+                    jiff::Timestamp,
+                    Vec<jiff::ZonedDateTime>,
+                    jiff::tz::TimeZone
+                );
+            }
             #[cfg(feature = "serde")]
             check::<python_capi::Serde<crate::serde::Any>>(s, false)?;
             Ok(())

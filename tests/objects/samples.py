@@ -6,6 +6,7 @@ import collections.abc as abc
 import contextlib
 import datetime
 import enum
+import ipaddress
 import math
 import numbers
 import random
@@ -16,6 +17,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 np = pd = None
+TIMES = (datetime.date, datetime.time, datetime.timedelta, datetime.tzinfo)
+ADDRESSES = (ipaddress.IPv4Address, ipaddress.IPv6Address)
 
 
 def scalars(rng):
@@ -25,6 +28,13 @@ def scalars(rng):
     yield from [Decimal(whole) / 100, Decimal("0.5"), Decimal("1e400"), Decimal("NaN")]
     yield from [Fraction(whole, 3), Fraction(1, 4), uuid.UUID(int=whole), range(3)]
     yield from [datetime.date(2024, 2, 29), datetime.timedelta(microseconds=whole % 10**9)]
+    zone = datetime.timezone(datetime.timedelta(seconds=whole % 86400))
+    when = datetime.datetime(2024, 2, 29) + datetime.timedelta(microseconds=whole % 10**12)
+    yield from [0, -(2**200) - whole, zone, when, when.time(), when.replace(tzinfo=zone)]
+    yield from [ipaddress.IPv4Address(whole % 2**32), ipaddress.IPv6Address(whole)]
+    yield ipaddress.ip_interface("10.0.0.1/8")
+    with contextlib.suppress(ValueError):
+        yield ipaddress.ip_address("fe80::1%1")
     yield enum.IntEnum("Number", {"A": whole}).A
     if np:
         for code in "?bBhiqQ":
@@ -90,8 +100,13 @@ def same(sample, back, rounds):
         if isinstance(sample, (str, abc.Mapping)) or len(list(sample)) != len(back):
             return False
         return all(same(a, b, rounds) for a, b in zip(sample, back))
+    # Python keeps microseconds.
+    if pd and isinstance(sample, (pd.Timestamp, pd.Timedelta)) and isinstance(back, TIMES):
+        return sample.floor("us") == back
+    if isinstance(back, TIMES + ADDRESSES):
+        return type(sample) is type(back) and sample == back
     # serde has no other form for these than their text.
-    if isinstance(back, str) and isinstance(sample, (uuid.UUID, datetime.date)):
+    if isinstance(back, str) and isinstance(sample, (uuid.UUID, datetime.date, datetime.time)):
         parse = uuid.UUID if isinstance(sample, uuid.UUID) else type(sample).fromisoformat
         return (pd.Timestamp if pd and isinstance(sample, pd.Timestamp) else parse)(back) == sample
     if back is None or isinstance(back, str):

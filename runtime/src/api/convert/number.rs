@@ -6,7 +6,7 @@ use std::num::NonZero;
 use super::sequence::push_while;
 use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
-use crate::error::{Error, Result, Exception};
+use crate::error::{Error, Exception, Result};
 use crate::object::{Object, Python, inline};
 
 #[inline]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{FromPython, IntoPython, TypeHint, numpy, or_expected};
 use crate::capi::CApi;
-use crate::error::{Error, Result, Exception};
+use crate::error::{Error, Exception, Result};
 use crate::object::{Object, Python, inline};
 
 impl<'py> IntoPython<'py> for &str {
