@@ -1,4 +1,4 @@
-//! `#[python_capi]`, `#[class]` and `#[function]`. Use them through the `python-capi` crate, which documents them.
+//! `#[python_capi]`, `#[class]`, `#[function]` and the derives. Use them through the `python-capi` crate, which documents them.
 //!
 //! The catalog ships with the runtime, so expansion takes two steps: the attribute hands its input
 //! to a `macro_rules!` of the runtime, which adds the catalog's text and calls `expand_with_catalog!`.
@@ -6,6 +6,8 @@
 mod check;
 #[cfg(feature = "class")]
 mod class;
+#[cfg(feature = "derive")]
+mod derive;
 mod expand;
 mod keywords;
 mod manual;
@@ -35,6 +37,24 @@ pub fn class(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
     class::function(options.into(), item.into()).into()
+}
+
+/// Reads a struct or an enum from a Python object.
+#[cfg(feature = "derive")]
+#[proc_macro_derive(FromPython, attributes(python))]
+pub fn from_python(item: TokenStream) -> TokenStream {
+    derive::conversion(derive::Direction::FromPython, item.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Makes a Python object of a struct or an enum.
+#[cfg(feature = "derive")]
+#[proc_macro_derive(IntoPython, attributes(python))]
+pub fn into_python(item: TokenStream) -> TokenStream {
+    derive::conversion(derive::Direction::IntoPython, item.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 #[doc(hidden)]

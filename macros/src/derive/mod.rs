@@ -1,0 +1,18 @@
+//! `#[derive(FromPython)]` and `#[derive(IntoPython)]`: parse, check, and expand to calls of `runtime/src/derive`.
+
+mod check;
+mod expand;
+mod generics;
+mod model;
+mod parse;
+
+pub use model::Direction;
+
+use proc_macro2::TokenStream;
+use syn::Result;
+
+pub fn conversion(direction: Direction, item: TokenStream) -> Result<TokenStream> {
+    let input = parse::input(syn::parse2(item)?)?;
+    check::input(&input, direction)?;
+    Ok(expand::implementation(&input, direction))
+}
