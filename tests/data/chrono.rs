@@ -1,20 +1,9 @@
 use chrono::{
     DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike, Utc,
 };
-use python_capi::{FromPython, IntoPython, Result};
+use python_capi::IntoPython;
 
-use crate::{Scope, assert_says, read, support, with};
-
-/// `value` becomes what `code` gives, and is read from it.
-#[track_caller]
-fn is_spelled<'py, T>(s: &Scope<'py>, value: T, code: &str) -> Result<()>
-where
-    T: IntoPython<'py> + FromPython<'py> + Copy + std::fmt::Debug,
-{
-    assert_eq!(format!("{:?}", value.into_python(s.py)?), s.repr(code)?);
-    assert_eq!(format!("{:?}", read::<T>(s, code)?), format!("{value:?}"));
-    Ok(())
-}
+use crate::{assert_says, is_spelled, read, support, with};
 
 #[test]
 fn every_type_survives_the_trip() {

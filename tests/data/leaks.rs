@@ -11,6 +11,7 @@ const SETUP: &str = "
 class Record:
     a: object
 Named, Side = collections.namedtuple('Named', 'a'), enum.Enum('Side', 'Buy')
+from ipaddress import ip_address, ip_interface
 naive = datetime(2024, 1, 1)
 aware = naive.replace(tzinfo=Autumn())
 def total():
@@ -58,6 +59,26 @@ const OPERATIONS: &[(&str, Operation)] = &[
         both_ways::<(DateTime<Utc>, DateTime<FixedOffset>)>(s, "aware, aware", "aware, naive")?;
         both_ways::<(Utc, FixedOffset)>(s, "utc, timezone.max", "utc, Autumn()")?;
         both_ways::<TimeDelta>(s, "timedelta(-1)", "1")
+    }),
+    ("derives", |s| {
+        #[derive(FromPython, IntoPython)]
+        enum Nested {
+            Unit,
+            Record { a: Box<Self> },
+        }
+        both_ways::<Nested>(s, "Record({'a': 'Unit'})", "Record({'a': naive})")
+    }),
+    ("IpAddr", |s| {
+        both_ways::<std::net::IpAddr>(s, "ip_address('::1')", "ip_interface('::1')")
+    }),
+    #[cfg(feature = "jiff")]
+    ("jiff", |s| {
+        let zoned = "naive.replace(tzinfo=__import__('zoneinfo').ZoneInfo('Europe/Paris'))";
+        both_ways::<jiff::ZonedDateTime>(s, zoned, "aware")
+    }),
+    #[cfg(feature = "num-bigint")]
+    ("BigUint", |s| {
+        both_ways::<num_bigint::BigUint>(s, "2**200", "-1")
     }),
     #[cfg(feature = "uuid")]
     ("Uuid", |s| {

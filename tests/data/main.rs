@@ -1,4 +1,4 @@
-//! Capsules, times, UUIDs, decimals and records.
+//! Capsules, times, UUIDs, decimals, records, derives, logging, and the example that uses JSON.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -6,10 +6,14 @@ mod support;
 mod capsules;
 #[cfg(feature = "chrono")]
 mod chrono;
+mod derives;
+#[cfg(feature = "jiff")]
+mod jiff;
 #[cfg(feature = "serde")]
 mod json;
 mod keys;
 mod leaks;
+mod logging;
 #[cfg(all(feature = "rust_decimal", feature = "uuid"))]
 mod numbers;
 #[cfg(feature = "serde")]
@@ -21,9 +25,10 @@ mod records;
     feature = "uuid"
 ))]
 mod routes;
+mod rust_json;
 mod times;
 
-use python_capi::{FromPython, Result};
+use python_capi::{FromPython, IntoPython, Result};
 use support::Scope;
 
 const IMPORTS: &str = "
@@ -45,6 +50,20 @@ fn with(setup: &str, test: impl for<'py> FnOnce(&Scope<'py>) -> Result<()>) {
 
 fn read<'py, T: FromPython<'py>>(scope: &Scope<'py>, code: &str) -> Result<T> {
     scope.eval(code)?.extract()
+}
+
+/// `value` becomes what `code` gives, and is read from it.
+#[track_caller]
+fn is_spelled<'py, T>(s: &Scope<'py>, value: T, code: &str) -> Result<()>
+where
+    T: IntoPython<'py> + FromPython<'py> + Clone + std::fmt::Debug,
+{
+    assert_eq!(
+        format!("{:?}", value.clone().into_python(s.py)?),
+        s.repr(code)?
+    );
+    assert_eq!(format!("{:?}", read::<T>(s, code)?), format!("{value:?}"));
+    Ok(())
 }
 
 #[track_caller]
