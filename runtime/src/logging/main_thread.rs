@@ -32,8 +32,7 @@ impl Drop for Trigger {
 /// Makes the capsule for the next request.
 pub(super) fn prepare(py: Python<'_>) -> Result<()> {
     // 3.8 prints an error for a pending call that is added during the `atexit` callbacks.
-    let version = py.library().version();
-    if version < (3, 8) || version >= (3, 9) {
+    if py.library().version().minor() != 8 {
         let trigger = py.capsule("logging", Trigger)?.unbind();
         // Dropped after the lock is released.
         let _earlier = queue::lock().trigger.replace(trigger);
