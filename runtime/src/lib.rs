@@ -23,9 +23,11 @@
 //! |---|---|
 //! | `arrow` | Conversions of arrow-rs's arrays, schemas, batches and readers |
 //! | `async` | The module `future`: awaiting Python from Rust and Rust from Python |
-//! | `chrono`, `rust_decimal`, `uuid` | Conversions of those crates' types |
+//! | `chrono`, `indexmap`, `jiff`, `num-bigint`, `rust_decimal`, `uuid` | Conversions of those crates' types |
 //! | `class` | `#[class]` and `#[function]`: Rust types and functions for Python to use, and their stubs |
+//! | `derive` | `#[derive(FromPython, IntoPython)]` for structs and enums |
 //! | `frame` | The module `frame`: a frame's variables by index, and evaluation hooks |
+//! | `logging` | The module `logging`: Python's log records to the `log` crate, and the reverse |
 //! | `native` | The module `native`: compiled Python functions as Rust function values |
 //! | `patch` | The module `patch`: replacing and restoring the methods of types |
 //! | `serde` | `Serde`, which converts any serde type |
@@ -56,10 +58,14 @@ mod export;
 
 mod memory;
 
+#[cfg(feature = "derive")]
+mod derive;
 #[cfg(feature = "frame")]
 pub mod frame;
 #[cfg(feature = "async")]
 pub mod future;
+#[cfg(feature = "logging")]
+pub mod logging;
 #[cfg(feature = "native")]
 pub mod native;
 #[cfg(feature = "patch")]
@@ -185,6 +191,32 @@ pub use python_capi_macros::class;
 #[cfg(feature = "class")]
 pub use python_capi_macros::function;
 
+/// A struct is read from a mapping or from attributes, and an enum is the first variant that fits.
+///
+/// ```
+/// #[derive(python_capi::FromPython)]
+/// struct Row {
+///     name: String,
+///     #[python(default)]
+///     count: u32,
+/// }
+///
+/// # python_capi::Python::attach(|py| {
+/// let row: Row = py.eval("{'name': 'lamp'}")?.extract()?;
+/// assert_eq!((row.name.as_str(), row.count), ("lamp", 0));
+/// # Ok(()) }).unwrap();
+/// ```
+///
+/// [The manual](manual::derives) has each shape and option.
+#[cfg(feature = "derive")]
+pub use python_capi_macros::FromPython;
+
+/// A struct becomes a `dict`, and an enum what its variant holds.
+///
+/// [The manual](manual::derives) has each shape and option.
+#[cfg(feature = "derive")]
+pub use python_capi_macros::IntoPython;
+
 /// What generated code and this project's own tools use. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
@@ -218,6 +250,12 @@ pub mod __private {
         include_str!("ffi/scalars.rs"),
         include_str!("ffi/structs.rs"),
     ];
+
+    /// What the derives expand to.
+    #[cfg(feature = "derive")]
+    pub mod derive {
+        pub use crate::derive::{hint::*, nesting::*, record::*, variant::*};
+    }
 
     /// What `#[class]` and `#[function]` expand to.
     #[cfg(feature = "class")]

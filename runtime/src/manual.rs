@@ -28,9 +28,11 @@ pages! {
         catalog "docs/contributing/catalog.md"
         testing "docs/contributing/testing.md"
     }
+    derives "docs/derives.md"
     extensions "docs/extensions.md"
     frames "docs/frames.md"
     getting_started "docs/getting-started.md"
+    logging "docs/logging.md"
     manifest "docs/manifest.md"
     native_functions "docs/native-functions.md"
     objects "docs/objects.md"

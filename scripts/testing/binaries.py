@@ -16,7 +16,7 @@ from .shell import ROOT, require
 
 WHOLE_WORKSPACE = ["--workspace", "--all-features"]
 # These convert other crates' types, alike on every platform, and those crates are slow to build.
-HEAVY_FEATURES = ("arrow", "chrono", "rust_decimal", "uuid")
+HEAVY_FEATURES = ("arrow", "chrono", "indexmap", "jiff", "num-bigint", "rust_decimal", "uuid")
 # These packages never load Python. Elsewhere, a module named `once` says that one run is enough.
 WITHOUT_PYTHON = ("manifest", "macros")
 ONCE = "once::"

@@ -32,6 +32,16 @@ pub(crate) enum Form {
     Union(&'static [TypeHint]),
     /// A class that Rust defines. Its module is known only at run time.
     Class(fn(Python<'_>) -> Result<Object<'_>>),
+    /// Gives the name of a Rust type and its hint, which as a constant could not contain itself.
+    #[cfg(feature = "derive")]
+    Derived(fn() -> (&'static str, TypeHint)),
+    /// A class for the stub alone to define: its base, its name and its fields.
+    #[cfg(feature = "derive")]
+    Record(
+        &'static str,
+        &'static str,
+        &'static [(&'static str, TypeHint)],
+    ),
 }
 
 impl TypeHint {

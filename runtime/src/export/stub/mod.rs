@@ -65,14 +65,40 @@ struct Plain<'a, T>(&'a T);
 
 impl<'py> IntoPython<'py> for Plain<'_, TypeHint> {
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        let (head, arguments) = match self.0.0 {
-            Form::Expression(text) => return text.into_python(py),
-            Form::Class(class) => return class(py),
-            Form::Generic(class, arguments) => (class, arguments),
-            Form::Union(members) => ("|", members),
-        };
-        (head, py.list(arguments.iter().map(Plain))?).into_python(py)
+        plain_hint(*self.0, &py.empty_dict()?)
     }
+}
+
+/// `derived` has the hints of the derived types so far. One that is met inside itself is `Any` there.
+fn plain_hint<'py>(hint: TypeHint, derived: &Object<'py>) -> Result<Object<'py>> {
+    let py = derived.py();
+    let (head, arguments) = match hint.0 {
+        Form::Expression(text) => return text.into_python(py),
+        Form::Class(class) => return class(py),
+        Form::Generic(class, arguments) => (class, arguments),
+        Form::Union(members) => ("|", members),
+        #[cfg(feature = "derive")]
+        Form::Derived(describe) => {
+            let (name, hint) = describe();
+            if !derived.contains(name)? {
+                derived.set_item(name, Plain(&TypeHint::ANY))?;
+                derived.set_item(name, plain_hint(hint, derived)?)?;
+            }
+            return derived.get_item(name);
+        }
+        #[cfg(feature = "derive")]
+        Form::Record(base, name, fields) => {
+            let record = py.dict([("base", base), ("name", name)])?;
+            let field = |&(name, hint)| Ok((name, plain_hint(hint, derived)?));
+            let fields: Result<Vec<_>> = fields.iter().map(field).collect();
+            return record.set_item("fields", fields?).map(|()| record);
+        }
+    };
+    let arguments: Result<Vec<_>> = arguments
+        .iter()
+        .map(|&it| plain_hint(it, derived))
+        .collect();
+    (head, arguments?).into_python(py)
 }
 
 impl<'py> IntoPython<'py> for Plain<'_, Parameter> {

@@ -13,6 +13,7 @@ from types import FunctionType, ModuleType
 from typing import Any, Iterator, NamedTuple
 
 # A type expression, a class, or a pair of a generic class's name (or "|") and a list of hints.
+# Or a dict with the "base", "name" and "fields" of a derived struct.
 Hint = Any
 ANY = "typing.Any"
 SELF = "typing_extensions.Self"
@@ -110,6 +111,8 @@ class Writer:
         self.classes: dict[type, str] = {}
         # Those that only appear in signatures, and are still to be defined.
         self.pending: list[type] = []
+        # The lines that define each class which stands for a derived struct.
+        self.records: dict[str, list[str]] = {}
         # The members of the class that is being written. In its body they hide other names.
         self.class_scope: set[str] = set()
         for name, value in self.values.items():
@@ -129,7 +132,7 @@ class Writer:
         return is_ours or not is_importable(cls)
 
     def is_taken(self, name: str) -> bool:
-        used = (self.values, self.class_scope, self.classes.values(), self.imports)
+        used = (self.values, self.class_scope, self.classes.values(), self.imports, self.records)
         return any(name in names for names in used)
 
     def unused(self, name: str) -> str:
@@ -159,7 +162,35 @@ class Writer:
             self.pending.append(cls)
         return self.refer(self.module.__name__, self.classes[cls])
 
+    def define_record(self, name: str, record: dict[str, Any]) -> list[str]:
+        """The `TypedDict` that a derived struct becomes, or the `Protocol` that it is read from."""
+        outer_scope, self.class_scope = self.class_scope, set()
+        base = self.spell(record["base"])
+        if record["base"] == "typing.TypedDict":
+            items = ", ".join(f"{key!a}: {self.spell(hint)}" for key, hint in record["fields"])
+            lines = [f"{name} = {base}({name!r}, {{{items}}})"]
+        else:
+            fields = {key: hint for key, hint in record["fields"] if is_name(key)}
+            self.class_scope = set(fields)
+            getters = [Member(key, "", "Getter", False, [], hint) for key, hint in fields.items()]
+            body = [line for getter in getters for line in self.method(getter)]
+            lines = block(f"class {name}({base})", body)
+        self.class_scope = outer_scope
+        return lines
+
+    def refer_to_record(self, record: dict[str, Any]) -> str:
+        """Records share a name only if they are defined alike."""
+        name = f"_{record['name']}{'Dict' if record['base'] == 'typing.TypedDict' else 'Like'}"
+        while "spelt" not in record:
+            lines = self.define_record(name, record)
+            if self.records.get(name) == lines or not self.is_taken(name):
+                self.records[name], record["spelt"] = lines, name
+            name += "_"
+        return str(record["spelt"])
+
     def spell(self, hint: Hint) -> str:
+        if isinstance(hint, dict):
+            return self.refer_to_record(hint)
         if isinstance(hint, type):
             return self.refer_to_class(hint)
         if isinstance(hint, str):
@@ -327,5 +358,6 @@ def write(module: ModuleType, rust: Any) -> str:
     parts = [writer.declare(name, value) for name, value in writer.values.items()]
     while writer.pending:
         parts.append(writer.define_class(writer.pending.pop(0)))
+    parts = [*writer.records.values(), *parts]
     parts = [docstring(vars(module).get("__doc__")), writer.import_lines(), *parts]
     return "\n".join("".join(f"{line}\n" for line in part) for part in parts if part)
