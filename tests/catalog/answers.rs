@@ -20,20 +20,17 @@ type Call = for<'py> fn(
     Option<&Object<'py>>,
 ) -> Result<Object<'py>>;
 
-/// The wrappers that can call any object with keywords on this Python.
+/// The wrappers that can call any object with keywords.
 fn calls() -> Vec<Call> {
-    let mut calls: Vec<Call> = vec![
+    vec![
         |py, callable, args, kwargs| CApi::PyObject_Call(py, callable, args, kwargs),
         |py, callable, args, kwargs| {
             CApi::PyEval_CallObjectWithKeywords(py, callable, Some(args), kwargs)
         },
-    ];
-    if support::python().minor >= 9 {
-        calls.push(|py, callable, args, kwargs| {
+        |py, callable, args, kwargs| {
             CApi::PyObject_VectorcallDict(py, callable, &args.extract::<Vec<Object<'_>>>()?, kwargs)
-        });
-    }
-    calls
+        },
+    ]
 }
 
 #[test]

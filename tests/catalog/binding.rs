@@ -10,7 +10,7 @@ fn every_symbol_binds() {
 mod once {
     use std::fs;
 
-    use python_capi_manifest::{Item, Safety};
+    use python_capi_manifest::{Entry, Item, Safety};
 
     use crate::support;
 
@@ -43,6 +43,10 @@ mod once {
             (
                 "Functions with a typed symbol only",
                 functions.len() - wrappers.len(),
+            ),
+            (
+                "Functions with a [fallback](#fallbacks)",
+                entries.iter().filter_map(Entry::fallback).count(),
             ),
             (
                 "Data",

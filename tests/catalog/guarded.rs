@@ -70,11 +70,9 @@ fn a_module_whose_init_never_ran_takes_values() {
         CApi::PyModule_AddStringConstant(py, &modules[1], c"int", c"seven")?;
         assert_eq!(modules[1].getattr("int")?.as_str()?, "seven");
         let int = py.eval("int")?;
-        if support::python().minor >= 10 {
-            CApi::PyModule_AddType(py, &modules[2], &int)?;
-            CApi::PyModule_AddObjectRef(py, &modules[3], c"int", &int)?;
-            assert!(modules[2].getattr("int")?.is(&int) && modules[3].getattr("int")?.is(&int));
-        }
+        CApi::PyModule_AddType(py, &modules[2], &int)?;
+        CApi::PyModule_AddObjectRef(py, &modules[3], c"int", &int)?;
+        assert!(modules[2].getattr("int")?.is(&int) && modules[3].getattr("int")?.is(&int));
         Ok(())
     });
 }

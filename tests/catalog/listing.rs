@@ -5,6 +5,7 @@
 
 use std::ffi::*;
 
+use python_capi::__private::UntypedSymbol;
 use python_capi::ffi::*;
 use python_capi::{CApi, Object, Python, Result};
 
@@ -20,6 +21,7 @@ pub type Again<'a> = &'a mut dyn FnMut(Result<&dyn Outcome>) -> bool;
 /// A safe wrapper, callable with one choice for each parameter.
 pub struct Wrapper {
     pub name: &'static str,
+    pub symbol: fn() -> &'static UntypedSymbol,
     pub parameters: fn(&Values<'_>) -> Vec<Parameter>,
     pub call: fn(&Values<'_>, &[usize], Again<'_>),
 }
@@ -28,6 +30,7 @@ macro_rules! wrappers {
     ($table:ident $(fn $name:ident($($parameter:ident: $ty:ty),*) -> $output:ty;)*) => {
         &[$($crate::listing::Wrapper {
             name: stringify!($name),
+            symbol: || $table::symbols().$name().untyped(),
             parameters: |_values| vec![$(
                 (stringify!($parameter), <$ty as $crate::arguments::Argument>::labels(_values))
             ),*],

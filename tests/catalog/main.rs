@@ -12,6 +12,8 @@ mod guarded;
 mod headers;
 #[macro_use]
 mod listing;
+mod fallbacks;
+mod newest_api;
 mod outcome;
 mod races;
 mod references;

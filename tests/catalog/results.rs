@@ -2,8 +2,6 @@
 
 use python_capi::{CApi, Python, Result, ffi};
 
-use crate::support;
-
 #[track_caller]
 pub fn raises<T: std::fmt::Debug>(result: Result<T>, start: &str) {
     let message = result.unwrap_err().to_string();
@@ -46,13 +44,11 @@ fn out_parameters_come_back_in_order() -> Result<()> {
         let mut buffer = [9; 3];
         CApi::PyUnicode_AsUCS4(py, &py.eval("'a\\xe9'")?, &mut buffer, 1)?;
         assert_eq!(buffer, [97, 0xe9, 0]);
-        if support::python().minor >= 10 {
-            let generator = py.eval("(lambda: (yield 1))()")?;
-            let (state, yielded) = CApi::PyIter_Send(py, &generator, &py.none()?)?;
-            assert_eq!((state, yielded.extract()?), (ffi::PYGEN_NEXT, 1));
-            let (state, returned) = CApi::PyIter_Send(py, &generator, &py.eval("2")?)?;
-            assert_eq!((state, returned.extract()?), (ffi::PYGEN_RETURN, 2));
-        }
+        let generator = py.eval("(lambda: (yield 1))()")?;
+        let (state, yielded) = CApi::PyIter_Send(py, &generator, &py.none()?)?;
+        assert_eq!((state, yielded.extract()?), (ffi::PYGEN_NEXT, 1));
+        let (state, returned) = CApi::PyIter_Send(py, &generator, &py.eval("2")?)?;
+        assert_eq!((state, returned.extract()?), (ffi::PYGEN_RETURN, 2));
         Ok(())
     })
 }

@@ -102,12 +102,7 @@ impl<'a, 'py> Sweep<'a, 'py> {
 
     pub fn attempt(&mut self, case: &[usize]) -> Result<String> {
         if self.trace {
-            let labels = self
-                .parameters
-                .iter()
-                .zip(case)
-                .map(|((_, labels), choice)| &labels[*choice]);
-            println!("{:?}", Vec::from_iter(labels));
+            println!("{}", self.show(case));
         }
         let outcome = call(self.values, self.wrapper, case);
         if outcome.is_ok() {
@@ -140,7 +135,21 @@ impl<'a, 'py> Sweep<'a, 'py> {
         Some(admitted)
     }
 
-    fn run(&mut self, limit: usize) {
+    /// The cases that have been tried.
+    pub fn cases(&self) -> Vec<Case> {
+        self.succeeded.union(&self.failed).cloned().collect()
+    }
+
+    /// The call, with the labels of its arguments.
+    pub fn show(&self, case: &[usize]) -> String {
+        let choices = self.parameters.iter().zip(case);
+        let labels = Vec::from_iter(choices.map(|((_, labels), choice)| labels[*choice].as_str()));
+        format!("{}({})", self.wrapper.name, labels.join(", "))
+    }
+
+    pub fn run(&mut self) {
+        let limit =
+            env::var("PYTHON_CAPI_SWEEP_CALLS").map_or(COMBINATIONS, |text| text.parse().unwrap());
         let admitted = self.admitted().expect("no value fits a parameter");
         let mut random = fastrand::Rng::with_seed(7);
         let all: usize = admitted.iter().map(Vec::len).product();
@@ -195,8 +204,6 @@ impl<'a, 'py> Sweep<'a, 'py> {
 /// Sweeps the chosen wrappers, and returns the share of them that had a successful call.
 fn sweep(py: Python<'_>, chosen: impl Fn(&str) -> bool) -> Result<f64> {
     let values = Values::load(py)?;
-    let limit =
-        env::var("PYTHON_CAPI_SWEEP_CALLS").map_or(COMBINATIONS, |text| text.parse().unwrap());
     let only = env::var("PYTHON_CAPI_SWEEP_ONLY").ok();
     let mut wrappers = Vec::from_iter(SAFE.iter().filter(|wrapper| chosen(wrapper.name)));
     wrappers.retain(|wrapper| only.as_ref().is_none_or(|only| only == wrapper.name));
@@ -213,7 +220,7 @@ fn sweep(py: Python<'_>, chosen: impl Fn(&str) -> bool) -> Result<f64> {
         if first.is_err_and(|error| error.kind() == ErrorKind::MissingSymbol) {
             continue;
         }
-        sweep.run(limit);
+        sweep.run();
         calls += sweep.succeeded.len() + sweep.failed.len();
         functions += usize::from(function_names.contains(wrapper.name));
         never.extend(sweep.succeeded.is_empty().then_some(wrapper.name));
@@ -238,7 +245,7 @@ fn sweep(py: Python<'_>, chosen: impl Fn(&str) -> bool) -> Result<f64> {
 }
 
 /// Runs `body` where a crash ends only a child, and freed memory is overwritten.
-fn in_child(body: impl FnOnce(Python<'_>) -> Result<()>) {
+pub fn in_child(body: impl FnOnce(Python<'_>) -> Result<()>) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("verbose"), "one line\n").unwrap();
     let deep = env::var_os("PYTHON_CAPI_SWEEP_CALLS").is_some();

@@ -8,6 +8,7 @@ pub(crate) mod catalog;
 pub(crate) mod binder;
 mod c_macros;
 mod datetime;
+pub mod fallbacks;
 pub(crate) mod field;
 mod lookup;
 pub(crate) mod offsets;
