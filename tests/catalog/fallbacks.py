@@ -37,7 +37,7 @@ def suspended():
 
 
 INT = overriding(int, "__index__", "__int__", "__lt__", "__eq__", "bit_length", "to_bytes")
-STR = overriding(str, "__len__", "__iter__", "__format__", "encode")
+STR = overriding(str, "__getitem__", "encode")
 STR.__eq__ = lambda self, other: False
 BYTES = overriding(bytes, "join")
 LIST = overriding(list, "__getitem__", "__iadd__", "__setitem__", "clear", "extend")
