@@ -27,10 +27,8 @@ fn threads_that_python_does_not_know_attach_and_report_their_errors() {
         // Without the GIL a `StringIO` must not be shared.
         scope.run("import types; lines = []; sys.stderr = types.SimpleNamespace(write=lines.append, flush=int)")?;
         // SAFETY: nothing is beneath these calls, so they leave no exception.
-        let run = || {
-            (0..40)
-                .for_each(|turn| assert_eq!(unsafe { work(turn % 4) }, [7, -1, -1, -1][turn % 4]))
-        };
+        let call = |turn: usize| unsafe { work(turn % 4) };
+        let run = || (0..40).for_each(|turn| assert_eq!(call(turn), [7, -1, -1, -1][turn % 4]));
         scope
             .py
             .detach(|| thread::scope(|threads| (0..4).for_each(|_| _ = threads.spawn(run))));
