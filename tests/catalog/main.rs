@@ -12,6 +12,7 @@ mod guarded;
 mod headers;
 #[macro_use]
 mod listing;
+mod fallback_versions;
 mod fallbacks;
 mod newest_api;
 mod outcome;
