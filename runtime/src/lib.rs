@@ -84,6 +84,7 @@ pub use export::class::{Class, Export, Ref, RefMut};
 #[cfg(feature = "class")]
 pub use export::stub::stub;
 pub use export::{FunctionBuilder, Params};
+pub use interpreter::trampoline::callback;
 pub use interpreter::{Interrupt, PythonBuilder};
 pub use library::{Candidate, Finder, Library, Origin, Version};
 pub use memory::{Array, Buffer, Element};
@@ -225,6 +226,7 @@ pub mod __private {
 
     pub use crate::capi::binder::{Binder, loaded_library};
     pub use crate::capi::catalog::CATALOG;
+    pub use crate::capi::fallbacks;
     pub use crate::capi::field::{field, null_field, unlisted};
     pub use crate::capi::offsets::Offset;
     pub use crate::capi::table::{CapsuleTable, bound, bound_if_possible, fixed_object};

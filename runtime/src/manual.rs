@@ -17,6 +17,7 @@ pages! {
     arrow "docs/arrow.md"
     r#async "docs/async.md"
     buffers "docs/buffers.md"
+    callbacks "docs/callbacks.md"
     catalog "docs/catalog.md"
     checking "docs/checking.md"
     choosing_python "docs/choosing-python.md"

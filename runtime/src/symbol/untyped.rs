@@ -109,6 +109,13 @@ impl UntypedSymbol {
         self.find().is_some() || matches!(self.bind_in_table(), Some(Ok(_)))
     }
 
+    /// Makes the symbol look missing, or ends that, so that a test can reach a wrapper's fallback.
+    #[cfg(feature = "__test_switches")]
+    pub fn set_hidden(&self, hidden: bool) {
+        self.missing.store(hidden, Ordering::Relaxed);
+        self.address.store(ptr::null_mut(), Ordering::Release);
+    }
+
     /// Why [`find`](Self::find) gives nothing.
     pub(crate) fn why_missing(&self) -> LoadError {
         let name = self.name();

@@ -80,6 +80,11 @@ impl Python<'_> {
     }
 }
 
+/// Whether this thread is inside [`Python::attach`], though it may have detached since.
+pub(crate) fn is_inside_attach() -> bool {
+    !CURRENT.get().is_null()
+}
+
 struct Attachment {
     // Fields are dropped in this order.
     _pending: PendingException,
@@ -206,7 +211,7 @@ fn prepare_thread(py: Python<'_>) {
     }
 }
 
-fn refuse_subinterpreter(state: *mut PyThreadState) -> Result<()> {
+pub(crate) fn refuse_subinterpreter(state: *mut PyThreadState) -> Result<()> {
     // Finalisation frees the states of other threads, so this one is read only while that cannot begin.
     let _admission = if running_state() == state {
         None
