@@ -12,7 +12,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Also look for .venv in and above the working folder
+    /// Also look for .venv and .python-version in and above the working folder
     #[arg(long)]
     local_venv: bool,
 }

@@ -119,6 +119,7 @@ mod once {
             ("HOME", home.path())
         };
         let mut command = host("import sys; print('%d.%d.%d' % sys.version_info[:3])");
+        command.env_remove("PYENV_ROOT");
         let version = printed(command.env(variable, root).env(CHOICE, " 3.12\r"));
         assert_eq!(printed(command.env(CHOICE, &version)), version);
         let message = error(command.env(CHOICE, "3.12.200"));

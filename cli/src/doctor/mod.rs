@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use python_capi::{Finder, Origin};
+use python_capi::{Candidate, Finder, Origin};
 use serde::Serialize;
 
 use crate::list::{Row, finish, json};
@@ -14,12 +14,12 @@ use trial::Check;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An executable, an environment's folder, a libpython file, or a version such as 3.12 or 3.14t
+    /// An executable, an environment's folder, a libpython file, or versions such as 3.12, 3.14t or ">=3.10"
     python: Option<OsString>,
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Also look for .venv in and above the working folder
+    /// Also look for .venv and .python-version in and above the working folder
     #[arg(long)]
     local_venv: bool,
     /// Be the process that starts Python, and write the checks to this file
@@ -33,6 +33,8 @@ struct Report {
     /// Why the chosen candidate comes first.
     reason: Option<&'static str>,
     candidates: Vec<Row>,
+    /// The nearest `.venv`, if the search never came to it.
+    unused_venv: Option<String>,
     checks: Vec<Check>,
 }
 
@@ -80,8 +82,22 @@ fn examine(args: &Args, finder: &Finder) -> Report {
         ok: trial.checks.iter().all(|check| check.ok),
         reason: chosen.map(|index| reason(candidates[index].origin())),
         candidates: rows,
+        unused_venv: unused_venv(&candidates).map(|venv| venv.display().to_string()),
         checks: trial.checks,
     }
+}
+
+/// Only looks at the folder: the user has not agreed to run what is in it.
+fn unused_venv(candidates: &[Candidate]) -> Option<PathBuf> {
+    let working = std::env::current_dir().ok()?;
+    let mut venvs = working.ancestors().map(|folder| folder.join(".venv"));
+    let venv = venvs.find(|venv| venv.is_dir())?;
+    let real = venv.canonicalize().ok()?;
+    let is_inside = |candidate: &Candidate| {
+        let path = candidate.executable().unwrap_or(candidate.path());
+        (path.ancestors()).any(|folder| folder.canonicalize().is_ok_and(|it| it == real))
+    };
+    (!candidates.iter().any(is_inside)).then_some(venv)
 }
 
 fn reason(origin: Origin) -> &'static str {
@@ -92,8 +108,10 @@ fn reason(origin: Origin) -> &'static str {
         Origin::VirtualEnv => "VIRTUAL_ENV names it",
         Origin::LocalVenv => "it is the nearest .venv",
         Origin::CondaPrefix => "CONDA_PREFIX names it",
+        Origin::VersionFile => "the nearest .python-version asks for it",
         Origin::Path => "it is the first usable one on PATH",
         Origin::Registry => "PATH has no usable one, and it is the newest in the registry",
+        Origin::Installed => "PATH has no usable one, and it is the newest that is installed",
         _ => "it is the first usable one",
     }
 }
@@ -130,6 +148,11 @@ fn prose(report: &Report) -> String {
         row.remedy
             .iter()
             .for_each(|remedy| add("", &format!("remedy: {remedy}")));
+    }
+    if let Some(venv) = &report.unused_venv {
+        let remedy = "activate it, or name it in PYTHON_CAPI_PYTHON; a program finds it unasked only \
+                      with Finder::local_venv(true), which --local-venv shows";
+        add("note", &format!("{venv} is not used\nremedy: {remedy}"));
     }
     for check in &report.checks {
         add(if check.ok { "ok" } else { "FAILED" }, &check.name);

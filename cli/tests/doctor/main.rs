@@ -13,6 +13,10 @@ fn cli(arguments: &[&str]) -> Command {
     for name in ["SYSTEMROOT", "TEMP"] {
         command.envs(std::env::var_os(name).map(|value| (name, value)));
     }
+    // The home folder is known without any variable, and may hold Pythons.
+    for name in ["PYENV_ROOT", "UV_PYTHON_INSTALL_DIR"] {
+        command.env(name, support::root().join("no such"));
+    }
     command
 }
 
@@ -115,6 +119,35 @@ mod once {
                 let part = rows[0][part].as_str().unwrap();
                 assert!(failure["problem"].as_str().unwrap().contains(part));
             }
+        }
+    }
+
+    #[test]
+    fn doctor_names_a_venv_that_is_not_used() {
+        let folder = tempfile::tempdir().unwrap();
+        let (venv, below) = (folder.path().join(".venv"), folder.path().join("src"));
+        for made in [&venv, &below] {
+            fs::create_dir(made).unwrap();
+        }
+        let doctor = |arguments: &[&str]| {
+            let mut command = cli(arguments);
+            let path = support::python().executable.parent().unwrap();
+            command.env("PATH", path).current_dir(&below);
+            command
+        };
+        let report = json(&mut doctor(&["doctor", "--json"]), 0);
+        let named = std::path::Path::new(report["unused_venv"].as_str().unwrap());
+        assert_eq!(named.canonicalize().unwrap(), venv.canonicalize().unwrap());
+        let prose = support::run(&mut doctor(&["doctor"])).success().stdout;
+        for part in [".venv is not used", "activate it", "local_venv(true)"] {
+            assert!(prose.contains(part), "{prose}");
+        }
+        // Once it is a candidate, its own row says what became of it.
+        for report in [
+            json(&mut doctor(&["doctor", "--json", "--local-venv"]), 1),
+            json(doctor(&["doctor", "--json"]).env("VIRTUAL_ENV", &venv), 1),
+        ] {
+            assert_eq!(report["unused_venv"], Value::Null);
         }
     }
 

@@ -27,10 +27,14 @@ pub enum Origin {
     LocalVenv,
     /// `CONDA_PREFIX` names it.
     CondaPrefix,
+    /// The `.python-version` in or above the working folder asks for it.
+    VersionFile,
     /// It is on `PATH`.
     Path,
     /// Its installer entered it in the Windows registry.
     Registry,
+    /// It is in the folder of pyenv or uv, or is a framework of macOS.
+    Installed,
 }
 
 impl fmt::Display for Origin {
@@ -42,8 +46,10 @@ impl fmt::Display for Origin {
             Self::VirtualEnv => "VIRTUAL_ENV",
             Self::LocalVenv => ".venv",
             Self::CondaPrefix => "CONDA_PREFIX",
+            Self::VersionFile => ".python-version",
             Self::Path => "PATH",
             Self::Registry => "registry",
+            Self::Installed => "installed",
         })
     }
 }

@@ -33,7 +33,7 @@ impl Version {
     }
 
     /// Reads the start of `sys.version`, such as `3.15.0rc1 (main, …`.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let ((major, minor), rest) = series_in(text)?;
         Some(Self(major, minor, number_in(rest.strip_prefix('.')?)?.0))
     }
@@ -67,14 +67,14 @@ impl fmt::Display for Version {
 pub(super) type Series = (u8, u8);
 
 /// The series that `text` starts with, and the rest.
-pub(super) fn series_in(text: &str) -> Option<(Series, &str)> {
+fn series_in(text: &str) -> Option<(Series, &str)> {
     let (major, rest) = number_in(text)?;
     let (minor, rest) = number_in(rest.strip_prefix('.')?)?;
     Some(((major, minor), rest))
 }
 
 /// The number that `text` starts with, and the rest.
-pub(super) fn number_in(text: &str) -> Option<(u8, &str)> {
+fn number_in(text: &str) -> Option<(u8, &str)> {
     let (digits, rest) =
         text.split_at_checked(text.bytes().take_while(u8::is_ascii_digit).count())?;
     Some((digits.parse().ok()?, rest))

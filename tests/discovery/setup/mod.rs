@@ -16,6 +16,8 @@ pub use platform::*;
 
 pub const CHOICE: &str = "PYTHON_CAPI_PYTHON";
 pub const TIMEOUT: &str = "PYTHON_CAPI_TIMEOUT";
+/// The variables that say where pyenv and uv keep their Pythons.
+pub const MANAGERS: [&str; 2] = ["PYENV_ROOT", "UV_PYTHON_INSTALL_DIR"];
 /// Asks a test's process to start Python in the way that is meant for versions after 3.15.
 pub const NAMED_OPTIONS: &str = "HOST_NAMED_OPTIONS";
 pub const PRINT_EXECUTABLE: &str = "import sys; print(sys.executable)";
@@ -79,11 +81,13 @@ pub fn bare() -> support::Fresh {
     essential().fold(fresh, |fresh, (name, value)| fresh.env(name, value))
 }
 
-/// The variables of an otherwise empty environment. The time limit is one that no load can reach.
+/// The variables of an otherwise empty environment. The time limit is one that no load can reach,
+/// and the Pythons in this machine's home folder are hidden.
 pub fn essential() -> impl Iterator<Item = (&'static str, OsString)> {
     let names = ESSENTIAL.into_iter().chain([NAMED_OPTIONS]);
     let inherited = names.filter_map(|name| Some((name, env::var_os(name)?)));
-    inherited.chain([(TIMEOUT, "3600".into())])
+    let hidden = MANAGERS.map(|name| (name, support::root().join("no such").into()));
+    inherited.chain(hidden).chain([(TIMEOUT, "3600".into())])
 }
 
 #[track_caller]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Finder;
-use super::report::{already_loaded, explain_choice};
+use super::report::already_loaded;
 use crate::library::candidate::Candidate;
 use crate::library::choice::{Choice, Limits};
 use crate::library::error::LoadError;
@@ -59,7 +59,8 @@ impl Finder {
                 )));
             }
         }
-        if let Some(choice) = explain_choice(&plan) {
+        if let Some(chosen) = plan.chosen {
+            let choice = chosen.description;
             return Err(Rejection::unusable(format!("{choice} is not that one")));
         }
         Ok(Environment {
@@ -85,12 +86,16 @@ impl Finder {
         let path = match self.python.as_deref().map(Choice::parse) {
             Some(Choice::Path(path)) => Some(path),
             Some(Choice::Command(name)) => Some(
-                search::path::first(name)
+                search::path::first(&name)
                     .ok_or_else(|| Rejection::unusable(format!("{name} is not on PATH")))?,
             ),
             Some(Choice::Version(wanted)) => {
                 limits.wanted = Some(wanted);
                 None
+            }
+            Some(Choice::Unknown(why)) => {
+                let reason = format!("the program's choice is not understood: {why}");
+                return Err(Rejection::unusable(reason));
             }
             None => None,
         };

@@ -20,11 +20,11 @@ impl Finder {
         let Plan {
             mut search,
             limits,
-            choice,
+            chosen,
         } = self.plan();
-        let chosen_origin = choice.map(|(origin, _)| origin);
+        let chosen_origin = chosen.map(|it| it.origin);
         let mut found = Vec::from_iter(&mut search);
-        search.usual_places();
+        search.everywhere(None);
         found.extend(search);
         for mut candidate in found {
             let eligible = chosen_origin.is_none_or(|origin| origin == candidate.origin);
@@ -70,7 +70,7 @@ impl Finder {
 
 /// Checks a candidate by running its executable where it has one, since not every library can be
 /// closed again.
-fn examine(candidate: &mut Candidate, limits: &Limits) -> Result<(), Rejection> {
+pub(super) fn examine(candidate: &mut Candidate, limits: &Limits) -> Result<(), Rejection> {
     let located = candidate.locate(limits);
     if let (None, Some(executable)) = (candidate.version, candidate.executable()) {
         match query::ask(executable) {

@@ -1,5 +1,7 @@
 //! Chooses the process's Python.
 
+#[cfg(feature = "environment")]
+pub(crate) mod base;
 mod joining;
 mod listing;
 mod report;
@@ -12,6 +14,7 @@ use super::error::LoadError;
 use super::files::variable;
 use super::loaded::Library;
 use super::origin::Origin;
+use super::search::version_file::VersionFile;
 use super::search::{self, Search};
 use super::version::Series;
 use super::{host, interposer, os, process_lock};
@@ -19,8 +22,8 @@ use report::{explain, not_found, unusable_environment};
 
 /// Finds a Python within limits that the program sets, or lists those that there are.
 ///
-/// The order is that of [`Origin`]. If the program's choice, `PYTHON_CAPI_PYTHON` or the active
-/// environment fails, that is an error. Any other candidate that fails is logged, and the next is tried.
+/// The order is that of [`Origin`]. If the program's choice, `PYTHON_CAPI_PYTHON`, the active
+/// environment or `.python-version` fails, that is an error. Any other candidate that fails is logged, and the next is tried.
 ///
 /// ```
 /// let library = python_capi::Finder::new().min_version(3, 7).find()?;
@@ -41,7 +44,15 @@ pub struct Finder {
 struct Plan {
     search: Search,
     limits: Limits,
-    choice: Option<(Origin, OsString)>,
+    chosen: Option<Chosen>,
+}
+
+/// A choice, and who made it.
+struct Chosen {
+    origin: Origin,
+    choice: Choice,
+    /// Such as `PYTHON_CAPI_PYTHON "3.12"`.
+    description: String,
 }
 
 impl Finder {
@@ -51,7 +62,8 @@ impl Finder {
     }
 
     /// Chooses an executable, an environment's folder, a libpython file, a command such as
-    /// `python3.12`, or a version such as `3.12` or `3.14t`. This overrides `PYTHON_CAPI_PYTHON`.
+    /// `python3.12`, a version such as `3`, `3.12` or `3.14t`, or a range such as `>=3.10,<3.14`.
+    /// This overrides `PYTHON_CAPI_PYTHON`.
     pub fn python(self, choice: impl AsRef<OsStr>) -> Self {
         Self {
             python: Some(choice.as_ref().to_owned()),
@@ -83,8 +95,8 @@ impl Finder {
         }
     }
 
-    /// Also looks for `.venv` in and above the working folder. This is off by default, since it
-    /// runs the code of whoever can write there.
+    /// Also looks for `.venv` and `.python-version` in and above the working folder. This is off by
+    /// default, since it runs the code of whoever can write there.
     pub fn local_venv(self, local_venv: bool) -> Self {
         Self { local_venv, ..self }
     }
@@ -127,31 +139,50 @@ impl Finder {
         })
     }
 
-    fn plan(&self) -> Plan {
-        let choice = match &self.python {
-            Some(text) => Some((Origin::Program, text.clone())),
-            None => variable("PYTHON_CAPI_PYTHON").map(|text| (Origin::Variable, text)),
+    fn chosen(&self) -> Option<Chosen> {
+        let given = |origin, who: &str, text: &OsStr| Chosen {
+            origin,
+            choice: Choice::parse(text),
+            description: format!("{who} \"{}\"", text.display()),
         };
+        if let Some(text) = &self.python {
+            return Some(given(Origin::Program, "the program's choice", text));
+        }
+        if let Some(text) = variable("PYTHON_CAPI_PYTHON") {
+            return Some(given(Origin::Variable, "PYTHON_CAPI_PYTHON", &text));
+        }
+        // An environment has the project's packages, so it comes before the project's version.
+        if !self.local_venv || search::has_active_environment() {
+            return None;
+        }
+        VersionFile::nearest().map(|file| Chosen {
+            origin: Origin::VersionFile,
+            choice: file.choice(),
+            description: format!("\"{}\" in {}", file.entry, file.path.display()),
+        })
+    }
+
+    fn plan(&self) -> Plan {
+        let chosen = self.chosen();
         let (mut search, mut limits) = (Search::new(self.local_venv), self.limits());
-        match &choice {
-            None => search.usual_places(),
-            Some((origin, text)) => match Choice::parse(text) {
-                Choice::Path(path) => search.only(*origin, path),
-                Choice::Command(name) => {
-                    if let Some(path) = search::path::first(name) {
-                        search.only(*origin, path);
-                    }
+        match chosen.as_ref().map(|it| (it.origin, &it.choice)) {
+            None => search.everywhere(None),
+            Some((origin, Choice::Path(path))) => search.only(origin, path.clone()),
+            Some((origin, Choice::Command(name))) => {
+                if let Some(path) = search::path::first(name) {
+                    search.only(origin, path);
                 }
-                Choice::Version(wanted) => {
-                    limits.wanted = Some(wanted);
-                    search.everywhere(*origin);
-                }
-            },
+            }
+            Some((origin, Choice::Version(wanted))) => {
+                limits.wanted = Some(wanted.clone());
+                search.everywhere(Some(origin));
+            }
+            Some((_, Choice::Unknown(_))) => {}
         }
         Plan {
             search,
             limits,
-            choice,
+            chosen,
         }
     }
 

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use super::Plan;
 use crate::library::candidate::Candidate;
+use crate::library::choice::Choice;
 use crate::library::error::LoadError;
 use crate::library::origin::Origin;
 use crate::library::rejection::Rejection;
 
 const NOWHERE: &str = if cfg!(windows) {
-    "VIRTUAL_ENV and CONDA_PREFIX are not set, PATH has no python3 or python, and the registry lists none"
+    "VIRTUAL_ENV and CONDA_PREFIX are not set, PATH has no python3 or python, and neither the registry, pyenv nor uv has one"
 } else {
-    "VIRTUAL_ENV and CONDA_PREFIX are not set, and PATH has no python3 or python"
+    "VIRTUAL_ENV and CONDA_PREFIX are not set, PATH has no python3 or python, and neither pyenv nor uv has one"
 };
 
 /// A candidate with its origin and its problem, on one line.
@@ -24,19 +25,15 @@ pub(super) fn explain(candidate: &Candidate) -> String {
     )
 }
 
-/// What was chosen, after who chose it.
-pub(super) fn explain_choice(plan: &Plan) -> Option<String> {
-    Some(match plan.choice.as_ref()? {
-        (Origin::Program, text) => format!("the program's choice \"{}\"", text.display()),
-        (origin, text) => format!("{origin} \"{}\"", text.display()),
-    })
-}
-
 pub(super) fn not_found(plan: &Plan, rejected: &[Candidate]) -> LoadError {
-    let (mut message, nothing) = match explain_choice(plan) {
-        Some(choice) => (
-            format!("{choice} gives no usable Python"),
-            "there is none such on PATH",
+    let (mut message, nothing) = match &plan.chosen {
+        Some(chosen) => (
+            format!("{} gives no usable Python", chosen.description),
+            match chosen.choice {
+                Choice::Unknown(why) => why,
+                Choice::Version(_) => NOWHERE,
+                _ => "there is none such on PATH",
+            },
         ),
         None => ("no usable Python was found".to_owned(), NOWHERE),
     };

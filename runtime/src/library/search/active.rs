@@ -1,7 +1,7 @@
 //! The environment that the user is working in.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, iter};
 
 use crate::library::files::variable;
 use crate::library::installation;
@@ -9,9 +9,14 @@ use crate::library::origin::Origin;
 
 /// The `.venv` in or above the working folder.
 pub(super) fn nearest_venv() -> Vec<PathBuf> {
-    let working = env::current_dir().unwrap_or_default();
-    let mut venvs = working.ancestors().map(|folder| folder.join(".venv"));
-    Vec::from_iter(venvs.find(|venv| venv.is_absolute() && venv.is_dir()))
+    Vec::from_iter(in_or_above(".venv").find(|venv| venv.is_dir()))
+}
+
+/// `name` in the working folder, and then in each folder above.
+pub(super) fn in_or_above(name: &str) -> impl Iterator<Item = PathBuf> {
+    let working = env::current_dir().ok();
+    let folders = iter::successors(working, |folder| folder.parent().map(Path::to_owned));
+    folders.map(move |folder| folder.join(name))
 }
 
 /// Whether `folder` is an environment whose packages the user counts on, which another Python would lack.

@@ -6,6 +6,7 @@ mod order;
 pub(super) mod path;
 #[cfg(windows)]
 mod registry;
+pub(super) mod version_file;
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,6 @@ use super::origin::Origin;
 /// Gives the executables, environments' folders or libraries that one place holds.
 type List = fn() -> Vec<PathBuf>;
 
-/// The last place is only for a version that was asked for, so its origin is never shown.
 const PLACES: [(Origin, List); 7] = [
     (Origin::VirtualEnv, || {
         Vec::from_iter(folder_in("VIRTUAL_ENV"))
@@ -29,14 +29,20 @@ const PLACES: [(Origin, List); 7] = [
     (Origin::Path, path::plain),
     (Origin::Path, path::numbered),
     (Origin::Registry, installed::registered),
-    (Origin::Variable, installed::managed),
+    (Origin::Installed, installed::managed),
 ];
+
+/// Whether the user is working in an environment, which may be a `.venv`.
+pub(super) fn has_active_environment() -> bool {
+    let mut places = PLACES.iter().take_while(|place| place.0 != Origin::Path);
+    places.any(|&(origin, list)| list().iter().any(|it| active::is_active(origin, it)))
+}
 
 /// Yields each candidate, not yet examined, and leaves out further names of the same Python.
 pub(super) struct Search {
     places: &'static [(Origin, List)],
     local_venv: bool,
-    /// The program or the variable, if one of them chose. It is then the origin of every path.
+    /// The program, the variable or the file, if one of them chose. It is then the origin of every path.
     chosen_by: Option<Origin>,
     origin: Origin,
     /// What is left of the current place, the next one last.
@@ -57,14 +63,9 @@ impl Search {
         }
     }
 
-    /// Goes on to the places that are searched when no Python was chosen.
-    pub fn usual_places(&mut self) {
-        (self.chosen_by, self.places) = (None, &PLACES[..PLACES.len() - 1]);
-    }
-
-    /// Goes on to the usual places, and then to what version managers have installed.
-    pub fn everywhere(&mut self, chosen_by: Origin) {
-        (self.chosen_by, self.places) = (Some(chosen_by), &PLACES);
+    /// Goes on to every place. `chosen_by` is whoever chose a version, if one was chosen.
+    pub fn everywhere(&mut self, chosen_by: Option<Origin>) {
+        (self.chosen_by, self.places) = (chosen_by, &PLACES);
     }
 
     /// Goes on to one path alone.
