@@ -19,7 +19,7 @@ use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use python_capi::{Error, Python, Result};
+use python_capi::{Environment, Error, Python, Result};
 
 use options::{Options, USAGE};
 use plugin::{Plugin, Udf};
@@ -40,6 +40,14 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<ExitCode> {
+    // A file that cannot be read is reported as the plugin is loaded.
+    if let Some(script) = &options.plugin
+        && script.is_file()
+        && Environment::has_header(script)?
+    {
+        let python = Environment::new().script(script).prepare()?;
+        Python::builder().python(python).start()?;
+    }
     let plugin = Python::attach(|py| Plugin::load(py, options))?;
     let udfs = plugin.row.iter().chain(&plugin.batch).chain(&plugin.arrow);
     let wanted: Vec<&str> = udfs

@@ -22,6 +22,14 @@ files that are left out. The plugin may `import host`, and defines one or more o
   --threads N     How many threads run `row`, from 1 to 256. The default is 4.
   --addresses     Shows where the columns of `arrow` are in memory.
 
+A plugin may name its packages in a header, as PEP 723 has it. They are installed at its first run,
+in an environment of its own:
+
+  # /// script
+  # requires-python = \">=3.10\"
+  # dependencies = [\"numpy\"]
+  # ///
+
 A row that fails gets a traceback and an empty result. The exit status is 1 if `batch` or `arrow`
 fails, and 2 if the input cannot be used. PYTHON_CAPI_PYTHON chooses the Python or the venv.";
 
