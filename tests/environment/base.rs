@@ -46,15 +46,20 @@ mod once {
         use std::time::SystemTime;
 
         use super::*;
-        use crate::support::{self, python};
+        use crate::support::python;
         use crate::user::Installer;
 
         #[test]
         fn one_that_cannot_be_loaded_is_passed_over_and_a_shim_is_run_only_once() {
-            let (Some(user), Some(unloadable)) = (User::plain(), support::unusable("no-library"))
-            else {
+            let (Some(user), Some(real)) = (User::plain(), python_named("3.12")) else {
                 return;
             };
+            // Its executable runs, and could make a venv.
+            let (unloadable, library) = installation(&real, &user.at("foreign"), real.minor);
+            let mut header = fs::read(&real.library).unwrap();
+            header.truncate(4096);
+            mark_as_x86(&mut header);
+            write(&library, header);
             link(&user.at("first/python3"), &unloadable);
             shim(&user.at("second"), Some(&python().base));
             let mut command = user.program(&[PRINT_MINOR]);

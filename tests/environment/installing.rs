@@ -2,16 +2,16 @@
 
 use crate::setup::*;
 use crate::support::{self, python};
-use crate::user::{Installer, User, prepared};
+use crate::user::{FAILED, Installer, User, ended_with, prepared};
 
 const PRINT_VERSION: &str = "import alpha; print('alpha', alpha.VERSION)";
 
-/// The only test that runs on each interpreter. There is no uv under an emulator.
+/// The only test that runs on each interpreter. Only the machine's own platform has uv.
 #[test]
 fn it_is_made_once_and_then_found_without_a_process() {
     let (user, requirement) = match support::EMULATOR {
-        None => (User::with(Installer::Uv), Some(("require", "alpha"))),
-        Some(_) => (User::plain(), None),
+        None if cfg!(target_env = "gnu") => (User::with(Installer::Uv), Some(("require", "alpha"))),
+        _ => (User::plain(), None),
     };
     let Some(user) = user else { return };
     let code = format!(
@@ -51,7 +51,7 @@ mod once {
         fs::create_dir_all(site_packages(base, &active)).unwrap();
         let names = ["target", "prefix", "root"];
         let settings = names
-            .map(|name| format!("{name} = ../../../../../elsewhere\n"))
+            .map(|name| format!("{name} = ../../../../elsewhere\n"))
             .concat();
         write(
             &user.at("pip.conf"),
@@ -139,10 +139,11 @@ mod once {
         let Some(user) = User::with(installer) else {
             return;
         };
-        let output = error(&mut user.program(&[("require", "alpha beta")]));
+        let output = ended_with(FAILED, &mut user.program(&[("require", "alpha beta")]));
         let (_, message) = output.split_once("Environment: ").unwrap();
         assert_contains(message, &["cannot install alpha beta", expected]);
-        assert_eq!(user.environments(), 0);
+        // Windows may not have let go of a program that has just ended.
+        assert!(user.environments() == 0 || cfg!(windows));
     }
 
     #[test]
@@ -189,7 +190,9 @@ mod once {
             return;
         };
         let (executable, library) = installation(&debian, &user.at("usr"), debian.minor);
-        link(&library, &debian.library);
+        if debian.library != debian.base {
+            link(&library, &debian.library);
+        }
         let standard = user.at(&format!("usr/lib/python3.{}", debian.minor));
         let whole = fs::read_link(&standard).unwrap();
         fs::remove_file(&standard).unwrap();

@@ -113,9 +113,17 @@ pub struct Prepared {
     pub output: String,
 }
 
+/// What a program printed that ended with `code`. On a busy machine pip needs more than the usual time limit.
+#[track_caller]
+pub fn ended_with(code: i32, command: &mut Command) -> String {
+    let output = support::run_within(command, Duration::from_secs(280));
+    assert_eq!(output.status.code(), Some(code), "{output}");
+    output.stdout
+}
+
 #[track_caller]
 pub fn prepared(command: &mut Command) -> Prepared {
-    let output = printed(command);
+    let output = ended_with(0, command);
     let (_, rest) = output.split_once("executable: ").unwrap();
     Prepared {
         executable: rest.lines().next().unwrap().into(),
@@ -125,6 +133,8 @@ pub fn prepared(command: &mut Command) -> Prepared {
     }
 }
 
+/// The status after an error, which is the one that `setup::error` expects.
+pub const FAILED: i32 = 3;
 /// The status with which the step `exit at` ends the program.
 pub const INTERRUPTED: i32 = 9;
 
@@ -137,7 +147,7 @@ fn program() {
     let steps: Vec<(String, String)> = serde_json::from_str(&steps).unwrap();
     if let Err(error) = take(steps) {
         println!("{:?}: {error}", error.kind());
-        process::exit(3);
+        process::exit(FAILED);
     }
     process::exit(0);
 }

@@ -42,6 +42,7 @@ impl fmt::Debug for Progress {
 
 /// Runs programs in a folder of ours, so that nothing in the working folder can steer them.
 pub(super) struct Console<'a> {
+    /// That of the entry which is being made.
     pub folder: &'a Path,
     pub progress: &'a Progress,
 }
@@ -87,7 +88,9 @@ impl<'a> Console<'a> {
         let path = self.folder.join("output");
         let file = File::create(&path)?;
         let mut reader = BufReader::new(File::open(&path)?);
-        command.current_dir(self.folder).stdin(Stdio::null());
+        // On Windows a console outlives its program, and keeps its working folder from being removed.
+        command.current_dir(self.folder.parent().unwrap_or(self.folder));
+        command.stdin(Stdio::null());
         command.stdout(file.try_clone()?).stderr(file);
         // These describe the user's own Python. pip would take what is on its path as installed.
         for name in ["PYTHONHOME", "PYTHONPATH", "PYTHONINSPECT", "VIRTUAL_ENV"] {

@@ -35,7 +35,9 @@ impl<'a> Installer<'a> {
         // to PATH. The Python lands in uv's folder, where the search finds it.
         let mut command = Command::new(uv);
         command.args(["venv", "--no-project", "--managed-python", "--python"]);
-        command.args([&search.request(), "unused"]);
+        command
+            .arg(search.request())
+            .arg(self.console.folder.join("unused"));
         self.console.run(&mut command).map_err(|cause| {
             let message = format!("{not_found}\nuv could not fetch one: {cause}");
             Error::with_kind(ErrorKind::NotFound, message)
