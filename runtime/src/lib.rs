@@ -26,6 +26,7 @@
 //! | `chrono`, `indexmap`, `jiff`, `num-bigint`, `rust_decimal`, `uuid` | Conversions of those crates' types |
 //! | `class` | `#[class]` and `#[function]`: Rust types and functions for Python to use, and their stubs |
 //! | `derive` | `#[derive(FromPython, IntoPython)]` for structs and enums |
+//! | `environment` | `Environment`: a cached venv with the packages that a script needs |
 //! | `frame` | The module `frame`: a frame's variables by index, and evaluation hooks |
 //! | `logging` | The module `logging`: Python's log records to the `log` crate, and the reverse |
 //! | `native` | The module `native`: compiled Python functions as Rust function values |
@@ -60,6 +61,8 @@ mod memory;
 
 #[cfg(feature = "derive")]
 mod derive;
+#[cfg(feature = "environment")]
+mod environment;
 #[cfg(feature = "frame")]
 pub mod frame;
 #[cfg(feature = "async")]
@@ -78,6 +81,8 @@ pub mod manual;
 pub use api::convert::serde::Serde;
 pub use api::{Args, Complex, Extract, FromPython, IntoPython, Iter, Keywords, TypeHint, types};
 pub use capi::{CApi, CApiSymbols, Field};
+#[cfg(feature = "environment")]
+pub use environment::Environment;
 pub use error::{Error, ErrorKind, Exception, Result};
 #[cfg(feature = "class")]
 pub use export::class::{Class, Export, Ref, RefMut};

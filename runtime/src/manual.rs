@@ -37,6 +37,7 @@ pages! {
     manifest "docs/manifest.md"
     native_functions "docs/native-functions.md"
     objects "docs/objects.md"
+    packages "docs/packages.md"
     patching "docs/patching.md"
     performance "docs/performance.md"
     platforms "docs/platforms.md"

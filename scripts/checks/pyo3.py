@@ -105,6 +105,7 @@ class Workspace:
         self.folder = scratch / "workspace"
         path = distribution.path_without_python(scratch)
         self.env = {"PATH": path, "CARGO_TARGET_DIR": str(CACHE)}
+        self.env.update(dict.fromkeys(("PYENV_ROOT", "UV_PYTHON_INSTALL_DIR"), str(scratch / "no")))
         for name in (EXAMPLE, SCENARIOS, "docs"):
             ignored = shutil.ignore_patterns("target", "Cargo.lock")
             shutil.copytree(ROOT / name, self.folder / name, ignore=ignored)

@@ -14,9 +14,11 @@ mod order;
 mod rejections;
 mod saving;
 mod setup;
+mod site_folder;
 mod starting;
 #[path = "../support/mod.rs"]
 mod support;
+mod versions;
 #[cfg(windows)]
 mod windows;
 #[cfg(unix)]

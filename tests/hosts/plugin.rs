@@ -112,7 +112,8 @@ mod once {
     fn it_is_closed_after_finding_no_python() {
         let folder = tempfile::tempdir().unwrap();
         let mut host = host("tests/hosts/threads.c", folder.path());
-        let output = support::run(host.env_clear().arg("outlive").arg(plugin()));
+        host.env_clear().env("HOME", folder.path());
+        let output = support::run(host.arg("outlive").arg(plugin()));
         assert_eq!(output.status.code(), Some(7), "{output}");
         assert_eq!(output.stdout, "host: failed\n");
         assert!(output.stderr.contains("PYTHON_CAPI_PYTHON"), "{output}");

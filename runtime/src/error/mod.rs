@@ -70,6 +70,8 @@ pub enum ErrorKind {
     MissingSymbol,
     /// The loaded Python, or the place of the call, cannot support what was asked.
     Unsupported,
+    /// An `Environment` could not be prepared: a requirement or a header is wrong, or the installer failed.
+    Environment,
     /// A Python exception. Failed conversions and argument checks are exceptions too.
     Exception,
     /// An error given to [`Error::other`].

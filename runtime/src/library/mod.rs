@@ -35,3 +35,5 @@ pub use loaded::Library;
 pub(crate) use loaded::Wrapper;
 pub use origin::Origin;
 pub use version::Version;
+#[cfg(feature = "environment")]
+pub(crate) use {choice::Wanted, finder::base, search::path::first as first_on_path};

@@ -64,6 +64,14 @@ impl PythonBuilder {
         self
     }
 
+    /// Adds `folder` as `site.addsitedir` does: it comes after Python's own entries of `sys.path`,
+    /// and its `.pth` files take effect. This suits a folder that `pip install --target` filled.
+    pub fn site_folder(mut self, folder: impl AsRef<Path>) -> Self {
+        let folder = absolute(&Path::new(".").join(folder));
+        self.settings.site_folders.push(folder.into());
+        self
+    }
+
     /// Ignores `PYTHON*` variables and the user's site folder, as `python -I` does. Off by default.
     pub fn isolated(mut self, isolated: bool) -> Self {
         self.settings.isolated = isolated;

@@ -153,6 +153,10 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
     for folder in settings.sys_path.iter().rev() {
         path.call_method("insert", (0, folder.as_os_str()))?;
     }
+    for folder in &settings.site_folders {
+        py.import("site")?
+            .call_method("addsitedir", (folder.as_os_str(),))?;
+    }
     exit::install(py, settings.exit_wait_limit)?;
     super::thread::attach::prepare(py);
     thread_state::list(py)

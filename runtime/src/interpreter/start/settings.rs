@@ -10,6 +10,7 @@ use crate::library::files::variable;
 pub(in crate::interpreter) struct Settings {
     pub argv: Vec<OsString>,
     pub sys_path: Vec<OsString>,
+    pub site_folders: Vec<OsString>,
     pub isolated: bool,
     pub utf8_mode: Option<bool>,
     pub signal_handlers: bool,
