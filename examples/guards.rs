@@ -15,6 +15,8 @@ use std::sync::{Arc, Mutex};
 use python_capi::frame::{Hook, Locals};
 use python_capi::{Error, Handle, Object, Python, Result};
 
+python_capi::allow_static_python!();
+
 const WORKLOAD: &str = "
 def scale(x, by):
     return x * by

@@ -7,6 +7,8 @@ use std::ffi::{CStr, c_char, c_int};
 
 use python_capi::{Library, Result, ffi, python_capi};
 
+python_capi::allow_static_python!();
+
 #[python_capi]
 struct Lifecycle {
     #[symbol = "Py_IsInitialized"]

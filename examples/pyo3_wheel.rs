@@ -13,6 +13,8 @@ use std::process::ExitCode;
 
 use python_capi::{Error, Handle, Python, Result};
 
+python_capi::allow_static_python!();
+
 const PAGES: [&str; 2] = [
     "<img src='http://example.org/cat.png' onerror='steal()'>",
     "<b>bold<script>steal()</script></b><img src='ftp://example.org/dog.png' alt='A dog'>",

@@ -9,6 +9,8 @@ use std::sync::mpsc;
 use python_capi::patch::Patch;
 use python_capi::{Object, Python, Result};
 
+python_capi::allow_static_python!();
+
 const PROGRAM: &str = "
 import numpy
 

@@ -23,6 +23,8 @@ use python_capi::{Error, Handle, IntoPython, Object, Python, Ref, RefMut, Result
 use document::{Document, Transaction};
 use plugins::Plugins;
 
+python_capi::allow_static_python!();
+
 const USAGE: &str =
     "usage: editor FOLDER [SECONDS]   read commands, and stop a plugin after SECONDS (5)
        editor --stub             print editor.pyi, for the authors of plugins";

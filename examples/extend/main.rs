@@ -2,6 +2,8 @@
 
 use python_capi::{Python, Result, python_capi};
 
+python_capi::allow_static_python!();
+
 // No compiler can check the manifest's `safe = true`, so we vouch for it.
 #[python_capi(manifest = "examples/extend/symbols.toml", unsafe(vouch))]
 struct Private;

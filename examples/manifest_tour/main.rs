@@ -3,6 +3,8 @@
 
 use python_capi::{Python, Result, python_capi};
 
+python_capi::allow_static_python!();
+
 #[python_capi(manifest = "examples/manifest_tour/symbols.toml", unsafe(vouch))]
 struct Api;
 

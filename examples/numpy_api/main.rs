@@ -2,6 +2,8 @@
 
 use python_capi::{IntoPython, Python, Result, python_capi};
 
+python_capi::allow_static_python!();
+
 #[python_capi(manifest = "examples/numpy_api/symbols.toml", unsafe(vouch))]
 struct Numpy;
 

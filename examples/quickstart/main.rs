@@ -11,6 +11,9 @@ use std::process::ExitCode;
 
 use python_capi::{Error, Object, Python, Result, python_capi};
 
+// For a Python that has no shared library, such as Debian's `python3` alone.
+python_capi::allow_static_python!();
+
 #[python_capi(manifest = "examples/quickstart/symbols.toml")]
 struct Api;
 

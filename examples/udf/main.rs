@@ -25,6 +25,8 @@ use options::{Options, USAGE};
 use plugin::{Plugin, Udf};
 use table::Table;
 
+python_capi::allow_static_python!();
+
 fn main() -> ExitCode {
     let outcome = Options::parse(std::env::args_os().skip(1)).and_then(|options| match options {
         Some(options) => run(&options),

@@ -26,7 +26,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from testing import distribution
 from testing.distribution import expect
-from testing.install import HOME
+from testing.install import NATIVE
 from testing.platforms import toolchain
 from testing.platforms.arm import Arm
 from testing.shell import ROOT, Outcome, Unavailable, drop_python_variables, require, run
@@ -57,12 +57,14 @@ class Venv(NamedTuple):
     folder: Path
     minor: int
     free_threaded: bool
-    library: Path
+    # None if it has no shared library.
+    library: Path | None
 
     @staticmethod
     def at(folder: Path) -> Venv:
         record = json.loads((folder / "interpreter.json").read_text())
-        return Venv(folder, record["minor"], record["free_threaded"], Path(record["library"]))
+        library = Path(record["library"]) if record["library"] else None
+        return Venv(folder, record["minor"], record["free_threaded"], library)
 
     @property
     def chosen(self) -> dict[str, str]:
@@ -75,8 +77,7 @@ class Venv(NamedTuple):
             return "and Python 3.9 or later is needed"
         if self.free_threaded:
             return "and a build with the GIL is needed"
-        is_relinked = HOME / "base/3.15" in self.library.parents
-        return "binds its data to itself" if is_relinked else None
+        return None if self.library else "has no shared library"
 
 
 class Program(NamedTuple):
@@ -211,6 +212,7 @@ def check_mistakes(workspace: Workspace, venv: Venv) -> None:
 
 def pyo3_config(venv: Venv, folder: Path) -> dict[str, str]:
     """Have PyO3 built as if it had found this Python."""
+    assert venv.library
     name = venv.library.name[len("lib") :].partition(".so")[0]
     (folder / "pyo3.txt").write_text(
         f"implementation=CPython\nversion=3.{venv.minor}\nshared=true\n"
@@ -300,7 +302,7 @@ def main() -> None:
         if name in ("PYTHON_CAPI_PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX") or "PYO3_" in name:
             del os.environ[name]
     os.environ.update({**toolchain.env(), **Arm().env()} if options.arm else {})
-    venvs = [Venv.at(file.parent) for file in sorted(HOME.glob("venvs/*/interpreter.json"))]
+    venvs = [Venv.at(folder) for folder in NATIVE.installed_venvs()]
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(Path(folder))
         try:

@@ -2,6 +2,7 @@
 
 base/NAME      an interpreter that the machine did not have
 venvs/NAME     the venv that the tests run in; its `interpreter.json` describes it
+static/NAME    the same, for an interpreter that has no shared library
 unusable/NAME  a link to an executable that the library must refuse
 tools          a venv of ruff, mypy, virtualenv and uv, with a link to valgrind
 
@@ -18,7 +19,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterator, Mapping, NamedTuple, Sequence
 
 from .shell import ROOT, Unavailable, locked, require
-from .sources import conda_forge, conda_forge_relinked, debian, debian_debug, installed, micromamba
+from .sources import conda_forge, debian, debian_debug, installed, micromamba
 
 HOME = (ROOT / "target/pythons").resolve()
 TOOLS = ("uv", "virtualenv", "ruff==0.17.8", "mypy==2.5.0")
@@ -34,6 +35,8 @@ class Recipe(NamedTuple):
 
     sources: Sequence[Source]
     packages: Sequence[str] = ("numpy",)
+    # It must have no shared library, so that the tests open its executable.
+    static: bool = False
 
 
 RECIPES = {
@@ -45,10 +48,10 @@ RECIPES = {
     "3.12": Recipe([installed, conda_forge], (*TABLES, *LIBRARIES)),
     "3.13": Recipe([installed, conda_forge]),
     "3.14": Recipe([conda_forge, installed], COMPILERS),
-    "3.15": Recipe([installed, conda_forge_relinked], COMPILERS),
+    "3.15": Recipe([conda_forge], COMPILERS, static=True),
     "3.13t": Recipe([conda_forge, installed]),
     "3.14t": Recipe([conda_forge, installed], TABLES),
-    "debian": Recipe([debian]),
+    "debian": Recipe([debian], static=True),
     "debug": Recipe([debian_debug]),
 }
 
@@ -82,6 +85,14 @@ class Platform:
     def env(self) -> dict[str, str]:
         """The variables that its programs need."""
         return {}
+
+    def venv(self, name: str) -> Path:
+        """The folder of an interpreter's venv."""
+        return self.home / ("static" if self.recipes[name].static else "venvs") / name
+
+    def installed_venvs(self) -> list[Path]:
+        """The venvs that are ready."""
+        return [it for it in map(self.venv, self.recipes) if (it / "interpreter.json").exists()]
 
     def create_venv(self, base: Path, venv: Path) -> Path:
         """Make an empty venv, and return its executable."""
@@ -134,7 +145,7 @@ class Installer:
 
     def _python(self, name: str) -> Python:
         platform = self.platform
-        record = platform.home / "venvs" / name / "interpreter.json"
+        record = platform.venv(name) / "interpreter.json"
         description = json.loads(record.read_text()) if record.exists() else None
         if description is None or not platform.is_there(description["executable"]):
             description = _create_venv(platform, name, record.parent)
@@ -191,17 +202,17 @@ def _empty_prefix(home: Path, name: str) -> Path:
 
 def _create_venv(platform: Platform, name: str, venv: Path) -> dict[str, Any]:
     print("setting up", *filter(None, [platform.name, name]), flush=True)
-    reasons = []
-    for source in platform.recipes[name].sources:
+    recipe, reasons = platform.recipes[name], []
+    for source in recipe.sources:
         try:
-            base = source(name, _empty_prefix(platform.home, name))
+            base = source(name, _empty_prefix(platform.home, "static-" * recipe.static + name))
             python = platform.create_venv(base, venv)
             script = Path(__file__).with_name("describe.py")
             description = json.loads(
                 require(*platform.runner, python, "-I", script, env=platform.env())
             )
-            if description["library"] is None:
-                raise Unavailable(f"{base} has no shared library")
+            if recipe.static != (description["library"] is None):
+                raise Unavailable(f"{base} has {'a' if recipe.static else 'no'} shared library")
             return {**description, "name": name}
         except Unavailable as reason:
             reasons.append(str(reason))

@@ -89,9 +89,11 @@ def _read_until_exit(process: subprocess.Popen[bytes], seconds: int) -> bytes:
     return b"".join(chunks)
 
 
-def require(*command: str | Path, cwd: Path = ROOT, env: Mapping[str, str] | None = None) -> str:
+def require(
+    *command: str | Path, cwd: Path = ROOT, env: Mapping[str, str] | None = None, seconds: int = 600
+) -> str:
     """Return the output of `command`, or raise `Unavailable` with the end of it."""
-    ok, output = run(command, seconds=600, cwd=cwd, env=env)
+    ok, output = run(command, seconds=seconds, cwd=cwd, env=env)
     if not ok:
         last_lines = output.strip().splitlines()[-8:]
         raise Unavailable(f"{Path(command[0]).name} failed: " + "\n    ".join(last_lines))

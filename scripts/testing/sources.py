@@ -8,7 +8,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .relink import as_shared_library
 from .shell import Unavailable, require, run
 
 DEBIAN_PYTHON = Path("/usr/bin/python3")
@@ -44,40 +43,54 @@ def conda_forge(name: str, prefix: Path, *options: str) -> Path:
     return prefix / "bin/python"
 
 
-def debian(_name: str, _prefix: Path) -> Path:
-    """Debian's own Python: a static executable, with its shared library in another package."""
+def debian_program() -> str:
+    """The name of Debian's own Python and of its package, such as python3.11."""
     if not (Path("/etc/debian_version").exists() and DEBIAN_PYTHON.exists()):
         raise Unavailable("this is not Debian with its python3")
-    return DEBIAN_PYTHON
+    return DEBIAN_PYTHON.resolve().name
 
 
-def debian_debug(name: str, prefix: Path) -> Path:
-    """Unpack Debian's debug build and its headers, without installing them on the machine."""
-    python = "python" + require(debian(name, prefix), "-c", PRINT_NAME).strip()
-    packages = [f"lib{python}-{part}" for part in ("dbg", "dev", "minimal", "stdlib")]
+def updated_apt_get(scratch: Path, *options: str) -> list[str]:
+    """The command for an apt with package lists of its own, which are fresh and need no root."""
+    (scratch / "lists/partial").mkdir(parents=True)
+    apt_get = ["apt-get", "-q", f"-oDir::State::Lists={scratch}/lists", f"-oDir::Cache={scratch}"]
+    # One unreachable third-party source fails the update and does not matter to us.
+    run([*apt_get, *options, "update"], seconds=600)
+    return [*apt_get, *options]
+
+
+def unpack_debian(prefix: Path, *packages: str) -> None:
+    """Unpack Debian's packages into `prefix`, without installing them on the machine."""
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        (scratch / "partial").mkdir()
-        # Package lists of our own are fresh and need no root.
-        apt_get = ["apt-get", "-q", f"-oDir::State::Lists={scratch}", f"-oDir::Cache={scratch}"]
-        # One unreachable third-party source fails the update and does not matter to us.
-        run([*apt_get, "update"], seconds=600)
-        require(*apt_get, "download", f"{python}-dbg", *packages, cwd=scratch)
+        require(*updated_apt_get(scratch), "download", *packages, cwd=scratch)
         prefix.mkdir(parents=True)
         for archive in scratch.glob("*.deb"):
             require("dpkg", "-x", archive, prefix)
+
+
+def _debian(prefix: Path, flags: str, *packages: str) -> Path:
+    """Unpack a build with its standard library and headers. `{}` stands for `debian_program`."""
+    python = debian_program()
+    names = ["lib{}-dev", "lib{}-minimal", "lib{}-stdlib", *packages]
+    unpack_debian(prefix, *(name.format(python) for name in names))
     # The usual pyconfig.h only forwards to a file that it expects under /usr/include.
-    for config in prefix.glob(f"usr/include/*/{python}d/pyconfig.h"):
-        shutil.copy(config, prefix / f"usr/include/{python}d")
-    executable = prefix / f"usr/bin/{python}d"
-    run([executable, "-m", "compileall", "-q", prefix / f"usr/lib/{python}"], seconds=600)
+    for config in prefix.glob(f"usr/include/*/{python}{flags}/pyconfig.h"):
+        shutil.copy(config, prefix / f"usr/include/{python}{flags}")
+    # Debian's record of the build names the machine's own libraries.
+    for record in prefix.glob(f"usr/lib/{python}/_sysconfigdata*.py"):
+        record.write_text(record.read_text().replace("'LIBDIR': '/", f"'LIBDIR': '{prefix}/"))
+    executable = prefix / f"usr/bin/{python}{flags}"
+    compile_all = ["-m", "compileall", "-q", "-x", "/test/", prefix / f"usr/lib/{python}"]
+    run([executable, *compile_all], seconds=600)
     return executable
 
 
-def conda_forge_relinked(name: str, prefix: Path) -> Path:
-    """Install conda-forge's build, and make the library that it lacks from its executable."""
-    executable = conda_forge(name, prefix)
-    library = prefix / f"lib/libpython{name}.so.1.0"
-    if not library.exists():
-        library.write_bytes(as_shared_library(executable))
-    return executable
+def debian(_name: str, prefix: Path, *packages: str) -> Path:
+    """Debian's Python as `python3` brings it: an executable, and no shared library."""
+    return _debian(prefix, "", "{}-minimal", *packages)
+
+
+def debian_debug(_name: str, prefix: Path) -> Path:
+    """Debian's debug build."""
+    return _debian(prefix, "d", "{}-dbg", "lib{}-dbg")

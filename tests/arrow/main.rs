@@ -19,6 +19,8 @@ use python_capi::{FromPython, Result};
 use support::Scope;
 use support::attached::with;
 
+python_capi::allow_static_python!();
+
 type Reader = Box<dyn RecordBatchReader + Send>;
 
 /// As [`with`], and with pyarrow as `pa`, where `package` is installed.

@@ -13,6 +13,8 @@ mod udf;
 use python_capi::{Python, Result};
 use support::Scope;
 
+python_capi::allow_static_python!();
+
 /// Runs `test` attached, with a namespace of its own.
 fn with_scope(test: impl for<'py> FnOnce(Python<'py>, &Scope<'py>) -> Result<()>) {
     support::attached::with("import array, ctypes, gc, io, sys", |scope| {

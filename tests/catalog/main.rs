@@ -23,6 +23,8 @@ use std::collections::BTreeSet;
 use python_capi::__private::CATALOG;
 use python_capi_manifest::{Entry, Item, Manifest};
 
+python_capi::allow_static_python!();
+
 fn entries() -> Vec<Entry> {
     Manifest::parse_catalog(CATALOG).unwrap().entries
 }

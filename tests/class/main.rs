@@ -20,6 +20,8 @@ mod subclasses;
 use python_capi::{Object, Python, Result};
 use support::Scope;
 
+python_capi::allow_static_python!();
+
 /// Adds these to a module, and gives `Ok(())`.
 #[macro_export]
 macro_rules! exports {

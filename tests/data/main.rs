@@ -26,6 +26,8 @@ mod times;
 use python_capi::{FromPython, Result};
 use support::Scope;
 
+python_capi::allow_static_python!();
+
 const IMPORTS: &str = "
 import collections, dataclasses, enum, gc, sys, types, typing, uuid
 from datetime import date, datetime, time, timedelta, timezone, tzinfo

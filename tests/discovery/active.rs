@@ -8,7 +8,7 @@ mod once {
     use python_capi::{ErrorKind, Finder, Library};
 
     use crate::setup::*;
-    use crate::support::{self, python, python_named, unusable};
+    use crate::support::{self, python, python_named};
 
     fn usable_bin() -> &'static Path {
         python().executable.parent().unwrap()
@@ -54,18 +54,6 @@ mod once {
                 assert_eq!(chosen, text(&python().executable));
             }
         }
-    }
-
-    #[test]
-    fn so_is_one_with_no_shared_library() {
-        let Some(executable) = unusable("no-library") else {
-            return;
-        };
-        let executable = executable.canonicalize().unwrap();
-        let mut command = activated("CONDA_PREFIX", prefix_of(&executable));
-        let expected = ["CONDA_PREFIX", "no shared library", "libpython on conda"];
-        assert_contains(&error(&mut command), &expected);
-        assert_contains(&error(command.env(CHOICE, "3.15")), &expected);
     }
 
     #[test]

@@ -174,6 +174,9 @@ mod once {
 
     #[test]
     fn an_edited_pyvenv_cfg_gives_the_same_library() {
+        if python().skips_for_want_of_a_library() {
+            return;
+        }
         let folder = tempfile::tempdir().unwrap();
         let copy = folder.path().join(BIN).join(COMMAND);
         write(&copy, std::fs::read(&python().base).unwrap());

@@ -44,6 +44,9 @@ fn so_is_one_that_is_still_starting() {
 
 #[test]
 fn a_library_opened_privately_is_promoted() {
+    if python().skips_for_want_of_a_library() {
+        return;
+    }
     let venv = prefix_of(&python().executable);
     let child = bare().env("VIRTUAL_ENV", venv).run(|| {
         let _kept = open_privately(python());
@@ -58,6 +61,9 @@ fn a_library_opened_privately_is_promoted() {
 
 #[test]
 fn a_library_opened_privately_starts_in_its_installation_by_default() {
+    if python().skips_for_want_of_a_library() {
+        return;
+    }
     let child = bare().run(|| {
         let _kept = open_privately(python());
         Python::attach(|py| py.run("import ssl, sqlite3, ctypes")).unwrap();
@@ -71,6 +77,9 @@ fn a_library_opened_privately_starts_in_its_installation_by_default() {
     ignore = "a linked DLL is no different from one that was opened"
 )]
 fn a_linked_library_starts_in_an_environment_made_from_it() {
+    if python().skips_for_want_of_a_library() {
+        return;
+    }
     if support::EMULATOR.is_some() {
         return support::skip("LD_PRELOAD is taken, to let one emulated program start another");
     }

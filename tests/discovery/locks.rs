@@ -75,6 +75,9 @@ fn a_fork_while_another_thread_lists_candidates() {
 
 #[test]
 fn a_fork_while_another_thread_first_looks_for_the_host() {
+    if python().skips_for_want_of_a_library() {
+        return;
+    }
     if support::EMULATOR.is_some() {
         return support::skip(NO_FORK);
     }

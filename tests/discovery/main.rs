@@ -21,3 +21,5 @@ mod support;
 mod windows;
 #[cfg(unix)]
 mod wrappers;
+
+python_capi::allow_static_python!();

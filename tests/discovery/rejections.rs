@@ -119,22 +119,6 @@ mod once {
     }
 
     #[test]
-    fn no_shared_library() {
-        let Some(executable) = unusable("no-library") else {
-            return;
-        };
-        let message = error(host("").env(CHOICE, executable));
-        assert_contains(
-            &message,
-            &[
-                "no shared library",
-                "/lib/libpython3.15.so.1.0",
-                "--enable-shared",
-            ],
-        );
-    }
-
-    #[test]
     fn files_that_are_no_python() {
         let folder = tempfile::tempdir().unwrap();
         let library = fs::read(&python().library).unwrap();

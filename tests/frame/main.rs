@@ -17,6 +17,8 @@ use python_capi::frame::{self, Hook, Locals};
 use python_capi::{Python, Result};
 use support::Scope;
 
+python_capi::allow_static_python!();
+
 /// Runs `test` attached, with a namespace of its own that has the example's `toolbox`.
 fn with_scope(test: impl for<'py> FnOnce(Python<'py>, &Scope<'py>) -> Result<()>) {
     support::attached::with(support::RAISES, |scope| {

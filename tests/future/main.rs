@@ -19,6 +19,8 @@ use python_capi::future::Task;
 use python_capi::{FromPython, Handle, Object, Python, Result};
 use support::{Scope, block_on};
 
+python_capi::allow_static_python!();
+
 /// A namespace that outlives an `attach`, in which `prelude.py` has run.
 struct Script(Handle);
 

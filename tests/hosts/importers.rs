@@ -33,6 +33,9 @@ mod once {
 
     #[test]
     fn a_library_that_is_loaded_but_not_running_is_not_the_host() {
+        if python().skips_for_want_of_a_library() {
+            return;
+        }
         let output = import(&["-DPYPY"], &[&python().library]);
         assert!(output.stdout.starts_with("ImportError: "), "{output}");
         let output = import(&[], &[&python().library]);

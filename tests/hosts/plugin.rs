@@ -33,6 +33,9 @@ fn report(calls: usize) -> String {
 
 #[test]
 fn it_is_closed_opened_again_and_joined_by_a_second_plugin() {
+    if python().skips_for_want_of_a_library() {
+        return;
+    }
     if !python().has("numpy") {
         return support::skip("it needs numpy");
     }
@@ -51,6 +54,9 @@ fn it_is_closed_opened_again_and_joined_by_a_second_plugin() {
 
 #[test]
 fn two_plugins_that_ask_at_once_start_python_once() {
+    if python().skips_for_want_of_a_library() {
+        return;
+    }
     if !python().has("numpy") {
         return support::skip("it needs numpy");
     }
@@ -62,6 +68,9 @@ fn two_plugins_that_ask_at_once_start_python_once() {
 
 #[test]
 fn the_thread_that_started_python_ends_after_the_plugin_is_closed() {
+    if python().skips_for_want_of_a_library() {
+        return;
+    }
     if !python().has("numpy") {
         return support::skip("it needs numpy");
     }
@@ -75,6 +84,9 @@ fn the_thread_that_started_python_ends_after_the_plugin_is_closed() {
 
 #[test]
 fn the_host_exits_while_a_thread_is_in_numpy() {
+    if python().skips_for_want_of_a_library() {
+        return;
+    }
     if !python().has("numpy") {
         return support::skip("it needs numpy");
     }
@@ -90,6 +102,9 @@ fn the_host_exits_while_a_thread_is_in_numpy() {
 
 #[test]
 fn it_is_closed_after_python_failed_to_start() {
+    if python().skips_for_want_of_a_library() {
+        return;
+    }
     let folder = tempfile::tempdir().unwrap();
     // Python imports this package first, so it fails half-way through its start.
     fs::create_dir(folder.path().join("encodings")).unwrap();
@@ -107,6 +122,19 @@ fn it_is_closed_after_python_failed_to_start() {
 
 mod once {
     use super::*;
+
+    #[test]
+    fn it_cannot_open_a_python_that_has_no_shared_library() {
+        let Some(python) = support::python_named("debian") else {
+            return;
+        };
+        let folder = tempfile::tempdir().unwrap();
+        let mut host = host("tests/hosts/threads.c", folder.path());
+        host.env("PYTHON_CAPI_PYTHON", &python.executable);
+        let output = support::run(host.arg("outlive").arg(plugin()));
+        assert_eq!(output.stdout, "host: failed\n");
+        assert!(output.stderr.contains("no shared library"), "{output}");
+    }
 
     #[test]
     fn it_is_closed_after_finding_no_python() {

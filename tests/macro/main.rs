@@ -18,6 +18,8 @@ mod usage;
 
 use python_capi::{Object, Python, Result, python_capi};
 
+python_capi::allow_static_python!();
+
 /// One entry for each form of wrapper.
 #[python_capi(manifest = "tests/macro/forms.toml", unsafe(vouch))]
 struct Forms;

@@ -17,6 +17,8 @@ use python_capi::native::{NativeFn, Signature};
 use python_capi::{IntoPython, Python, Result};
 use support::Scope;
 
+python_capi::allow_static_python!();
+
 type Unary = fn(f64) -> f64;
 
 const PRELUDE: &str = "

@@ -23,6 +23,8 @@ use python_capi::Result;
 use support::Scope;
 use support::attached::with;
 
+python_capi::allow_static_python!();
+
 /// The text of the error that `result` must be.
 #[track_caller]
 fn message<T>(result: Result<T>) -> String {

@@ -10,6 +10,8 @@ mod scripts;
 
 use python_capi::{Python, Result};
 
+python_capi::allow_static_python!();
+
 /// Patches reach the whole process, so each test has its own.
 fn alone(test: impl for<'py> FnOnce(Python<'py>) -> Result<()>) {
     support::in_fresh_process(|| {

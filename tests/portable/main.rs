@@ -12,6 +12,8 @@ mod layouts;
 use python_capi::{Python, Result};
 use scope::Scope;
 
+python_capi::allow_static_python!();
+
 #[track_caller]
 fn with_scope(setup: &str, test: impl for<'py> FnOnce(Python<'py>, &Scope<'py>) -> Result<()>) {
     Python::attach(|py| test(py, &Scope::new(py, setup)?)).unwrap();

@@ -17,6 +17,8 @@ use std::time::{Duration, Instant, SystemTime};
 use schedule::{Plan, STATUS};
 use support::Fresh;
 
+python_capi::allow_static_python!();
+
 /// Runs this one seed again and again.
 const SEED: &str = "PYTHON_CAPI_STRESS_SEED";
 /// Runs new seeds for this long.

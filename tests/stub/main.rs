@@ -11,6 +11,8 @@ mod text;
 
 use python_capi::{Object, Python, Result};
 
+python_capi::allow_static_python!();
+
 /// The stub of a new module that `fill` has filled.
 fn stub_of(name: &str, fill: impl FnOnce(&Object<'_>) -> Result<()>) -> Result<String> {
     Python::attach(|py| {

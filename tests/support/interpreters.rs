@@ -23,8 +23,10 @@ pub struct Interpreter {
     pub executable: PathBuf,
     /// The executable that the venv was made from, with links resolved.
     pub base: PathBuf,
-    /// Its libpython.
+    /// Its libpython, or `base` if it is static.
     pub library: PathBuf,
+    /// It has no shared library, so only a program with `allow_static_python!()` can load it.
+    pub is_static: bool,
     packages: Vec<String>,
 }
 
@@ -47,6 +49,14 @@ impl Interpreter {
         ];
         assert!(known.contains(&package), "no venv ever has {package}");
         self.packages.iter().any(|name| name == package)
+    }
+
+    /// Whether it has no shared library. If so this reports a skip: just return.
+    pub fn skips_for_want_of_a_library(&self) -> bool {
+        if self.is_static {
+            skip("it needs a shared library");
+        }
+        self.is_static
     }
 
     /// A command that runs the executable.
@@ -76,6 +86,7 @@ impl Interpreter {
             Some(text) => text.to_owned(),
             None => panic!("this Python has no {key}: {json}"),
         };
+        let is_static = record["library"].is_null();
         Self {
             name: text("name"),
             minor: serde_json::from_value(record["minor"].clone()).unwrap(),
@@ -83,7 +94,8 @@ impl Interpreter {
             debug: record["debug"] == true,
             executable: text("executable").into(),
             base: text("base").into(),
-            library: text("library").into(),
+            library: text(if is_static { "base" } else { "library" }).into(),
+            is_static,
             packages: serde_json::from_value(record["packages"].clone()).unwrap(),
         }
     }
@@ -129,14 +141,19 @@ pub(super) fn chosen() -> Option<PathBuf> {
     chosen.map(PathBuf::from)
 }
 
+/// Where the venvs are. Of two with one name, the first counts.
+const FOLDERS: [&str; 2] = ["static", "venvs"];
+
 /// Every installed interpreter, oldest first; just [`python`] if none is installed.
 pub fn pythons() -> Vec<Interpreter> {
-    let venvs = fs::read_dir(home().join("venvs")).into_iter().flatten();
+    let venvs = FOLDERS.map(|folder| fs::read_dir(home().join(folder)));
+    let venvs = venvs.into_iter().flatten().flatten();
     let mut all: Vec<_> = venvs
         .filter_map(|venv| fs::read_to_string(venv.unwrap().path().join("interpreter.json")).ok())
         .map(|json| Interpreter::parse(&json))
         .collect();
     all.sort_by_key(|python| (python.minor, python.name.clone()));
+    all.dedup_by_key(|python| python.name.clone());
     if all.is_empty() {
         vec![python().clone()]
     } else {
@@ -146,11 +163,14 @@ pub fn pythons() -> Vec<Interpreter> {
 
 /// The interpreter with this [`Interpreter::name`].
 pub fn python_named(name: &str) -> Option<Interpreter> {
-    let record = installed(&format!("venvs/{name}/interpreter.json"), name)?;
+    let [first, last] = FOLDERS.map(|folder| format!("{folder}/{name}/interpreter.json"));
+    let is_first = home().join(&first).exists();
+    let record = installed(if is_first { &first } else { &last }, name)?;
     Some(Interpreter::parse(&fs::read_to_string(record).unwrap()))
 }
 
-/// The executable of a Python that cannot be loaded: `2.7`, `3.6` or `no-library` (conda's 3.15).
+/// The executable of a Python that cannot be loaded: `2.7`, `3.6`, or `no-library` (conda's 3.15),
+/// which only a binary without `allow_static_python!()` refuses.
 pub fn unusable(name: &str) -> Option<PathBuf> {
     installed(&format!("unusable/{name}"), name).map(|link| fs::read_link(link).unwrap())
 }
@@ -162,6 +182,7 @@ pub fn tool(name: &str) -> Option<PathBuf> {
 
 fn home() -> PathBuf {
     root().join(match EMULATOR {
+        None if cfg!(target_env = "musl") => "target/platforms/musl",
         None => "target/pythons",
         Some("wine") => r"target\platforms\windows",
         Some(_) => "target/platforms/arm",
@@ -173,7 +194,7 @@ fn installed(path: &str, name: &str) -> Option<PathBuf> {
     if path.exists() {
         return Some(path);
     }
-    if EMULATOR.is_some() {
+    if EMULATOR.is_some() || cfg!(target_env = "musl") {
         skip(&format!("it needs {name}, which this run does not install"));
         return None;
     }

@@ -4,6 +4,8 @@
 //! #[path = "../support/mod.rs"]
 //! mod support;
 //!
+//! python_capi::allow_static_python!(); // `debian` and `3.15` have no shared library
+//!
 //! #[test]
 //! fn starts_isolated() {
 //!     // The closure runs in a new process, and its output comes back. The rest runs here.

@@ -12,6 +12,7 @@ const EXTENSION: &str = if cfg!(windows) { "pyd" } else { "so" };
 /// `wine` or `qemu`, if `scripts/test-platforms` built this binary.
 pub const EMULATOR: Option<&str> = match option_env!("PYTHON_CAPI_TEST_EMULATED") {
     None => None,
+    Some(_) if cfg!(target_env = "musl") => None,
     Some(_) if cfg!(windows) => Some("wine"),
     Some(_) => Some("qemu"),
 };

@@ -18,3 +18,5 @@ mod no_unwinding;
 mod stack;
 
 use support::attached::{eval, run};
+
+python_capi::allow_static_python!();

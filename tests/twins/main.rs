@@ -24,6 +24,8 @@ use std::{env, fs, process, thread};
 
 use python_capi::Python;
 
+python_capi::allow_static_python!();
+
 /// Set for a host that runs the script on a new thread.
 const ON_A_WORKER: &str = "TWIN_ON_A_WORKER";
 /// A debug build warns of each file that it frees while open. A host frees none of those.

@@ -10,6 +10,8 @@ use python_capi::{Finder, Python};
 use serde::{Deserialize, Serialize};
 use wait_timeout::ChildExt;
 
+python_capi::allow_static_python!();
+
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// Each module, and the system library that it is built on.
@@ -96,6 +98,15 @@ pub fn perform(finder: &Finder, file: &Path) -> ExitCode {
     trial.executable = library
         .as_ref()
         .and_then(|it| Some(it.executable()?.display().to_string()));
+    let is_static = library.as_ref().is_some_and(|it| {
+        let executable = it.executable().and_then(|file| file.canonicalize().ok());
+        executable.as_deref() == Some(it.path())
+    });
+    if is_static {
+        eprintln!(
+            "note: this Python has no shared library, so only a program with allow_static_python!() can use it"
+        );
+    }
     let remedy = "mend what the message names, or choose another Python with PYTHON_CAPI_PYTHON";
     if library
         .and_then(|_| trial.attempt(file, "start", remedy, || Python::attach(|_| Ok(()))))

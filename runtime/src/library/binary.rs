@@ -1,6 +1,7 @@
 //! Reads a library's header for what loaders explain badly, or do not survive.
 
 use std::env::consts::ARCH;
+use std::fs;
 use std::path::Path;
 
 use super::files::{head, size};
@@ -36,6 +37,44 @@ pub(super) fn check(library: &Path) -> Result<(), Rejection> {
         )));
     }
     Ok(())
+}
+
+/// Rejects a Python whose `executable`, if it has one, shows that this program can never load it.
+pub(super) fn check_program(executable: Option<&Path>) -> Result<(), Rejection> {
+    if cfg!(all(target_os = "linux", target_feature = "crt-static")) {
+        return Err(Rejection::new(
+            "this program is linked statically, and so cannot load any Python",
+            "the program's author must build it with RUSTFLAGS=-Ctarget-feature=-crt-static",
+        ));
+    }
+    let header = executable.and_then(head).unwrap_or_default();
+    // The path of its loader follows the program headers.
+    let start = &header[..header.len().min(2048)];
+    other_c_library(start).map_or(Ok(()), Err)
+}
+
+/// Why the loader refused `library`, given its own message.
+pub(super) fn explain_failure(library: &Path, cause: &str) -> Rejection {
+    let damaged = || Rejection::damaged(format!("{} cannot be loaded: {cause}", library.display()));
+    other_c_library(&fs::read(library).unwrap_or_default()).unwrap_or_else(damaged)
+}
+
+/// The rejection of an ELF file that names the loader or library of glibc in a musl program, or the reverse.
+fn other_c_library(file: &[u8]) -> Option<Rejection> {
+    elf_form(file).filter(|_| cfg!(target_os = "linux"))?;
+    let (own, other, names) = match cfg!(target_env = "musl") {
+        true => ("musl", "glibc", ["/ld-linux", "\0libc.so.6\0"]),
+        false => ("glibc", "musl", ["/ld-musl-", "\0libc.musl-"]),
+    };
+    let is_named = |name: &&str| file.windows(name.len()).any(|part| part == name.as_bytes());
+    names.iter().any(is_named).then(|| {
+        Rejection::new(
+            format!("it is built for {other}, and this program for {own}"),
+            format!(
+                "use this program's build for {other}, or choose a Python for {own} with PYTHON_CAPI_PYTHON"
+            ),
+        )
+    })
 }
 
 fn machine(header: &[u8]) -> Option<&'static str> {

@@ -11,7 +11,7 @@ use super::open::Opened;
 use super::origin::Origin;
 use super::rejection::Rejection;
 use super::version::{Build, Version};
-use super::{binary, query};
+use super::{binary, query, static_python};
 
 /// A Python that [`Finder::candidates`](crate::Finder::candidates) came across, usable or not.
 ///
@@ -29,6 +29,8 @@ pub struct Candidate {
     pub(super) active: Option<Origin>,
     pub(super) environment: Environment,
     pub(super) library: Option<PathBuf>,
+    /// Whether `library` is its executable, for want of a shared library.
+    pub(super) is_static: bool,
     pub(super) build: Option<Build>,
     pub(super) version: Option<Version>,
     pub(super) rejection: Option<Rejection>,
@@ -51,7 +53,7 @@ impl Candidate {
         self.environment.executable.as_deref()
     }
 
-    /// Its shared library.
+    /// Its shared library, or its executable if that [stands in for one](crate::manual::static_python).
     pub fn library(&self) -> Option<&Path> {
         self.library.as_deref()
     }
@@ -88,6 +90,7 @@ impl Candidate {
             active: None,
             environment: Environment::default(),
             library: None,
+            is_static: false,
             build: None,
             version: None,
             rejection: None,
@@ -166,6 +169,7 @@ impl Candidate {
     /// Identifies this candidate, and gives the path of its library.
     pub(super) fn locate(&mut self, limits: &Limits) -> Result<PathBuf, Rejection> {
         let mut tried = self.identify(limits)?;
+        binary::check_program(self.executable())?;
         if let (None, None, Some(executable)) = (&self.library, self.version, self.executable())
             && let Ok((installation, version)) = query::ask(executable)
         {
@@ -173,11 +177,20 @@ impl Candidate {
             (tried, self.version) = (installation.libraries, Some(version));
         }
         self.library = first_file(&tried);
-        match (&self.library, self.build) {
-            (Some(library), _) => binary::check(library).map(|()| library.clone()),
-            (None, Some(build)) => Err(Rejection::no_library(build, &tried)),
-            (None, None) => Err(Rejection::missing(&self.path)),
+        if let Some(library) = &self.library {
+            return binary::check(library).map(|()| library.clone());
         }
+        let (Some(build), Some(executable)) = (self.build, self.executable().map(resolved)) else {
+            return Err(Rejection::missing(&self.path));
+        };
+        static_python::check(&executable, build, &tried)?;
+        // An executable is never closed again, so it must be known to run and to suit.
+        let version = self
+            .version
+            .map_or_else(|| Ok(query::ask(&executable)?.1), Ok)?;
+        limits.check_micro(version)?;
+        (self.library, self.is_static) = (Some(executable.clone()), true);
+        Ok(executable)
     }
 
     /// Opens this candidate's library, and makes it the process's Python.
@@ -189,7 +202,10 @@ impl Candidate {
 
     /// Opens `library`, and checks it against the executable and the limits.
     pub(super) fn open(&mut self, library: &Path, limits: &Limits) -> Result<Opened, Rejection> {
-        let opened = Opened::open(library)?;
+        let opened = match self.build.filter(|_| self.is_static) {
+            Some(build) => Opened::open_executable(library, build)?,
+            None => Opened::open(library)?,
+        };
         match self.check(&opened, limits) {
             Ok(()) => Ok(opened),
             Err(rejection) => {

@@ -83,7 +83,7 @@ impl Library {
         self.build.debug
     }
 
-    /// The file that holds Python: a shared library, or the executable of a statically linked host.
+    /// The file that holds Python: a shared library, or a statically linked executable.
     pub fn path(&self) -> &Path {
         &self.location.path
     }

@@ -2,6 +2,7 @@
 //!
 //! `search` names the places to look, `installation` reads one from its files, `query` asks an
 //! executable when files are not enough, `open` loads a library, and `finder` drives them.
+//! Where there is no library, `static_python` may open the executable instead.
 //! Nothing here needs Python to run, so failures are a plain [`LoadError`].
 
 mod binary;
@@ -23,6 +24,7 @@ pub(crate) mod process_lock;
 pub(crate) mod query;
 mod rejection;
 mod search;
+pub(crate) mod static_python;
 mod time_limit;
 mod version;
 

@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicU8, Ordering};
 
 use python_capi_macros::python_capi;
 
-use super::interposer;
 use super::loaded::{Environment, Library, Location};
 use super::origin::Origin;
 use super::os::{self, Image};
 use super::rejection::Rejection;
 use super::version::{Build, Version};
+use super::{binary, interposer, static_python};
 use crate::ffi;
 use crate::process::OnceCell;
 
@@ -95,10 +95,20 @@ pub(super) struct Opened {
 impl Opened {
     pub fn open(path: &Path) -> Result<Self, Rejection> {
         let shown = path.display();
-        let image = Image::open(path)
-            .map_err(|cause| Rejection::damaged(format!("{shown} cannot be loaded: {cause}")))?;
+        let image = Image::open(path).map_err(|cause| binary::explain_failure(path, &cause))?;
         Self::probe(image, path)
             .ok_or_else(|| Rejection::unusable(format!("{shown} is not a library of CPython")))
+    }
+
+    /// Opens an executable that has no shared library.
+    pub fn open_executable(path: &Path, build: Build) -> Result<Self, Rejection> {
+        let not_cpython = || Rejection::unusable(format!("{} is not CPython", path.display()));
+        let opened =
+            Self::probe(static_python::open(path, build)?, path).ok_or_else(not_cpython)?;
+        Ok(Self {
+            path: path.to_owned(),
+            ..opened
+        })
     }
 
     pub fn probe(image: Image, name: &Path) -> Option<Self> {

@@ -60,7 +60,10 @@ impl Rejection {
 
     pub(super) fn no_library(build: Build, tried: &[PathBuf]) -> Self {
         let list = Vec::from_iter(tried.iter().map(|file| file.to_string_lossy())).join(", ");
-        let reason = format!("Python {build} has no shared library; tried {list}");
+        let mut reason = format!("Python {build} has no shared library");
+        if !tried.is_empty() {
+            reason += &format!("; tried {list}");
+        }
         if cfg!(windows) {
             return Self::damaged(reason);
         }

@@ -12,14 +12,15 @@ mod status;
 mod wrapper;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 
-use super::exit;
 use super::exit::gate;
 use super::thread::thread_state;
+use super::{exit, hook};
 use crate::capi::CApi;
 use crate::error::{Error, ErrorKind, Result};
-use crate::library::{Finder, Library, process_lock};
+use crate::library::{Finder, Library, process_lock, static_python};
 use crate::object::Python;
 use crate::object::attached::is_attached;
 use crate::process::OnceCell;
@@ -97,10 +98,11 @@ fn start_or_join(library: &Library, settings: &Settings) -> Result<&'static Outc
     }
     let failure = |cause: &str| format!("Python {} could not start: {cause}", library.version());
     // Nothing has been touched yet, so the program may mend the cause and try again.
-    environment::check(library, settings)
+    let is_static = environment::check(library, settings)
+        .and_then(|()| static_python::before_start())
         .map_err(|cause| Error::with_kind(ErrorKind::Start, failure(&cause)))?;
     STARTING.set(true);
-    let outcome = match launch(library, settings) {
+    let outcome = match launch(library, settings, is_static) {
         Ok(()) => Outcome::Started(settings.clone()),
         Err(cause) => Outcome::Failed(failure(&format!(
             "{cause}; {}",
@@ -122,20 +124,25 @@ fn has_run() -> Result<bool> {
 
 /// Starts and prepares Python, then detaches. The error is text, since
 /// no Python object may outlive a start that failed.
-fn launch(library: &Library, settings: &Settings) -> Result<(), String> {
+fn launch(library: &Library, settings: &Settings, is_static: bool) -> Result<(), String> {
     // SAFETY: Python has never run, and the caller holds the process lock. That excludes every other
     // start by this crate, and docs/safety.md asks other code not to start Python meanwhile.
     unsafe { config::initialize(library, settings) }.map_err(|error| error.to_string())?;
     // SAFETY: starting left this thread attached, and it stays so until the call below.
     let py = unsafe { Python::assume_attached() };
     STARTED_HERE.set(true);
-    let prepared = prepare(py, settings).map_err(|error| error.to_string());
+    let prepared = prepare(py, settings, is_static).map_err(|error| error.to_string());
     // SAFETY: the thread is attached, and no object is left.
     unsafe { raw!(PyEval_SaveThread()) };
     prepared
 }
 
-fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
+fn prepare(py: Python<'_>, settings: &Settings, is_static: bool) -> Result<()> {
+    if is_static && py.library().version() >= (3, 14) {
+        // `os.reload_environ` calls this, which would read the executable's snapshot.
+        let replacement = hook::callable(py, live_environment)?;
+        py.import("os")?.setattr("_create_environ", replacement)?;
+    }
     if !settings.signal_handlers {
         restore_default_sigint(py)?;
     }
@@ -156,6 +163,16 @@ fn prepare(py: Python<'_>, settings: &Settings) -> Result<()> {
     exit::install(py, settings.exit_wait_limit)?;
     super::thread::attach::prepare(py);
     thread_state::list(py)
+}
+
+/// The process's variables, as bytes. Of two with one name, Python keeps the first.
+fn live_environment(_: Python<'_>) -> Result<BTreeMap<Vec<u8>, Vec<u8>>> {
+    let mut variables = BTreeMap::new();
+    for (name, value) in std::env::vars_os() {
+        let entry = variables.entry(name.into_encoded_bytes());
+        entry.or_insert(value.into_encoded_bytes());
+    }
+    Ok(variables)
 }
 
 /// The first import of `_signal` takes over a default `SIGINT`, whatever Python was told.

@@ -13,8 +13,10 @@ use super::cause;
 
 pub const UNLOADS_CLEANLY: bool = false;
 
+/// `None` in a static program.
 pub fn global() -> Option<Library> {
-    Some(Library::this())
+    // SAFETY: opening the main program runs no code.
+    unsafe { Library::open(None::<&Path>, RTLD_LAZY | RTLD_LOCAL) }.ok()
 }
 
 pub fn open(path: &Path) -> Result<Library, String> {
@@ -44,7 +46,14 @@ pub fn file_holding(address: *const c_void) -> Option<PathBuf> {
             .then(|| CStr::from_ptr(info.assume_init().dli_fname))
     };
     let file = path_from(name.filter(|name| !name.is_empty())?.to_bytes());
-    reopen(&file).map(|_| file)
+    reopen(&file).map(|_| original_of(&file).unwrap_or(file))
+}
+
+/// The executable that `static_python` copied to `file`, which it labels with that one's path.
+fn original_of(file: &Path) -> Option<PathBuf> {
+    let target = file.read_link().ok()?;
+    let label = target.as_os_str().as_bytes().strip_prefix(b"/memfd:")?;
+    Some(path_from(label.strip_suffix(b" (deleted)")?)).filter(|it| it.is_absolute())
 }
 
 /// Avoid this while Python runs: glibc holds a lock meanwhile, which the child of a `fork` inherits.
