@@ -1,4 +1,4 @@
-"""What Windows and Arm have in common."""
+"""What Windows, Arm and musl have in common."""
 
 from __future__ import annotations
 
@@ -23,9 +23,11 @@ class Emulated(Platform, abc.ABC):
 
     target: str
     slowness = 3
-    # The interpreters that run unless others are named, and the one of a brief run.
+    # The interpreters that run unless others are named, and the one of a brief run, if any.
     usual: Sequence[str]
-    first_choice: str
+    first_choice: str | None
+    # The folders of tests/ that run unless others are named. If it is empty, all tests do.
+    areas: Sequence[str] = ()
     debian_packages: Sequence[str]
     wheel_tags: Sequence[str]
     # Within a venv; `{}` stands for the interpreter's name.

@@ -15,11 +15,13 @@ from ..shell import ROOT, Unavailable, drop_python_variables, locked, stop_all
 from . import toolchain
 from .arm import Arm
 from .emulated import Emulated
+from .musl import Musl
 from .windows import Windows
 
 WINDOWS = Windows()
 ARM = Arm()
-PLATFORMS = (WINDOWS, ARM)
+MUSL = Musl()
+PLATFORMS = (WINDOWS, ARM, MUSL)
 TARGETS = "targets"
 PYO3 = "pyo3"
 PACKAGES = ("--package=python-capi", "--package=python-capi-cli")
@@ -57,7 +59,7 @@ def _parse_arguments() -> argparse.Namespace:
     known += [f"{platform.name}:{name}" for platform in PLATFORMS for name in platform.recipes]
     known += [TARGETS]
     parser = argparse.ArgumentParser(
-        description="With no arguments, run the tests under Wine and qemu on the usual Pythons, "
+        description="With no arguments, run the tests under Wine and qemu and with musl, "
         f"then the checks that only compile ({TARGETS}). Naming anything runs only that."
     )
     add = parser.add_argument
@@ -82,7 +84,7 @@ def _choose(what: Sequence[str], *, brief: bool) -> Choice:
         names = [name for name in platform.recipes if f"{platform.name}:{name}" in what]
         if not what or platform.name in what:
             few = [platform.first_choice, *BRIEF_EXTRAS.get(platform, ())]
-            names = few if brief else list(platform.usual)
+            names = list(filter(None, few) if brief else platform.usual)
         if names:
             chosen[platform] = names
     return chosen
@@ -99,6 +101,10 @@ def _run(options: argparse.Namespace, chosen: Choice, tally: Tally, *, compiles:
             for platform in {*chosen, *[WINDOWS] * compiles}:
                 toolchain.add_target(platform.target)
             linkers.result()
+            if MUSL in chosen:
+                # Its programs are linked to a library that `prepare` makes.
+                with locked(MUSL.home, "emulator"):
+                    MUSL.prepare()
             builds = chosen and not options.install and options.test != [PYO3]
             built = _build(chosen, options.test, brief=options.brief) if builds else []
             pythons = installing.result()
@@ -143,9 +149,16 @@ def _packages(*, brief: bool) -> list[str]:
 
 
 def _build(platforms: Choice, tests: Sequence[str], *, brief: bool) -> list[Binary] | None:
-    options = [*_packages(brief=brief), *(f"--target={it.target}" for it in platforms)]
-    built = binaries.build(tests, options, toolchain.env())
-    return built and [binary for binary in built if binary.label not in NATIVE_ONLY]
+    built = []
+    # Platforms that run the same tests are built by one command, which keeps both cores busy.
+    for areas in dict.fromkeys(it.areas for it in platforms):
+        options = _packages(brief=brief or bool(areas and not tests))
+        options += [f"--target={it.target}" for it in platforms if it.areas == areas]
+        found = binaries.build(tests or areas, options, toolchain.env())
+        if found is None:
+            return None
+        built += [binary for binary in found if binary.label not in NATIVE_ONLY]
+    return built
 
 
 def _tests(

@@ -13,6 +13,7 @@ from ..sources import micromamba
 
 HOME = (ROOT / "target/platforms").resolve()
 RUST = HOME / "rust"
+MUSL_LIBRARIES = HOME / "musl/lib"
 VERSION = "1.94.0"
 PACKAGES = (
     "rust",
@@ -31,6 +32,11 @@ def env() -> dict[str, str]:
         # Most of these builds are made once, and then incremental state only costs time.
         "CARGO_INCREMENTAL": "0",
         "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER": "aarch64-linux-gnu-gcc",
+        "CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_LINKER": "musl-gcc",
+        # Users need only the first flag. The others are for a standard library that was built here.
+        "CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS": (
+            f"-Ctarget-feature=-crt-static -Clink-self-contained=no -L{MUSL_LIBRARIES}"
+        ),
         # Tells tests/support that another platform's tests run emulated.
         "PYTHON_CAPI_TEST_EMULATED": "1",
     }
