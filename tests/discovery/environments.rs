@@ -6,12 +6,13 @@ use crate::setup::*;
 use crate::support::{self, python};
 
 /// On Linux this also shows that no process was run, since one would have had page faults.
+/// Only a Python with no shared library is run, to ask whether it has one elsewhere.
 const REPORT: &str = "import sys, mine
 faults = 0
 if sys.platform == 'linux':
     import resource
     faults = resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
-print(sys.prefix, sys.version_info[1], faults)";
+print(sys.prefix, sys.version_info[1], min(faults, 1))";
 
 fn virtual_env_alone_is_enough(make: &mut Command) {
     let folder = tempfile::tempdir().unwrap();
@@ -23,7 +24,8 @@ fn virtual_env_alone_is_enough(make: &mut Command) {
     )
     .success();
     write(&site_packages(python(), &venv).join("mine.py"), "");
-    let expected = format!("{} {} 0", venv.display(), python().minor);
+    let was_run = u8::from(python().is_static);
+    let expected = format!("{} {} {was_run}", venv.display(), python().minor);
     assert_eq!(
         printed(
             host(REPORT)

@@ -180,9 +180,13 @@ impl Candidate {
         if let Some(library) = &self.library {
             return binary::check(library).map(|()| library.clone());
         }
-        let (Some(build), Some(executable)) = (self.build, self.executable().map(resolved)) else {
+        let (Some(build), Some(own)) = (self.build, self.executable()) else {
             return Err(Rejection::missing(&self.path));
         };
+        // `sys.executable` may be a wrapper. Then the real one is in the installation that was searched.
+        let wrapped = tried.first().filter(|_| installation::read(own).is_none());
+        let real = wrapped.and_then(|library| installation::executable_beside(library, build));
+        let executable = resolved(real.as_deref().filter(|it| it.is_file()).unwrap_or(own));
         static_python::check(&executable, build, &tried)?;
         // An executable is never closed again, so it must be known to run and to suit.
         let version = self
