@@ -15,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
-from . import binaries
-from .shell import ROOT, drop_python_variables, run
+from .binaries import WHOLE_WORKSPACE
+from .shell import ROOT, drop_python_variables, require, run
 from .sources import debian
 
 HOME = ROOT / "target/regression"
@@ -47,10 +47,9 @@ def _results(python: Path, host: str | None, name: str) -> dict[str, str]:
         report.parent.mkdir(exist_ok=True)
         arguments = ["regrtest", "--verbose3", "--junit-xml", str(report), *IGNORED, name]
         code = f"import sys; sys.argv = {arguments}; from test.libregrtest import main; main()"
-        in_host = [host or "", "--exact", "program", "--ignored", "--test-threads=1", "--nocapture"]
-        env = {"PYTHON_CAPI_PYTHON": str(python), "HOST_CODE": code}
+        command = [*CONFINED, *([host] if host else [str(python), "-c"]), code]
+        env = {"PYTHON_CAPI_PYTHON": str(python)}
         with tempfile.TemporaryDirectory() as folder:
-            command = [*CONFINED, *(in_host if host else [str(python), "-c", code])]
             log.write_text(run(command, seconds=900, cwd=Path(folder), env=env).output)
     if not report.exists():
         return {name: "no report"}
@@ -73,10 +72,8 @@ def main() -> int:
     names = sys.argv[1:] or usual
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         plain = list(pool.map(lambda name: _results(python, None, name), names))
-        built = binaries.build(["static_python"], binaries.WHOLE_WORKSPACE, {})
-        if not built:
-            return 1
-        host = built[0].executable
+        require("cargo", "build", *WHOLE_WORKSPACE, "--example=run_code")
+        host = str(ROOT / "target/debug/examples/run_code")
         hosted = list(pool.map(lambda name: _results(python, host, name), names))
     differences = 0
     for one, other in zip(plain, hosted):

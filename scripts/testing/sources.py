@@ -81,7 +81,7 @@ def _debian(prefix: Path, flags: str, *packages: str) -> Path:
     for record in prefix.glob(f"usr/lib/{python}/_sysconfigdata*.py"):
         record.write_text(record.read_text().replace("'LIBDIR': '/", f"'LIBDIR': '{prefix}/"))
     executable = prefix / f"usr/bin/{python}{flags}"
-    compile_all = ["-m", "compileall", "-q", "-x", "/test/", prefix / f"usr/lib/{python}"]
+    compile_all = ["-m", "compileall", "-q", "-x", "/test/", f"{prefix}/usr/lib/{python}"]
     run([executable, *compile_all], seconds=600)
     return executable
 

@@ -34,8 +34,8 @@ fn a_child_inherits_what_was_set_after_the_start() {
             r#"
 check = ['/bin/sh', '-c', 'test "$BY_PYTHON$BY_RUST" = 12']
 subprocess.run(check, check=True)
-subprocess.run(check, check=True, close_fds=False)
 if sys.version_info >= (3, 13):
+    subprocess.run(check, check=True, close_fds=False)
     for spawn in os.posix_spawn, os.posix_spawnp:
         assert os.waitpid(spawn(check[0], check, None), 0)[1] == 0
         assert os.waitpid(spawn(check[0], check, {}), 0)[1] != 0"#,

@@ -12,22 +12,11 @@ mod loading;
 #[cfg(target_env = "musl")]
 mod musl;
 
-use python_capi::{Library, Python};
+use python_capi::Library;
 
 use support::python;
 
 python_capi::allow_static_python!();
-
-#[test]
-#[ignore = "the host that scripts/testing/regression.py runs"]
-fn program() {
-    if let Ok(code) = std::env::var("HOST_CODE") {
-        Python::builder().signal_handlers(true).start().unwrap();
-        let outcome = Python::attach(|py| py.run(&code));
-        println!("{outcome:?}");
-        std::process::exit(0);
-    }
-}
 
 #[test]
 fn the_executable_is_opened_only_for_want_of_a_library() {
