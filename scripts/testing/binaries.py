@@ -97,6 +97,7 @@ def jobs(
 
     listing = require(*program, "--list", "--format=terse", *filters, env=env)
     tests = [line[: -len(": test")] for line in listing.splitlines() if line.endswith(": test")]
+    tests = [test for test in tests if not test.startswith(tuple(platform.cannot_run))]
     once = [test for test in tests if ONCE in test or binary.label.startswith(WITHOUT_PYTHON)]
     others = [test for test in tests if test not in once]
     if once:

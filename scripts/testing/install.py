@@ -81,6 +81,8 @@ class Platform:
     # The command that runs its programs, and how many times longer they may take.
     runner: Sequence[str] = ()
     slowness = 1
+    # How the names of the tests that cannot run there begin, and why.
+    cannot_run: Mapping[str, str] = {}
 
     def env(self) -> dict[str, str]:
         """The variables that its programs need."""

@@ -26,7 +26,7 @@ class Emulated(Platform, abc.ABC):
     # The interpreters that run unless others are named, and the one of a brief run, if any.
     usual: Sequence[str]
     first_choice: str | None
-    # The folders of tests/ that run unless others are named. If it is empty, all tests do.
+    # The only folders of tests/ that run there. If it is empty, all tests do.
     areas: Sequence[str] = ()
     debian_packages: Sequence[str]
     wheel_tags: Sequence[str]

@@ -49,6 +49,10 @@ def main() -> int:
         _run(options, chosen, tally, compiles=compiles)
     except Unavailable as reason:
         tally.fail(f"setting up: {reason}")
+    if not (options.install or options.test or options.filter):
+        for platform in chosen:
+            reasons = platform.cannot_run.items()
+            tally.skipped.update(f"{name}* on {platform.name}: {why}" for name, why in reasons)
     if everything and not options.install:
         tally.skipped.update(f"all of {name}: {why}" for name, why in NATIVE_ONLY.items())
     return tally.finish()
@@ -152,9 +156,12 @@ def _build(platforms: Choice, tests: Sequence[str], *, brief: bool) -> list[Bina
     built = []
     # Platforms that run the same tests are built by one command, which keeps both cores busy.
     for areas in dict.fromkeys(it.areas for it in platforms):
-        options = _packages(brief=brief or bool(areas and not tests))
+        wanted = [it for it in areas if not tests or it in tests] if areas else tests
+        if areas and not wanted:
+            continue
+        options = _packages(brief=brief or bool(areas))
         options += [f"--target={it.target}" for it in platforms if it.areas == areas]
-        found = binaries.build(tests or areas, options, toolchain.env())
+        found = binaries.build(wanted, options, toolchain.env())
         if found is None:
             return None
         built += [binary for binary in found if binary.label not in NATIVE_ONLY]

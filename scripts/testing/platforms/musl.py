@@ -6,9 +6,8 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Sequence
 
-from ..install import NATIVE, Recipe
+from ..install import Recipe
 from ..shell import require
 from ..sources import debian_program, updated_apt_get
 from .emulated import Emulated
@@ -77,20 +76,21 @@ class Musl(Emulated):
     home = MUSL_LIBRARIES.parent
     target = "x86_64-unknown-linux-musl"
     slowness = 1
-    recipes = {"source": Recipe([_built_from_source])}
+    # numpy's wheels need musl 1.2.4, and Debian 12 has 1.2.3.
+    recipes = {"source": Recipe([_built_from_source], packages=())}
     usual = ("source",)
     first_choice = None
     debian_packages = ("musl-tools", "libffi-dev", "make")
     # What depends on the C library: its loader, threads, forks and exit.
-    areas = ("objects", "portable", "static_python", "stress", "threads", "twins")
+    areas = ("objects", "portable", "static_python", "stress", "threads")
+    cannot_run = {
+        "finalizing::finalisation_ends_no_thread": "musl drops a stopped thread's thread-locals",
+        "no_unwinding::": "it is a mock of musl, for glibc",
+    }
 
     def env(self) -> dict[str, str]:
         """Name the compiler for the tests."""
         return {**super().env(), "CC": COMPILER}
-
-    def add_packages(self, name: str, venv: Path, packages: Sequence[str]) -> None:
-        """uv can ask this interpreter which wheels it takes."""
-        NATIVE.add_packages(name, venv, packages)
 
     def prepare(self) -> None:
         """Make the `libgcc_s` that Rust links to, which Debian has only for glibc."""
