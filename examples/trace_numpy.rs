@@ -10,6 +10,8 @@ use python_capi::patch::Patch;
 use python_capi::types::Dict;
 use python_capi::{Object, Python, Result};
 
+python_capi::allow_static_python!();
+
 const PROGRAM: &str = "
 import numpy
 

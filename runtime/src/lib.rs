@@ -32,6 +32,7 @@
 //! | `native` | The module `native`: compiled Python functions as Rust function values |
 //! | `patch` | The module `patch`: replacing and restoring the methods of types |
 //! | `serde` | `Serde`, which converts any serde type |
+//! | `static-python` | `allow_static_python!`, which lets a program run on a Python that has no shared library |
 
 // The generated code names this crate as its users do.
 extern crate self as python_capi;
@@ -243,6 +244,13 @@ pub mod __private {
     #[cfg(feature = "__test_switches")]
     pub use crate::interpreter::start::start_with_named_options;
     pub use crate::library::interposer::{CopyData, Interposer};
+    #[cfg(all(
+        feature = "static-python",
+        target_os = "linux",
+        target_env = "gnu",
+        target_arch = "x86_64"
+    ))]
+    pub use crate::library::static_python::loader as static_python;
     pub use crate::library::{Address, Exports, from_address};
     #[cfg(feature = "__test_switches")]
     pub use crate::object::inline::disable as disable_inline_paths;

@@ -43,6 +43,7 @@ pages! {
     platforms "docs/platforms.md"
     safety "docs/safety.md"
     shipping "docs/shipping.md"
+    static_python "docs/static-python.md"
     stubs "docs/stubs.md"
     threads "docs/threads.md"
     values "docs/values.md"

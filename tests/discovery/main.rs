@@ -23,3 +23,5 @@ mod versions;
 mod windows;
 #[cfg(unix)]
 mod wrappers;
+
+python_capi::allow_static_python!();
