@@ -14,6 +14,8 @@ use std::time::Instant;
 use python_capi::frame::{self, Hook, Locals};
 use python_capi::{CApi, Error, Object, Python, Result};
 
+python_capi::allow_static_python!();
+
 const ROUNDS: usize = 200;
 const READS: u32 = 2000;
 

@@ -11,6 +11,8 @@ use std::time::Instant;
 use python_capi::native::{Callable, NativeFn};
 use python_capi::{Python, Result};
 
+python_capi::allow_static_python!();
+
 type Unary = fn(f64) -> f64;
 
 /// Few enough that a run fits between two of the scheduler's interruptions.

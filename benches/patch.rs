@@ -8,6 +8,8 @@ use std::process::ExitCode;
 use python_capi::patch::Patch;
 use python_capi::{Object, Python, Result};
 
+python_capi::allow_static_python!();
+
 const ROUNDS: usize = 200;
 const MOST_ADDED_NS: f64 = 60.0;
 const LEAST_SPEED_UP: f64 = 3.0;

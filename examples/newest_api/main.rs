@@ -5,6 +5,8 @@
 
 use python_capi::{CApi, Python, Result, ffi, python_capi};
 
+python_capi::allow_static_python!();
+
 // No compiler can check the `safe = true` of `cbrt`, so we vouch for it.
 #[python_capi(manifest = "examples/newest_api/symbols.toml", unsafe(vouch))]
 struct Api;

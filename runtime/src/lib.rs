@@ -90,8 +90,7 @@ pub use export::class::{Class, Export, Ref, RefMut};
 #[cfg(feature = "class")]
 pub use export::stub::stub;
 pub use export::{FunctionBuilder, Params};
-pub use interpreter::trampoline::callback;
-pub use interpreter::{Interrupt, PythonBuilder};
+pub use interpreter::{Interrupt, PythonBuilder, callback};
 pub use library::{Candidate, Finder, Library, Origin, Version};
 pub use memory::{Array, Buffer, Element};
 pub use object::{Handle, Object, Python};

@@ -63,7 +63,8 @@ def _parse_arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     names = [operation.name for operation in OPERATIONS]
-    add("pythons", nargs="*", default=PYTHONS, metavar="PYTHON", help=", ".join(RECIPES))
+    linkable = [name for name, recipe in RECIPES.items() if not recipe.static]
+    add("pythons", nargs="*", default=PYTHONS, metavar="PYTHON", help=", ".join(linkable))
     add("-p", "--part", action="append", choices=PARTS, default=[])
     add("-l", "--library", action="append", choices=LIBRARIES, default=[])
     add("-o", "--operation", action="append", choices=names, default=[])

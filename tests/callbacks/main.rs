@@ -10,6 +10,8 @@ mod hooks;
 use python_capi::{Error, Python, Result};
 use support::Scope;
 
+python_capi::allow_static_python!();
+
 /// Defines `raises`, and `unraisable()`, which takes the text of what has been reported so far.
 const PRELUDE: &str = "
 import ctypes, io, sys, threading

@@ -12,3 +12,5 @@ mod setup;
 mod support;
 mod udf;
 mod user;
+
+python_capi::allow_static_python!();

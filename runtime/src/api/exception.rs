@@ -42,7 +42,7 @@ impl Exception {
                 _,
             ) => None,
             (Self::KeyError, Some(key)) => plain_repr(key),
-            (_, Some(text)) => return Error::deferred(self.wrapper(), self.name(), text.into()),
+            (_, Some(text)) => return Error::deferred(self, text.into()),
             // With no argument, these show their missing message as `None`.
             (Self::SyntaxError | Self::IndentationError | Self::TabError, None) => None,
             (_, None) => <dyn Any>::is::<()>(&arguments).then(String::new),

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use crate::capi::binder::loaded_library;
 use crate::capi::offsets::Offset;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::library::Exports;
 
 /// A member of a C struct, of type `T`, at an offset that depends on the build of Python.
@@ -43,7 +43,7 @@ impl<T> Field<T> {
     /// Its distance in bytes from the struct's start, in the loaded Python.
     ///
     /// # Errors
-    /// [`Unsupported`](ErrorKind::Unsupported) if the entry does not list this build and target.
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the entry does not list this build and target.
     #[inline]
     pub fn offset(&self) -> Result<usize> {
         let offset = self.offset.get();
@@ -95,7 +95,7 @@ pub fn unlisted(name: &str, key: &str) -> Error {
         "`{name}` has no `{key}` for {} on this target; list that build in its entry, and prove it with `python-capi check`",
         library.describe()
     );
-    Error::with_kind(ErrorKind::Unsupported, message)
+    Error::unsupported(message)
 }
 
 /// The error for a field or a variable that should hold a string or an object.

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr::NonNull;
 
 use crate::capi::binder::loaded_library;
-use crate::error::{Error, ErrorKind, Result, Exception};
+use crate::error::{Error, ErrorKind, Exception, Result};
 use crate::library::cast;
 use crate::object::attached::if_attached;
 use crate::symbol::Symbol;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::capi::CApi;
 use crate::capi::catalog::offsets;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::library::{Exports, Library};
 
 /// First minor version, last minor version, free-threaded, value.
@@ -71,7 +71,7 @@ impl Offset {
                  target; use a newer python-capi or another Python",
                 self.name
             );
-            Error::with_kind(ErrorKind::Unsupported, message)
+            Error::unsupported(message)
         })
     }
 }

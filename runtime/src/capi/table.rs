@@ -117,7 +117,7 @@ impl CapsuleTable {
                          install a release that declares it so, or draft the entry again with `python-capi add --table`",
                         declared.join("` or `")
                     );
-                    return Err(Error::with_kind(ErrorKind::Unsupported, message));
+                    return Err(Error::unsupported(message));
                 }
                 let pointer = plain::capsule_pointer(&capsule)?;
                 // The module or the capsule may own what the pointer points at.
@@ -144,7 +144,7 @@ impl CapsuleTable {
                 "`{name}` is in the table `{}`, which has to be imported; use it inside `Python::attach` first",
                 self.name
             );
-            Err(Error::with_kind(ErrorKind::Unsupported, message))
+            Err(Error::unsupported(message))
         })
     }
 
@@ -245,10 +245,10 @@ impl CapsuleTable {
     }
 
     fn unusable(&self, reason: String) -> Error {
-        Error::with_kind(
-            ErrorKind::Unsupported,
-            format!("the table `{}` cannot be used: {reason}", self.name),
-        )
+        Error::unsupported(format!(
+            "the table `{}` cannot be used: {reason}",
+            self.name
+        ))
     }
 }
 

@@ -17,7 +17,6 @@ use std::fmt;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use crate::capi::CApi;
 use crate::library::LoadError;
 use crate::object::{Object, Python};
 pub use builtin::Exception;
@@ -126,12 +125,12 @@ impl Error {
 
     /// A `TypeError`. [`Exception::error`] makes an exception of any built-in class.
     pub fn type_error(message: impl Into<String>) -> Self {
-        Self::deferred(CApi::PyExc_TypeError, "TypeError", message.into())
+        Self::deferred(Exception::TypeError, message.into())
     }
 
     /// A `ValueError`.
     pub fn value_error(message: impl Into<String>) -> Self {
-        Self::deferred(CApi::PyExc_ValueError, "ValueError", message.into())
+        Self::deferred(Exception::ValueError, message.into())
     }
 
     /// `raise self from cause`. The cause is this error's `source` in Rust.
@@ -149,7 +148,7 @@ impl Error {
     }
 
     pub(crate) fn overflow_error(message: String) -> Self {
-        Self::deferred(CApi::PyExc_OverflowError, "OverflowError", message)
+        Self::deferred(Exception::OverflowError, message)
     }
 
     /// The `TypeError` of a conversion.
@@ -158,8 +157,14 @@ impl Error {
         Self::type_error(format!("expected {what}, got {}", got.type_name()))
     }
 
+    /// Inlined, so that a program links only the classes that it names.
+    #[inline(always)]
+    pub(crate) fn deferred(class: Exception, message: String) -> Self {
+        Self::named(class.wrapper(), class.name(), message)
+    }
+
     #[cold]
-    pub(crate) fn deferred(class: Builtin, class_name: &'static str, message: String) -> Self {
+    fn named(class: Builtin, class_name: &'static str, message: String) -> Self {
         Self::of(Repr::Deferred {
             class,
             class_name,
@@ -171,6 +176,10 @@ impl Error {
     #[cold]
     pub(crate) fn with_kind(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self::of(Repr::Message(kind, message.into()))
+    }
+
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::with_kind(ErrorKind::Unsupported, message)
     }
 
     pub(crate) fn from_load(error: LoadError) -> Self {

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crate::capi::CApi;
 use crate::capi::catalog::offsets;
 use crate::capi::offsets::measured_type_offset;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::ffi::{self, PyObject, PyType_Slot, PyType_Spec};
 use crate::interpreter::trampoline::unraisable;
 use crate::object::{Handle, Object, Python};
@@ -173,7 +173,7 @@ pub(crate) fn change_namespace<'py>(
 
 fn unsupported(name: &CStr, why: &str) -> Error {
     let message = format!("cannot make the type {name:?}: {why}");
-    Error::with_kind(ErrorKind::Unsupported, message)
+    Error::unsupported(message)
 }
 
 /// The size of an object's header, for making the type `name`.

@@ -3,7 +3,7 @@
 use super::slot_names::slot_names;
 use super::threads;
 use crate::capi::CApi;
-use crate::error::{Error, ErrorKind, Exception, Result};
+use crate::error::{Error, Exception, Result};
 use crate::object::Object;
 
 pub(super) struct Fallback<'py> {
@@ -44,7 +44,7 @@ impl<'py> Fallback<'py> {
                 "the slot of {name:?} cannot be read through `f_locals`, and the frame layout of this \
                  Python is not known; use a newer python-capi or another Python"
             );
-            return Err(Error::with_kind(ErrorKind::Unsupported, message));
+            return Err(Error::unsupported(message));
         }
         match self.mapping()?.get_item(name) {
             Err(error) if error.is(self.frame.py(), Exception::KeyError) => Ok(None),

@@ -9,7 +9,7 @@ use super::evaluator::update;
 use super::locals::Locals;
 use super::offsets::FrameOffsets;
 use crate::capi::CApi;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::library::Exports;
 use crate::object::Python;
 use crate::object::attached::if_attached;
@@ -49,7 +49,7 @@ impl Hook {
     /// ```
     ///
     /// # Errors
-    /// [`Unsupported`](ErrorKind::Unsupported) before 3.9, and where the frame layout is not known.
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) before 3.9, and where the frame layout is not known.
     pub fn install<F>(py: Python<'_>, callback: F) -> Result<Self>
     where
         F: for<'py> Fn(Python<'py>, &Locals<'py>) -> Result<()> + Send + Sync + 'static,
@@ -98,5 +98,5 @@ fn require_support(py: Python<'_>) -> Result<()> {
             .get()
             .map(drop);
     };
-    Err(Error::with_kind(ErrorKind::Unsupported, message))
+    Err(Error::unsupported(message))
 }

@@ -11,12 +11,11 @@ use super::offsets::Split;
 use super::reader::{Reader, field};
 use crate::capi::CApi;
 use crate::capi::catalog::constants::{FRAME_OWNED_BY_GENERATOR, FRAME_OWNED_BY_THREAD};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::object::Object;
 
 pub(super) fn refusal() -> Error {
-    Error::with_kind(
-        ErrorKind::Unsupported,
+    Error::unsupported(
         "another thread may be running this frame, which cannot be read without the GIL; read it on that thread",
     )
 }

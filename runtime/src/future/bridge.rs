@@ -9,7 +9,7 @@ use super::signal::Signal;
 use super::{effects, relay, threads};
 use crate::api::{IntoPython, embedded};
 use crate::capi::CApi;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::export::opaque::{unwrap, wrap};
 use crate::interpreter::exit::{self, gate};
 use crate::object::{Handle, Object, Python};
@@ -35,8 +35,7 @@ pub(super) fn get(py: Python<'_>) -> Result<&'static Bridge> {
     BRIDGE.get_or_try_init(py, || {
         // Only a thread that a fork left behind can have set this, and it may hold import locks.
         if IS_LOADING.swap(true, SeqCst) {
-            return Err(Error::with_kind(
-                ErrorKind::Unsupported,
+            return Err(Error::unsupported(
                 "this process was forked while another thread was importing asyncio for \
                  python-capi; use `into_future` or `awaitable` once before any fork",
             ));

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Poll, Waker};
 
 use super::relay::{self, Key};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::interpreter::Interrupt;
 use crate::object::{Handle, Python};
 use crate::process;
@@ -72,7 +72,7 @@ impl Link {
         let mut waker = Some(waker.clone());
         let Some(mut mailbox) = self.mailbox() else {
             let message = "this task belongs to the parent process; start another after the fork";
-            let error = Error::with_kind(ErrorKind::Unsupported, message);
+            let error = Error::unsupported(message);
             return Poll::Ready(Received::End(Err(error)));
         };
         if let Some(item) = mailbox.item.take() {

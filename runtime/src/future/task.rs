@@ -9,7 +9,7 @@ use super::bridge;
 use super::effects::{self, Starter};
 use super::link::{Link, Received};
 use super::relay::{self, Message};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::export::opaque;
 use crate::interpreter::exit::gate;
 use crate::object::{Handle, Object};
@@ -135,10 +135,7 @@ impl Future for Task {
         }
         received.map(|received| match received {
             Some(Received::End(outcome)) => outcome,
-            _ => Err(Error::with_kind(
-                ErrorKind::Unsupported,
-                "this task has already given its result",
-            )),
+            _ => Err(Error::unsupported("this task has already given its result")),
         })
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! 1. [`start`]: the first attach finds Python, and starts it or joins its host. That happens once.
 //! 2. [`thread`]: each thread attaches and detaches. It keeps its Python state until it ends, and a
-//!    larger stack if its own is small. Python calls Rust only through the [`trampoline`].
+//!    larger stack if its own is small. Python calls Rust only through the [`trampoline`], which
+//!    [`callback()`] lends to users.
 //! 3. [`fork`]: a fork waits for what its child must not inherit half done. The child forgets every
 //!    other thread.
 //! 4. [`exit`]: after the last `atexit` callback no thread can attach. A program that started Python
@@ -11,6 +12,7 @@
 //!
 //! [`hook`] registers the functions that Python calls at a fork and at exit.
 
+mod callback;
 pub(crate) mod exit;
 pub(crate) mod fork;
 pub(crate) mod hook;
@@ -19,5 +21,6 @@ pub(crate) mod start;
 pub(crate) mod thread;
 pub(crate) mod trampoline;
 
+pub use callback::callback;
 pub use start::builder::PythonBuilder;
 pub use thread::interrupt::Interrupt;

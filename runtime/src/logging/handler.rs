@@ -74,6 +74,6 @@ fn call_logger(py: Python<'_>, call: impl FnOnce() + Send) {
     }
     if !IS_IN_LOGGER.replace(true) {
         let _inside = Inside;
-        py.detach(|| fork::delay_while_ending(call));
+        py.detach(|| fork::between_forks(call));
     }
 }

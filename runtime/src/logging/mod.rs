@@ -11,7 +11,7 @@ mod queue;
 use log::LevelFilter;
 
 use crate::api::embedded;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::interpreter::hook;
 use crate::object::{Handle, Object, Python};
 use crate::process::OnceCell;
@@ -68,7 +68,7 @@ pub fn log_to_python(py: Python<'_>, max_level: LevelFilter) -> Result<()> {
         let call_at_shutdown = function(py, "call_at_shutdown")?;
         log::set_logger(&queue::Logger).map_err(|_| {
             let message = "cannot send `log` to Python, since it has a logger already";
-            Error::with_kind(ErrorKind::Unsupported, message)
+            Error::unsupported(message)
         })?;
         let flush = py
             .function("flush")

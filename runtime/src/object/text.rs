@@ -35,7 +35,7 @@ impl Object<'_> {
         }
         let message =
             "expected a str that UTF-8 can encode, got one with a lone surrogate".to_owned();
-        Error::deferred(CApi::PyExc_UnicodeError, "UnicodeError", message)
+        Error::deferred(Exception::UnicodeError, message)
     }
 
     /// Borrows the contents of a `bytes`, without copying them.

@@ -11,7 +11,7 @@ use super::descendants::Descendant;
 use super::slots::TypeSlots;
 use crate::api::IntoPython;
 use crate::capi::CApi;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::object::{Handle, Object, Python};
 use crate::process::OnceCell;
 
@@ -73,7 +73,7 @@ fn refuse_overlap(class: &Class<'_>, name: &str, descendants: &[Descendant<'_>])
                 "cannot patch {name} while another library in this process has patched {}.{other_name}; revert that first",
                 other.class_name()
             );
-            return Err(Error::with_kind(ErrorKind::Unsupported, message));
+            return Err(Error::unsupported(message));
         }
     }
     Ok(())

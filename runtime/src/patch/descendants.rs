@@ -40,10 +40,5 @@ pub(super) fn list<'py>(root: &Class<'py>) -> Result<Vec<Descendant<'py>>> {
 
 /// The class that a [`Descendant::weak`] refers to, while it lives.
 pub(super) fn upgrade<'py>(py: Python<'py>, weak: &Handle) -> Option<Object<'py>> {
-    if CApi::symbols().PyWeakref_GetRef().is_available() {
-        return CApi::PyWeakref_GetRef(py, weak.bind(py)).ok().flatten();
-    }
-    // SAFETY: the versions that lack the other function have the GIL.
-    let class = unsafe { CApi::PyWeakref_GetObject(py, weak.bind(py)) };
-    class.ok().filter(|class| !class.is_none())
+    CApi::PyWeakref_GetRef(py, weak.bind(py)).ok().flatten()
 }

@@ -11,7 +11,7 @@
 use super::class::{Place, TypeOffsets, load};
 use super::slots::{TypeSlot, TypeSlots};
 use super::{direct, method};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::object::Handle;
 use crate::process::OnceCell;
 use crate::symbol::guard::guarded;
@@ -107,7 +107,7 @@ pub(super) fn of(
             "cannot patch another special method: one process can replace at most {} different C functions",
             FORWARDERS.len()
         );
-        Error::with_kind(ErrorKind::Unsupported, message)
+        Error::unsupported(message)
     })
 }
 

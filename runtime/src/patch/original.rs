@@ -9,7 +9,7 @@ use super::{direct, method};
 use crate::api::name_cache::with_name;
 use crate::api::{IntoPython, TypeHint};
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::object::{Object, Python};
 use crate::symbol::guard::guarded;
 
@@ -91,11 +91,7 @@ impl Original {
         let Some((holder, entry)) = self.find(py, args.first())? else {
             let class = stack.class.bind(py).class_name();
             let message = format!("{class} has no '{}' beneath the patch", stack.name);
-            return Err(Error::deferred(
-                CApi::PyExc_AttributeError,
-                "AttributeError",
-                message,
-            ));
+            return Err(Exception::AttributeError.error(message));
         };
         let offsets = holder.offsets;
         let is_wrapper = holder.is_immutable() && entry.is_exactly(symbols.PyWrapperDescr_Type());

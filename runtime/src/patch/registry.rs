@@ -20,7 +20,7 @@ use super::special_methods;
 use super::stack::{AppliedPatch, Id, Stack};
 use super::tables::PrivateTables;
 use crate::capi::CApi;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::interpreter::fork::lock::ForkSafeLock;
 use crate::interpreter::hook;
 use crate::interpreter::thread::pause::with_other_threads_paused;
@@ -44,8 +44,7 @@ fn with_registry<T>(py: Python<'_>, body: impl FnOnce(&mut Registry) -> Result<T
     REGISTRY.with(py, |registry| match registry {
         Some(registry) => body(registry.get_or_insert_default()),
         // A C extension's watcher of types or dicts has called back.
-        None => Err(Error::with_kind(
-            ErrorKind::Unsupported,
+        None => Err(Error::unsupported(
             "cannot patch or revert from inside another patch or revert",
         )),
     })?

@@ -5,7 +5,7 @@ use super::special_methods::Group::*;
 use super::{descendants, special_methods};
 use crate::capi::CApi;
 use crate::capi::catalog::constants::STATIC_BUILTIN;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::ffi::Py_TPFLAGS_METHOD_DESCRIPTOR;
 use crate::object::Object;
 
@@ -15,7 +15,7 @@ pub(super) fn check(class: &Class<'_>, name: &str, allow_partial: bool) -> Resul
             "cannot patch {}.{name}: {reason}",
             class.object().class_name()
         );
-        Err(Error::with_kind(ErrorKind::Unsupported, message))
+        Err(Error::unsupported(message))
     };
     let key = special_methods::key(class.py(), name)?;
     if let Some(reason) = impossible(class, name, &key)? {

@@ -10,7 +10,7 @@ use super::{FromPython, Internal, IntoPython, IsByte, TypeHint, sequence_like};
 use crate::capi::CApi;
 use crate::capi::plain::tuple_of;
 use crate::capi::wrapper::Lock;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::ffi::PyObject;
 use crate::object::{Object, Python, inline};
 
@@ -67,13 +67,8 @@ fn list_of<'py>(py: Python<'py>, mut items: Vec<Object<'py>>) -> Result<Object<'
 /// A length comes from Python, where `range(10**15)` is cheap. Failing to allocate must not abort.
 pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut vec = Vec::new();
-    vec.try_reserve_exact(capacity).map_err(|_| {
-        Error::deferred(
-            CApi::PyExc_MemoryError,
-            "MemoryError",
-            format!("no room for {capacity} items"),
-        )
-    })?;
+    vec.try_reserve_exact(capacity)
+        .map_err(|_| Exception::MemoryError.error(format!("no room for {capacity} items")))?;
     Ok(vec)
 }
 

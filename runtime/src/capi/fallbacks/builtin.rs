@@ -8,7 +8,7 @@ use std::ffi::CStr;
 use crate::capi::catalog::constants::MODULE_METHODS_WORD;
 use crate::capi::offsets::measured_type_offset;
 use crate::capi::{CApi, plain};
-use crate::error::{Builtin, Error, ErrorKind, Result};
+use crate::error::{Builtin, Error, Result};
 use crate::ffi::PyMethodDef;
 use crate::object::{Object, Python};
 
@@ -84,7 +84,7 @@ pub fn definition_word(module: &Object<'_>, word: usize) -> Result<Option<usize>
     let definition = unsafe { CApi::PyModule_GetDef(module.py(), module) }?.cast::<usize>();
     let type_offset = measured_type_offset().ok_or_else(|| {
         let message = "this Python's object header is not recognised";
-        Error::with_kind(ErrorKind::Unsupported, message)
+        Error::unsupported(message)
     })?;
     // SAFETY: a definition outlives its module, and its members follow the type in its header.
     Ok((!definition.is_null())

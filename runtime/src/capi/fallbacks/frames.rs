@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_int};
 use crate::capi::catalog::constants::CO_OPTIMIZED;
 use crate::capi::wrapper::decode;
 use crate::capi::{CApi, plain};
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::object::{Object, Python};
 
 pub fn PyCode_GetCode<'py>(_py: Python<'py>, code: &Object<'py>) -> Result<Object<'py>> {
@@ -57,7 +57,7 @@ pub fn PyFrame_GetVar<'py>(
     let name = CApi::PyUnicode_FromObject(py, name)?;
     CApi::PyMapping_GetOptionalItem(py, &PyFrame_GetLocals(py, frame)?, &name)?.ok_or_else(|| {
         let message = format!("the frame has no variable {name:?}");
-        Error::deferred(CApi::PyExc_NameError, "NameError", message)
+        Error::deferred(Exception::NameError, message)
     })
 }
 

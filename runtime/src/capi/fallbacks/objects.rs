@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_uint};
 use super::builtin::{self, none_if_raised};
 use crate::capi::wrapper::decode;
 use crate::capi::{CApi, plain};
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::ffi::{self, Py_hash_t};
 use crate::object::{Object, Python};
 
@@ -92,11 +92,7 @@ pub fn Py_GetConstant<'py>(py: Python<'py>, id: c_uint) -> Result<Object<'py>> {
         ffi::Py_CONSTANT_EMPTY_TUPLE => plain::tuple_of(py, std::iter::empty()),
         _ => {
             let message = format!("{id} is not one of the `Py_CONSTANT_*` numbers");
-            Err(Error::deferred(
-                CApi::PyExc_SystemError,
-                "SystemError",
-                message,
-            ))
+            Err(Error::deferred(Exception::SystemError, message))
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_double, c_int};
 use super::builtin;
 use crate::capi::CApi;
 use crate::capi::wrapper::decode;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::ffi::PyTime_t;
 use crate::object::{Object, Python};
 
@@ -31,7 +31,7 @@ pub fn PySys_GetOptionalAttrString<'py>(
 pub fn PySys_GetAttr<'py>(py: Python<'py>, name: &Object<'py>) -> Result<Object<'py>> {
     PySys_GetOptionalAttr(py, name)?.ok_or_else(|| {
         let message = format!("sys has no attribute {name:?}");
-        Error::deferred(CApi::PyExc_RuntimeError, "RuntimeError", message)
+        Error::deferred(Exception::RuntimeError, message)
     })
 }
 

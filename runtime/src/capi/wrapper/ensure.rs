@@ -4,7 +4,7 @@ use std::ptr;
 
 use super::wrong_type;
 use crate::capi::{CApi, plain};
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::object::Object;
 
 /// C recurses into tuples with no check on its stack. No program nests them half this deep.
@@ -115,11 +115,7 @@ pub fn shallow_tuples(object: &Object<'_>, function: &str, parameter: &str) -> R
     let message = format!(
         "{function}: `{parameter}` has tuples nested over {DEEPEST_TUPLE} deep; flatten them"
     );
-    Err(Error::deferred(
-        CApi::PyExc_RecursionError,
-        "RecursionError",
-        message,
-    ))
+    Err(Error::deferred(Exception::RecursionError, message))
 }
 
 /// The test that `warnings.warn` makes of its category.

@@ -13,10 +13,9 @@ pub use precautions::*;
 pub use crate::capi::lookup::unless_missing;
 pub use crate::capi::plain::{call, module_member};
 
-use crate::capi::CApi;
 use crate::capi::catalog::offsets;
 use crate::capi::field::null_field;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::ffi::{PyObject, PyTypeObject};
 use crate::object::{Object, Python};
 use crate::symbol::untyped::UntypedSymbol;
@@ -215,8 +214,7 @@ pub fn failure(py: Python<'_>, function: &str) -> Error {
 #[cold]
 fn silent_failure(function: &str) -> Error {
     Error::deferred(
-        CApi::PyExc_SystemError,
-        "SystemError",
+        Exception::SystemError,
         format!("{function} failed without setting an exception"),
     )
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use crate::capi::{CApi, plain};
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::ffi::PyCriticalSection;
 use crate::object::{Object, Python};
 
@@ -105,11 +105,7 @@ pub fn require_index(
     {
         let message =
             format!("{function}: `{parameter}` is {index}, out of range for a length of {length}");
-        return Err(Error::deferred(
-            CApi::PyExc_IndexError,
-            "IndexError",
-            message,
-        ));
+        return Err(Error::deferred(Exception::IndexError, message));
     }
     Ok(())
 }

@@ -9,8 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::definition::{Definition, Mutable};
 use super::instance;
-use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::ffi::PyObject;
 use crate::object::Object;
 
@@ -171,7 +170,7 @@ fn refusal(class: &str, state: usize) -> Error {
             "this {class} cannot be changed while it is borrowed: another argument, a call in progress or another thread is using it"
         ),
     };
-    Error::deferred(CApi::PyExc_RuntimeError, "RuntimeError", message)
+    Exception::RuntimeError.error(message)
 }
 
 impl<T: Definition> Deref for Shared<'_, T> {

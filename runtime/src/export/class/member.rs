@@ -8,7 +8,7 @@ use std::slice;
 use super::call::{Body, Call};
 use crate::api::{TypeHint, embedded};
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::export::callable::arguments::{self, Arguments, lent, vector_call};
 use crate::export::callable::builtin::{self, FastCall, MethodDefinition, c_string};
 use crate::export::callable::description::{Description, Role};
@@ -221,11 +221,7 @@ unsafe extern "C" fn set<B: Body<N>, const N: usize>(
         trampoline(-1, |py| {
             if value.is_null() {
                 let message = format!("{} cannot be deleted", B::DESCRIPTION.full_name);
-                return Err(Error::deferred(
-                    CApi::PyExc_AttributeError,
-                    "AttributeError",
-                    message,
-                ));
+                return Err(Exception::AttributeError.error(message));
             }
             let given = Arguments {
                 positional: slice::from_ref(lent(py, &value)),

@@ -9,7 +9,7 @@ use super::{finalize, instance, special_methods, traverse};
 use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::capi::catalog::offsets;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::export::callable::builtin::c_string;
 use crate::export::callable::record;
 use crate::export::heap_type::{self, TypeSlot, WORD, change_namespace};
@@ -139,7 +139,7 @@ pub(super) unsafe fn offset_of_word(
         .find(holds_value)
         .ok_or_else(|| {
             let message = "this Python's type objects have an unknown layout";
-            Error::with_kind(ErrorKind::Unsupported, message)
+            Error::unsupported(message)
         })
 }
 

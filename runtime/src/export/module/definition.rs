@@ -10,7 +10,7 @@ use crate::capi::catalog::constants::{
     MULTIPLE_INTERPRETERS_NOT_SUPPORTED,
 };
 use crate::capi::offsets::measured_type_offset;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::export::heap_type::WORD;
 use crate::ffi::{
     Py_mod_exec, Py_mod_gil, Py_mod_multiple_interpreters, PyModuleDef, PyModuleDef_Slot, PyObject,
@@ -50,12 +50,7 @@ impl Definition {
     }
 
     fn build(&self, py: Python<'_>) -> Result<*mut PyModuleDef> {
-        let unknown = || {
-            Error::with_kind(
-                ErrorKind::Unsupported,
-                "this Python's object header is not recognised",
-            )
-        };
+        let unknown = || Error::unsupported("this Python's object header is not recognised");
         let type_index = measured_type_offset().ok_or_else(unknown)? / WORD;
         let none = CApi::symbols()._Py_NoneStruct().get()?.cast::<usize>();
         let slots = slots(self.exec, py.library().version().minor());

@@ -4,8 +4,7 @@ use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
 
 use super::definition::Definition;
-use crate::capi::CApi;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Exception, Result};
 use crate::ffi::PyObject;
 use crate::interpreter::trampoline::trampoline;
 use crate::library::importer;
@@ -89,7 +88,7 @@ pub unsafe fn init_extension(definition: &'static Definition) -> *mut PyObject {
 pub unsafe fn exec_extension(module: *mut PyObject, init: fn(&Object<'_>) -> Result<()>) -> c_int {
     let refuse = || {
         let message = "this extension works only in the main interpreter".to_owned();
-        Error::deferred(CApi::PyExc_ImportError, "ImportError", message)
+        Exception::ImportError.error(message)
     };
     // SAFETY: the import system calls this with the GIL, and lends the new module.
     unsafe {

@@ -23,7 +23,7 @@ impl Python<'_> {
     /// This thread did not start Python, Python is already finalised, or its output could not be
     /// flushed. Only in the last case has the call had an effect.
     pub unsafe fn finalize() -> Result<()> {
-        let refuse = |message| Err(Error::with_kind(ErrorKind::Unsupported, message));
+        let refuse = |message| Err(Error::unsupported(message));
         if Library::current().is_some() && gate::is_finalizing() {
             return Err(gate::finalized());
         }

@@ -128,7 +128,8 @@ impl<'py> Exit<'py> {
     fn take_steps(&mut self) -> Result<(), Blocked> {
         if self.py.library().is_free_threaded() {
             // The collector would wait for ever on a thread that stays attached.
-            _ = CApi::PyGC_Disable(self.py);
+            // SAFETY: the thread is attached. The wrapper would link its fallback into every program.
+            unsafe { raw!(PyGC_Disable()) };
         }
         // Also before the rest, in case one of the steps never returns.
         self.flush_streams();

@@ -17,21 +17,21 @@ use super::thread::threading;
 use crate::error::Result;
 use crate::object::{Handle, Python};
 
-/// How long a thread waits for a fork, or a fork for threads that are ending. Either may be waiting
+/// How long a thread waits for a fork, or a fork for work that runs code. Either may be waiting
 /// for a lock that the other holds, such as the import lock. Then it goes ahead, as in plain Python.
 const PATIENCE: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_micros(100);
 
 /// For work that takes a lock and runs no Python code.
 static LOCKING: Exclusion = Exclusion::new();
-/// For threads that are freeing their own state, which runs destructors.
-static ENDING: Exclusion = Exclusion::new();
+/// For work that may run any code, and so may itself fork, or wait for the thread that does.
+static RUNNING: Exclusion = Exclusion::new();
 
 thread_local! {
     /// Empty outside a fork, so it needs no destructor, which could be gone when it is next used.
     static THREAD_LIST_LOCK: Cell<Option<ManuallyDrop<Handle>>> = const { Cell::new(None) };
-    /// Whether this thread counts in [`ENDING`]. Its destructors may fork.
-    static IS_ENDING: Cell<bool> = const { Cell::new(false) };
+    /// How often this thread counts in [`RUNNING`].
+    static OWN_DELAYS: Cell<usize> = const { Cell::new(0) };
 }
 
 /// Keeps forks and one kind of work apart: each side counts itself in, and then looks at the other.
@@ -104,15 +104,18 @@ pub(crate) fn delay() -> Option<Delay> {
     LOCKING.delay()
 }
 
-/// Runs `free_own_state` between forks. Call it detached.
-///
-/// Without the GIL, `PyThreadState_Clear` can detach to wait for a lock after it has unlinked the
-/// state from a table. The child of a fork would clear that state again, and crash.
-pub(crate) fn delay_while_ending(free_own_state: impl FnOnce()) {
-    let delay = ENDING.delay();
-    IS_ENDING.set(delay.is_some());
-    free_own_state();
-    IS_ENDING.set(false);
+/// Runs `work` between forks. Call it detached.
+pub(crate) fn between_forks(work: impl FnOnce()) {
+    /// Counts this thread out again, after a panic too.
+    struct Own(usize);
+    impl Drop for Own {
+        fn drop(&mut self) {
+            OWN_DELAYS.set(self.0);
+        }
+    }
+    let delay = RUNNING.delay();
+    let _own = Own(OWN_DELAYS.replace(OWN_DELAYS.get() + usize::from(delay.is_some())));
+    work();
 }
 
 pub(crate) fn watch(py: Python<'_>) -> Result<()> {
@@ -120,7 +123,7 @@ pub(crate) fn watch(py: Python<'_>) -> Result<()> {
     crate::process::generation();
     hook::at_fork(py, "after_in_parent", |py| {
         LOCKING.end_fork_in_parent();
-        ENDING.end_fork_in_parent();
+        RUNNING.end_fork_in_parent();
         unlock_thread_list(py)
     })?;
     hook::at_fork(py, "after_in_child", unlock_thread_list)?;
@@ -128,7 +131,7 @@ pub(crate) fn watch(py: Python<'_>) -> Result<()> {
         // The child must not inherit that import half done, with the module's lock held.
         let imported = threading::import(py);
         // Before the others, since a thread that ends takes the lock of the thread list.
-        ENDING.begin_fork(py, IS_ENDING.get().into(), PATIENCE);
+        RUNNING.begin_fork(py, OWN_DELAYS.get(), PATIENCE);
         let locked = lock_thread_list(py);
         LOCKING.begin_fork(py, 0, Duration::MAX);
         imported.and(locked)
@@ -159,5 +162,5 @@ fn unlock_thread_list(py: Python<'_>) -> Result<()> {
 
 pub(crate) fn forget_other_threads() {
     LOCKING.end_fork_in_child(0);
-    ENDING.end_fork_in_child(IS_ENDING.get().into());
+    RUNNING.end_fork_in_child(OWN_DELAYS.get());
 }

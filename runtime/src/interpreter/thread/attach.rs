@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::record::RustFrames;
 use super::{large_stack, native_stack, orphans, thread_state, threading};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::ffi::PyThreadState;
 use crate::interpreter::exit::gate;
 use crate::interpreter::{exit, fork, os, start};
@@ -225,8 +225,7 @@ pub(crate) fn refuse_subinterpreter(state: *mut PyThreadState) -> Result<()> {
             raw!(PyInterpreterState_Main()),
         )
     } {
-        (Some(own), Some(main)) if own != main => Err(Error::with_kind(
-            ErrorKind::Unsupported,
+        (Some(own), Some(main)) if own != main => Err(Error::unsupported(
             "this thread belongs to a sub-interpreter; python-capi works only in the main interpreter",
         )),
         _ => Ok(()),

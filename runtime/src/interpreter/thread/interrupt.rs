@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::timer;
 use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Exception, Result};
 use crate::interpreter::exit::{self, gate};
 use crate::object::Python;
 use crate::object::attached::is_attached;
@@ -71,11 +71,7 @@ impl Interrupt {
         };
         if self.is_triggered() {
             let message = "interrupted before the call began".to_owned();
-            return Err(Error::deferred(
-                CApi::PyExc_KeyboardInterrupt,
-                "KeyboardInterrupt",
-                message,
-            ));
+            return Err(Exception::KeyboardInterrupt.error(message));
         }
         f()
     }

@@ -3,8 +3,7 @@
 //! Before 3.14 CPython counts calls and not bytes, and its limits assume 8 MiB of C frames.
 
 use super::record::ThreadRecord;
-use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 
 /// What is kept free for callbacks, for C code that Python calls, and for unwinding.
 const RESERVE: usize = 256 << 10;
@@ -31,11 +30,7 @@ pub(crate) fn check(thread: &ThreadRecord) -> Result<()> {
     fn overflow() -> Error {
         let message =
             "this thread's stack is nearly full; recurse less, or give the thread a larger one";
-        Error::deferred(
-            CApi::PyExc_RecursionError,
-            "RecursionError",
-            message.to_owned(),
-        )
+        Exception::RecursionError.error(message.to_owned())
     }
     let (reserve, here) = (thread.reserve.get(), 0_u8);
     match (&raw const here).addr().wrapping_sub(reserve.lowest) < reserve.size {

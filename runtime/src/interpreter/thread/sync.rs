@@ -8,7 +8,7 @@ use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::attach::Detachment;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::interpreter::exit::gate;
 use crate::object::Python;
 use crate::process::{OnceCell, PerProcess};
@@ -90,7 +90,7 @@ impl Making {
             match makers.get(&cell) {
                 Some(&maker) if maker == own => {
                     let message = "a `OnceCell` was used by the code that makes its value";
-                    return Err(Error::with_kind(ErrorKind::Unsupported, message));
+                    return Err(Error::unsupported(message));
                 }
                 // Finalisation stops the other thread for good, and then this one takes over.
                 Some(_) if !gate::is_finalizing() => drop(makers),

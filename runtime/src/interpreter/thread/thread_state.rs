@@ -82,8 +82,7 @@ pub(crate) fn is_alone_after_a_fork() -> bool {
 #[inline]
 pub(crate) fn attach(thread: &ThreadRecord, own: *mut PyThreadState) -> Result<*mut PyThreadState> {
     if ENDED.get() {
-        return Err(Error::with_kind(
-            ErrorKind::Unsupported,
+        return Err(Error::unsupported(
             "this thread is ending, and has given back its Python state",
         ));
     }
@@ -132,7 +131,9 @@ pub(crate) fn give_back(thread: &ThreadRecord) {
     if Library::current().is_some_and(Library::is_free_threaded) {
         // The C library empties a thread's keys in order, so Python has just lost track of the state.
         os::bind_state(state.as_ptr().cast());
-        fork::delay_while_ending(|| large_stack::run_on(thread, || free_own(state)));
+        // `PyThreadState_Clear` can detach to wait for a lock after it has unlinked the state from a
+        // table. The child of a fork would clear that state again, and crash.
+        fork::between_forks(|| large_stack::run_on(thread, || free_own(state)));
         os::bind_state(null_mut());
     } else {
         orphans::leave(state);

@@ -139,7 +139,7 @@ impl<T: Element> Request<T> {
             return buffer_error("cannot write to a read-only buffer".to_owned());
         }
         let message = format!("cannot write {out_of_range}");
-        Error::deferred(CApi::PyExc_IndexError, "IndexError", message)
+        Exception::IndexError.error(message)
     }
 
     pub fn is_c_contiguous(&self) -> bool {
@@ -188,5 +188,5 @@ unsafe extern "C" fn release(capsule: *mut PyObject) {
 }
 
 pub(super) fn buffer_error(message: String) -> Error {
-    Error::deferred(CApi::PyExc_BufferError, "BufferError", message)
+    Exception::BufferError.error(message)
 }
