@@ -9,7 +9,7 @@ use crate::export::callable::description::Description;
 use crate::object::Python;
 
 /// A closure's arguments: `()`, or a tuple of up to twelve types. Each implements
-/// [`FromPython`](crate::FromPython), or is `&str`, `&[u8]`, `&Object` or an `Option` of one of those.
+/// [`FromPython`](crate::FromPython), or [borrows](crate::Extract) as `&str` does.
 ///
 /// ```
 /// # python_capi::Python::attach(|py| {
