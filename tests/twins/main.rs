@@ -20,19 +20,19 @@ mod files;
 mod stack;
 mod threads;
 
-use std::{env, fs, process, thread};
+use std::process::{self, Command};
+use std::{fs, thread};
 
 use python_capi::Python;
 
 python_capi::allow_static_python!();
 
-/// Set for a host that runs the script on a new thread.
-const ON_A_WORKER: &str = "TWIN_ON_A_WORKER";
 /// A debug build warns of each file that it frees while open. A host frees none of those.
 const QUIET: (&str, &str) = ("PYTHONWARNINGS", "ignore::ResourceWarning");
-const RUNNERS: [&str; 3] = ["main thread", "worker", "executable"];
+/// The first runs this test again, in a process that must reach it before any other.
+const RUNNERS: [&str; 3] = ["worker", "main thread", "executable"];
 
-fn host(script: &str) -> ! {
+fn run_on_a_worker(script: &str) -> ! {
     Python::builder().start().unwrap();
     let run = || {
         Python::attach(|py| {
@@ -42,11 +42,7 @@ fn host(script: &str) -> ! {
             Ok(())
         })
     };
-    match env::var_os(ON_A_WORKER) {
-        Some(_) => thread::scope(|scope| scope.spawn(run).join().unwrap()),
-        None => run(),
-    }
-    .unwrap();
+    thread::scope(|scope| scope.spawn(run).join().unwrap()).unwrap();
     process::exit(0)
 }
 
@@ -58,29 +54,28 @@ fn compare(script: &str, expected: &str) {
     let mut outputs = Vec::new();
     for (runner, folder) in RUNNERS.into_iter().zip(&folders) {
         fs::create_dir(folder).unwrap();
-        // With one thread, the harness runs a test on the main one.
-        let fresh = support::fresh().env("RUST_TEST_THREADS", "1");
-        let fresh = fresh.current_dir(folder).env(QUIET.0, QUIET.1);
-        let leave = || {
-            fs::remove_dir_all(parent.path()).unwrap();
-            host(script)
-        };
+        let run = |command: &mut Command| support::run(command.current_dir(folder).envs([QUIET]));
         outputs.push(match runner {
-            "main thread" => fresh.run(leave).unwrap(),
-            "worker" => fresh.env(ON_A_WORKER, "1").run(leave).unwrap(),
-            _ => support::run(
-                python()
-                    .args(["-c", script])
-                    .current_dir(folder)
-                    .envs([QUIET]),
-            ),
+            "worker" => {
+                let fresh = support::fresh().current_dir(folder).env(QUIET.0, QUIET.1);
+                let leave = || {
+                    fs::remove_dir_all(parent.path()).unwrap();
+                    run_on_a_worker(script)
+                };
+                fresh.run(leave).unwrap()
+            }
+            // The harness runs no test on the main thread.
+            "main thread" => run(Command::new(support::example("run_code"))
+                .arg(script)
+                .env("PYTHON_CAPI_PYTHON", &support::python().executable)),
+            _ => run(python().args(["-c", script])),
         });
     }
     let describe = ["-c", include_str!("describe.py")];
     let left = support::run(python().args(describe).args(&folders)).success();
     let outcomes = outputs.iter().zip(left.stdout.lines());
     let outcomes = Vec::from_iter(outcomes.map(|(output, left)| format!("{output}\n{left}")));
-    let [main_thread, worker, executable] = &outcomes[..] else {
+    let [worker, main_thread, executable] = &outcomes[..] else {
         panic!("{left}");
     };
     assert!(main_thread.contains(expected), "{main_thread}");
@@ -88,7 +83,7 @@ fn compare(script: &str, expected: &str) {
     // Without the GIL the executable finalises by address, and may close a file under its buffer.
     if support::python().free_threaded && !executable.contains(expected) {
         assert!(
-            outputs[0].status.success() && outputs[0].stderr.is_empty(),
+            outputs[1].status.success() && outputs[1].stderr.is_empty(),
             "{main_thread}"
         );
     } else {
