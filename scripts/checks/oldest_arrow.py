@@ -35,7 +35,7 @@ arrow-array = "={version}"
 arrow-schema = "={version}"
 fastrand = "2"
 libc = "0.2"
-python-capi = {{ path = "../..", features = ["arrow"] }}
+python-capi = {{ path = "../..", features = ["arrow", "static-python"] }}
 serde_json = "1"
 tempfile = "3"
 

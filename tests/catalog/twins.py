@@ -3,6 +3,7 @@
 Run this file on a free-threaded build to see each twin crash.
 """
 
+import codecs
 import contextlib
 import marshal
 import os
@@ -14,6 +15,7 @@ import time
 import races
 import values
 
+STATE = "the interpreter's state"
 # The minor versions, patterns for the shared object and for the wrappers, and the twin.
 # Where merely looking at an object crashes, any wrapper can, if only to word an error. Then all
 # are left out but those written for that type.
@@ -34,13 +36,14 @@ CRASHES = [
     ((13, 14), "list of (int|numbers)", "PyByte.*_FromObject|PyObject_Bytes",
      "bytes(it), bytearray(it)"),
     ((14,), "list of bytes", "PyBytes_Join", "b''.join(it)"),
+    ((13, 14), STATE, "PyCodec_Unregister", "codecs.unregister(it)"),
 ]  # fmt: skip
 
 
 def is_cpythons(wrapper, changed):
     return not races.HAS_GIL and any(
         sys.version_info.minor in minors
-        and re.fullmatch(f"shared ({label})", changed)
+        and re.fullmatch(f"(shared )?({label})", changed)
         and re.fullmatch(wrappers, wrapper)
         for minors, label, wrappers, _ in CRASHES
     )
@@ -49,10 +52,10 @@ def is_cpythons(wrapper, changed):
 def race(label, twin, seconds=10):
     values.prepare()
     racer, end = races.Racer(), time.monotonic() + seconds
-    run = eval(f"lambda it: ({twin})", {"marshal": marshal})
+    run = eval(f"lambda it: ({twin})", {"codecs": codecs, "marshal": marshal})
     while time.monotonic() < end:
-        shared = races.SHARED[label][0]()
-        racer.follow("shared " + label, shared)
+        shared = None if label == STATE else races.SHARED[label][0]()
+        racer.follow(label if label == STATE else "shared " + label, shared)
         for _ in range(2000):
             with contextlib.suppress(Exception):
                 run(shared)
@@ -60,7 +63,7 @@ def race(label, twin, seconds=10):
 
 def main():
     for minors, labels, _, twin in CRASHES:
-        for label in races.SHARED:
+        for label in [*races.SHARED, STATE]:
             if sys.version_info.minor in minors and re.fullmatch(labels, label):
                 environment = {**os.environ, "PYTHONMALLOC": "debug"}
                 child = subprocess.run(
@@ -71,7 +74,7 @@ def main():
                     if b"Fatal Python error" in child.stderr
                     else f"ended with {child.returncode}"
                 )
-                print(f"{twin} while the {label} changes: {outcome}", flush=True)
+                print(f"{twin} while {label!r} changes: {outcome}", flush=True)
 
 
 if __name__ == "__main__":
