@@ -6,12 +6,12 @@ mod once {
     use python_capi::{Finder, Library};
 
     use crate::setup::*;
-    use crate::support::{self, python, python_named, unusable};
+    use crate::support::{self, python, python_named};
 
     #[test]
     #[cfg(unix)] // These are shell scripts and links.
     fn each_is_skipped_with_its_reason() {
-        let (Some(two), Some(old)) = (unusable("2.7"), unusable("3.6")) else {
+        let (Some(two), Some(old)) = (support::unusable("2.7"), support::unusable("3.6")) else {
             return;
         };
         let folder = tempfile::tempdir().unwrap();

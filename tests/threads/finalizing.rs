@@ -73,6 +73,23 @@ fn python_finalises_while_rust_threads_are_inside_it() {
     );
 }
 
+/// Without the GIL, such a thread is stopped with the lock that any search of the heap takes.
+#[test]
+fn python_finalises_while_a_thread_is_collecting() {
+    let child = support::fresh().run(|| {
+        run("
+import gc, threading, time
+def collect():
+    while True: gc.collect()
+threading.Thread(target=collect, daemon=True).start()
+time.sleep(0.02)");
+        finalize_as_a_host();
+        println!("still here");
+    });
+    let Some(child) = child else { return };
+    assert!(child.success().stdout.contains("still here"));
+}
+
 struct ReportsItsEnd;
 
 impl Drop for ReportsItsEnd {

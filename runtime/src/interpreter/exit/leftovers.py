@@ -73,12 +73,7 @@ def note_threads() -> None:
     if threading:
         others = (it for it in threading.enumerate() if it.ident != own)
         threads.extend(it for it in others if not isinstance(it, threading._DummyThread))
-    # Before 3.12, a collection inside `_current_frames` can deadlock.
-    was_enabled = gc.isenabled()
-    gc.disable()
     unknown_threads.update(sys._current_frames().keys() - {own, *(it.ident for it in threads)})
-    if was_enabled:
-        gc.enable()
 
 
 def held_by_threads() -> set[int]:
@@ -103,12 +98,22 @@ def is_on_disk(file: Any) -> bool:
 
 def flush_beside_threads(files: Any) -> None:
     """Flush a `Files` while the threads that may have locked one can still unlock it."""
+    # A thread that is stopped in an automatic collection makes Python skip its last one. And
+    # before 3.12, one inside `_current_frames` can deadlock.
+    gc.set_threshold(0)
     note_threads()
     files.may_be_locked = False
     files.find()
     held = held_by_threads() if files.open else ()
     files.open = [file for file in files.open if id(file) not in held and is_on_disk(file)]
     files.flush()
+
+
+def can_collect() -> bool:
+    """It cannot if a thread was stopped in the middle of a collection."""
+    before = gc.get_stats()
+    gc.collect()
+    return gc.get_stats() != before
 
 
 def restore_modules() -> None:

@@ -53,9 +53,17 @@ fn after_the_collection(py: Python<'_>) -> Result<()> {
     if !gate::is_finalizing() {
         return Ok(());
     }
+    let may_be_locked = MAY_FILES_BE_LOCKED.load(SeqCst);
+    // Without the GIL, a thread that was stopped while it collected has the lock that guards the heap.
+    if may_be_locked
+        && py.library().is_free_threaded()
+        && !function(py, "can_collect")?.call(())?.is_truthy()?
+    {
+        return Ok(());
+    }
     function(py, "restore_modules")?.call(())?;
     let modules = py.import("sys")?.getattr("modules")?;
-    let outcome = match MAY_FILES_BE_LOCKED.load(SeqCst) {
+    let outcome = match may_be_locked {
         true => finalize_unused_globals(py),
         false => objects::tear_down(py),
     };
