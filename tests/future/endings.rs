@@ -65,6 +65,10 @@ fn the_end_of_asyncio_run_cancels_a_task() {
 
 /// One task of each kind that could hold an exit up. The last holds the loop up if `spins`.
 fn start_pending_tasks(spins: bool) -> Vec<Task> {
+    if spins {
+        let builder = Python::builder().exit_wait_limit(std::time::Duration::from_secs(1));
+        builder.start().unwrap();
+    }
     let script = Script::new(
         "
 async def chatter():
@@ -141,6 +145,25 @@ async def slow():
     );
 }
 
+/// A loop that is slow to get the GIL looks just the same.
+#[test]
+fn exit_waits_for_a_loop_that_is_held_up() {
+    let process = support::fresh().run(|| {
+        let script = Script::new(
+            "
+import time
+async def blocks():
+    try: started.set(); time.sleep(3); await asyncio.sleep(100)
+    finally: print('ended')",
+        );
+        let _task = script.task("blocks()");
+        script.wait_for("started");
+        process::exit(0)
+    });
+    let Some(output) = process else { return };
+    assert_eq!((&*output.stdout, &*output.stderr), ("ended\n", ""));
+}
+
 fn finalize_beside_tasks(spins: bool) {
     let tasks = start_pending_tasks(spins).into_iter();
     let waiters = Vec::from_iter(tasks.map(|task| thread::spawn(|| block_on(task))));
@@ -163,6 +186,39 @@ fn finalisation_fails_every_pending_task() {
 #[test]
 fn finalisation_gives_up_on_a_task_that_spins() {
     ends(Some(GAVE_UP), || finalize_beside_tasks(true));
+}
+
+/// Beside a thread, files are flushed only once.
+#[test]
+fn finalisation_flushes_what_a_task_writes_as_it_ends() {
+    let process = support::fresh().run(|| {
+        let held = Python::attach(|py| {
+            py.run(
+                "
+import asyncio, io, threading, time
+started = threading.Event()
+class Log(io.IOBase):
+    text = ''
+    def writable(self): return True
+    fileno = property()
+    def flush(self): print(end=self.text); self.text = ''
+log = Log()
+threading.Thread(target=time.sleep, args=(100,), daemon=True).start()
+async def writes():
+    try: started.set(); await asyncio.sleep(100)
+    finally: log.text = 'ended'",
+            )?;
+            let task = py.eval("writes()")?.into_future()?;
+            py.run("started.wait()")?;
+            Ok((task, py.eval("log")?.unbind()))
+        });
+        std::mem::forget(held.unwrap());
+        // SAFETY: this thread started Python, and no other is inside `attach`.
+        unsafe { Python::finalize() }.unwrap();
+        process::exit(0)
+    });
+    let Some(output) = process else { return };
+    assert_eq!(output.stdout, "ended", "{output}");
 }
 
 #[test]

@@ -26,12 +26,8 @@ if TYPE_CHECKING:
     wait_limit: float | None = None
 
 
-# Exit waits for cancelled tasks for this many periods of so many seconds, and gives up after one
-# in which the loop has not turned.
-PERIODS, PERIOD = 5, 2.0
-if wait_limit is not None and wait_limit < PERIODS * PERIOD:
-    # Even an idle loop needs a moment to answer.
-    PERIODS, PERIOD = 1, max(wait_limit, 0.25)
+# How long exit waits for cancelled tasks, in seconds. Even an idle loop needs a moment to answer.
+LIMIT = 10.0 if wait_limit is None else min(max(wait_limit, 0.25), 10.0)
 
 # The policy is made under a lock, which a later fork must not find held.
 for name in ("_get_event_loop_policy", "get_event_loop_policy"):
@@ -124,12 +120,7 @@ class OwnLoop:
             coroutine.close()
             return False
         ended = asyncio.run_coroutine_threadsafe(coroutine, self.loop)
-        for _ in range(PERIODS):
-            has_turned = threading.Event()
-            self.loop.call_soon_threadsafe(has_turned.set)
-            if concurrent.futures.wait([ended], PERIOD).done or not has_turned.is_set():
-                break
-        return ended.done()
+        return bool(concurrent.futures.wait([ended], LIMIT).done)
 
     def stop(self, limit: float) -> None:
         """Stop between two callbacks. Python aborts if it ends a thread that is inside `print`."""

@@ -187,8 +187,9 @@ pub(crate) fn prepare(py: Python<'_>) {
     #[cfg(windows)]
     super::parking::install(py);
     for step in [
-        gate::close_at_exit,
+        // These two act in reverse, so that no new thread competes with the search for files.
         exit::leftovers::watch,
+        gate::close_at_exit,
         fork::watch,
         orphans::watch_forks,
         threading::prepare,
