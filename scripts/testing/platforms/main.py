@@ -32,8 +32,16 @@ NATIVE_ONLY = {
     "hosts": "it builds its hosts and guests for this machine",
 }
 
-# What a brief run adds to each platform's first choice: test binaries on other interpreters.
-BRIEF_EXTRAS: dict[Emulated, dict[str, Sequence[str]]] = {WINDOWS: {"3.14t": ("stress",)}}
+# The test binaries that read layouts, pass arguments or synchronise threads.
+PROCESSOR_DEPENDENT = (
+    *("buffer", "callbacks", "catalog", "class", "data", "frame", "native", "objects", "patch"),
+    *("portable", "runtime", "static_python", "stress", "threads"),
+)
+# The interpreters on which a brief run has only some test binaries. Any other first choice has all.
+BRIEF_PARTS: dict[Emulated, dict[str, Sequence[str]]] = {
+    WINDOWS: {"3.14t": ("stress",)},
+    ARM: {"3.14t": PROCESSOR_DEPENDENT},
+}
 
 Choice = Dict[Emulated, List[str]]
 
@@ -87,7 +95,7 @@ def _choose(what: Sequence[str], *, brief: bool) -> Choice:
     for platform in PLATFORMS:
         names = [name for name in platform.recipes if f"{platform.name}:{name}" in what]
         if not what or platform.name in what:
-            few = [platform.first_choice, *BRIEF_EXTRAS.get(platform, ())]
+            few = dict.fromkeys([platform.first_choice, *BRIEF_PARTS.get(platform, ())])
             names = list(filter(None, few) if brief else platform.usual)
         if names:
             chosen[platform] = names
@@ -179,8 +187,10 @@ def _tests(
         default = next((python for python in found if python.name == "3.12"), None)
         for binary in built if found else ():
             if f"/{platform.target}/" in binary.executable:
-                extras = BRIEF_EXTRAS.get(platform, {}) if options.brief else {}
-                some = [it for it in found if binary.label in extras.get(it.name, [binary.label])]
+                parts = BRIEF_PARTS.get(platform, {}) if options.brief else {}
+                some = [it for it in found if binary.label in parts.get(it.name, [binary.label])]
+                if not some:
+                    continue
                 try:
                     yield from binaries.jobs(
                         binary, options.filter, some, default or found[0], platform
