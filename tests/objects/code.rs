@@ -53,7 +53,8 @@ fn files_load_as_people_save_them() {
                 .collect(),
         ),
     ];
-    with("import pickle", |s| {
+    // `dataclasses` uses `typing` even while another thread is still importing it.
+    with("import pickle, typing", |s| {
         for (name, bytes) in files {
             let path = folder.path().join(name);
             std::fs::write(&path, bytes)?;
