@@ -1,8 +1,5 @@
 """What the operations work on. Every contestant runs this in `__main__`."""
 
-from itertools import repeat
-from typing import Callable
-
 
 class Counter:
     def __init__(self) -> None:
@@ -20,12 +17,12 @@ def fail() -> None:
     raise ValueError("no")
 
 
-def drive(function: Callable[[int, int], int], count: int) -> int:
-    for _ in repeat(None, count):
-        result = function(1000, 2000)
-    return result
+def idle() -> None:
+    pass
 
 
 counter = Counter()
 numbers = list(range(1000, 2000))
 text = "The quick brown fox jumps over it"
+settings = {"width": 1000, "height": 2000, "depth": 3000}
+squares = {number: number * number for number in range(100)}

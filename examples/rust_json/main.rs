@@ -11,10 +11,11 @@
 #![forbid(unsafe_code)]
 
 mod reader;
+mod shared;
 mod writer;
 
 use python_capi::types::Str;
-use python_capi::{Exception, Object, Result};
+use python_capi::{Object, Result};
 
 python_capi::extension!(rust_json, init);
 
@@ -36,19 +37,4 @@ fn loads<'py>(text: &Str<'py>) -> Result<Object<'py>> {
 #[python_capi::function]
 fn dumps(value: &Object<'_>) -> Result<String> {
     writer::write(value)
-}
-
-/// As `json` does, this refuses a value that Python code would recurse too deeply to use.
-fn check_depth(open_containers: usize) -> Result<()> {
-    match open_containers {
-        ..1000 => Ok(()),
-        _ => Err(Exception::RecursionError.error("the value is nested deeper than 1000")),
-    }
-}
-
-/// A Python `str` may hold lone surrogates, which JSON can spell and a Rust `str` cannot hold.
-fn encode_with_surrogates(text: &Str<'_>, encoding: &str) -> Result<Vec<u8>> {
-    let codecs = text.py().import("codecs")?;
-    let bytes = codecs.call_method("encode", (text, encoding, "surrogatepass"))?;
-    bytes.extract()
 }

@@ -5,10 +5,12 @@ use std::borrow::Cow;
 use python_capi::types::{Bytes, Dict, List, Str};
 use python_capi::{Error, IntoPython, Object, Result};
 
+use crate::shared::{check_depth, encode_with_surrogates};
+
 pub fn read<'py>(document: &Str<'py>) -> Result<Object<'py>> {
     let bytes = match document.as_str() {
         Ok(text) => Cow::Borrowed(text.as_bytes()),
-        Err(_) => Cow::Owned(crate::encode_with_surrogates(document, "utf-8")?),
+        Err(_) => Cow::Owned(encode_with_surrogates(document, "utf-8")?),
     };
     let mut reader = Reader {
         document,
@@ -42,7 +44,7 @@ impl<'py> Reader<'_, 'py> {
     fn value(&mut self) -> Result<Object<'py>> {
         let (py, mut open) = (self.document.py(), Vec::new());
         loop {
-            crate::check_depth(open.len())?;
+            check_depth(open.len())?;
             let mut value = if self.take_mark("[") {
                 let list = List::empty(py)?;
                 if !self.take_mark("]") {
@@ -125,7 +127,8 @@ impl<'py> Reader<'_, 'py> {
         }
         let has_fraction = self.take_digits_after(&["."]);
         let has_exponent = self.take_digits_after(&["e", "E", "e+", "E+", "e-", "E-"]);
-        let text = str::from_utf8(&self.bytes[start..self.position])?;
+        // Only ASCII has been taken.
+        let text = str::from_utf8(&self.bytes[start..self.position]).unwrap_or_default();
         if has_fraction || has_exponent {
             return text.parse::<f64>()?.into_python(py);
         }

@@ -3,6 +3,8 @@
 use python_capi::types::{Dict, DictItems, List, Str, Tuple, Type};
 use python_capi::{Exception, Iter, Object, Result};
 
+use crate::shared::{check_depth, encode_with_surrogates};
+
 pub fn write(value: &Object<'_>) -> Result<String> {
     let builtins = value.py().import("builtins")?;
     let mut writer = Writer {
@@ -59,7 +61,7 @@ impl<'py> Writer<'py> {
         if self.open.iter().any(|outer| outer.container.is(value)) {
             return Err(Exception::ValueError.error("Circular reference detected"));
         }
-        crate::check_depth(self.open.len())?;
+        check_depth(self.open.len())?;
         self.text.push(bracket);
         self.open.push(Open {
             container: value.clone(),
@@ -131,7 +133,7 @@ impl<'py> Writer<'py> {
         if let Ok(text) = text.as_str() {
             text.encode_utf16().for_each(|unit| self.unit(unit));
         } else {
-            let bytes = crate::encode_with_surrogates(text, "utf-16-le")?;
+            let bytes = encode_with_surrogates(text, "utf-16-le")?;
             let units = bytes.as_chunks().0.iter();
             units.for_each(|&pair| self.unit(u16::from_le_bytes(pair)));
         }

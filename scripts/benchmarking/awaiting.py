@@ -5,8 +5,9 @@ from __future__ import annotations
 import statistics
 
 from . import meters
+from .builds import command
 from .meters import Request
-from .programs import OURS, PYO3, Interpreter, build, progress
+from .programs import OURS, PYO3, Interpreter, progress
 from .tables import Targets, bracketed, number, table
 
 TRIPS = {
@@ -24,7 +25,7 @@ def measure(python: Interpreter, targets: Targets, rounds: int) -> None:
     """
     progress(f"awaiting on {python.name}")
     requests = [Request(name, TRIPS_A_BATCH) for name in TRIPS]
-    programs = [build(library, python, "awaiting") for library in (OURS, PYO3)]
+    programs = [command(library, python, "awaiting") for library in (OURS, PYO3)]
     turns = [[meters.nanoseconds(it, python, requests) for it in programs] for _ in range(rounds)]
     rows = []
     for index, title in enumerate(TRIPS.values()):

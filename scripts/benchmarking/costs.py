@@ -1,9 +1,8 @@
-"""What a hello program costs: its start-up, memory, size and build."""
+"""The start-up, memory and size of a hello program, and the build and size of an extension."""
 
 from __future__ import annotations
 
 import os
-import statistics
 import subprocess
 import tempfile
 import time
@@ -11,12 +10,13 @@ from pathlib import Path
 
 from testing.shell import Unavailable
 
-from .programs import OURS, PYO3, Interpreter, build, cargo_build, progress, run, usage
+from .builds import build, cargo_build
+from .programs import EXTENSION, OURS, PYO3, Interpreter, progress, run, usage
 from .tables import Targets, bracketed, number, table
 
 CONTESTANTS = (OURS, PYO3)
 STARTS_A_ROUND = 10
-BUILDS = 5
+BUILDS = 2
 
 
 def running(python: Interpreter, targets: Targets, rounds: int) -> None:
@@ -32,31 +32,44 @@ def running(python: Interpreter, targets: Targets, rounds: int) -> None:
     rows = [
         _compare("Start to first `eval`, ms", list(times), 1.10, python, targets),
         _compare("Peak memory, KiB", list(map(float, peaks)), 1.10, python, targets),
+        _compare(
+            "A program's stripped size, bytes",
+            list(map(_stripped_size, programs)),
+            2.2,
+            python,
+            targets,
+        ),
     ]
     table(f"Python {python.name}, running a hello program in a venv", _HEADER, rows)
 
 
 def building(python: Interpreter, targets: Targets) -> None:
-    """Build each hello program from nothing but downloaded sources, then strip it."""
+    """Build each extension from nothing but downloaded sources, then strip it."""
     run(["cargo", "fetch", "--quiet"])
     turns = [[_build_once(library, python) for library in CONTESTANTS] for _ in range(BUILDS)]
-    seconds = [statistics.median(time for time, _ in builds) for builds in zip(*turns)]
+    seconds = [min(time for time, _ in builds) for builds in zip(*turns)]
     sizes = [size for _, size in turns[0]]
     rows = [
-        _compare("Clean release build, CPU s", seconds, 0.80, python, targets),
-        _compare("Stripped size, bytes", sizes, 2.2, python, targets),
+        _compare("An extension's clean release build, CPU s", seconds, 1.0, python, targets),
+        _compare("An extension's stripped size, bytes", sizes, 1.15, python, targets),
     ]
-    table("Building a hello program", _HEADER, rows)
+    table("Building an extension", _HEADER, rows)
 
 
 def _build_once(library: str, python: Interpreter) -> tuple[float, float]:
     """Give the processor's seconds and the stripped size."""
     progress(f"building {library} from clean")
     with tempfile.TemporaryDirectory() as folder:
-        recipe = cargo_build(library, "hello", python, Path(folder))
+        recipe = cargo_build(library, EXTENSION, python, Path(folder))
         seconds = usage(recipe.command, {**recipe.environment, "RUSTC_WRAPPER": ""}).cpu_seconds
-        run(["strip", recipe.program])
-        return seconds, recipe.program.stat().st_size
+        return seconds, _stripped_size(recipe.program)
+
+
+def _stripped_size(program: Path) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        stripped = Path(folder, "stripped")
+        run(["strip", "-o", stripped, program])
+        return stripped.stat().st_size
 
 
 _HEADER = ["Measure", "python-capi", "PyO3"]

@@ -7,8 +7,9 @@ from typing import Mapping
 from testing.install import RECIPES
 
 from . import meters
+from .builds import can_build, command
 from .meters import Request
-from .programs import OURS, OUTPUT, PYO3, Interpreter, build, can_build, progress
+from .programs import OURS, OUTPUT, PYO3, Interpreter, progress
 from .tables import Targets, bracketed, number, table
 
 DIRECTIONS = {"to": "to Python", "from": "from Python"}
@@ -45,5 +46,5 @@ def measure(python: Interpreter, targets: Targets) -> None:
 def _count(library: str, python: Interpreter, repeats: Mapping[str, int]) -> dict[str, float]:
     requests = [Request(*pair) for pair in repeats.items()]
     folder = OUTPUT / "profiles" / python.name / f"{library}-data"
-    counts = meters.count(build(library, python, "data"), python, requests, folder)
+    counts = meters.count(command(library, python, "data"), python, requests, folder)
     return {name: count.instructions for name, count in zip(repeats, counts)}

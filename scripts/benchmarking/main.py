@@ -11,16 +11,19 @@ from pathlib import Path
 from testing.install import RECIPES, Installer
 from testing.shell import Unavailable
 
-from . import awaiting, classes, costs, data, operations, others, scaling, udf, unlinked
-from .operations import OPERATIONS, Contest
-from .programs import ABI3, COMPARE, LIBRARIES, PYO3, Interpreter, can_build, run
+from . import awaiting, costs, data, others, scaling, summary, threads, udf, unlinked
+from .builds import NANOBIND_VERSION, can_build
+from .contest import Contest, Figures
+from .operations import CALLS, CONVERSIONS, EMBEDDED, JOBS, SECTIONS
+from .programs import ABI3, COMPARE, LIBRARIES, PYO3, Interpreter, run
 from .tables import Targets
 
 PYTHONS = ["3.12", "3.14", "3.14t"]
+GROUPS = {"calls": CALLS, "conversions": CONVERSIONS, "embedding": EMBEDDED, "jobs": JOBS}
+NAMES = [operation.name for section in SECTIONS for operation in section.operations]
 PARTS = [
     "counts",
     "times",
-    "classes",
     "threads",
     "start",
     "udf",
@@ -62,15 +65,22 @@ def _parse_arguments() -> argparse.Namespace:
         "divided by that column's.",
     )
     add = parser.add_argument
-    names = [operation.name for operation in OPERATIONS]
     linkable = [name for name, recipe in RECIPES.items() if not recipe.static]
     add("pythons", nargs="*", default=PYTHONS, metavar="PYTHON", help=", ".join(linkable))
     add("-p", "--part", action="append", choices=PARTS, default=[])
     add("-l", "--library", action="append", choices=LIBRARIES, default=[])
-    add("-o", "--operation", action="append", choices=names, default=[])
+    add(
+        "-o",
+        "--operation",
+        action="append",
+        choices=[*GROUPS, *NAMES],
+        default=[],
+        metavar="NAME",
+        help=f"a table ({', '.join(GROUPS)}) or a row ({', '.join(NAMES)})",
+    )
     add("--counts", action="append_const", const="counts", dest="part", help="short for -p counts")
     add("--profile", action="store_true", help="also print where the counted instructions go")
-    add("--rounds", type=int, default=7, help="turns that each library gets at timing (default 7)")
+    add("--rounds", type=int, default=5, help="turns that each library gets at timing (default 5)")
     options = parser.parse_args()
     for name in set(options.pythons) - set(RECIPES):
         parser.error(f"unknown interpreter {name}; choose from {', '.join(RECIPES)}")
@@ -80,20 +90,35 @@ def _parse_arguments() -> argparse.Namespace:
     return options
 
 
-def _measure(options: argparse.Namespace, pythons: list[Interpreter], targets: Targets) -> None:
-    chosen = [op for op in OPERATIONS if op.name in options.operation] or OPERATIONS
-    wanted = [library for library in LIBRARIES if library in options.library] or LIBRARIES
+def _contests(options: argparse.Namespace, pythons: list[Interpreter], targets: Targets) -> None:
+    tables = [GROUPS[name] for name in options.operation if name in GROUPS]
+    names = options.operation + [it.name for table in tables for it in table.operations]
+    counts: dict[str, Figures] = {}
+    times: dict[str, Figures] = {}
     for python in pythons:
-        if {"counts", "times"} & set(options.part):
-            contest = Contest(python, [name for name in wanted if can_build(name, python)], chosen)
-            if "counts" in options.part:
-                contest.count(targets, profile=options.profile)
-            if "times" in options.part:
-                contest.time(targets, options.rounds)
-        if "classes" in options.part and can_build(PYO3, python):
-            classes.count(python, targets)
+        libraries = [it for it in options.library or LIBRARIES if can_build(it, python)]
+        contest = Contest(python, libraries, names or NAMES)
+        if "counts" in options.part:
+            counts[python.name] = contest.count(profile=options.profile)
+            summary.judge_counts(python.name, counts[python.name], targets)
+        if "times" in options.part:
+            times[python.name] = contest.time(options.rounds)
+            summary.judge_times(python.name, times[python.name], targets)
+    if len(pythons) > 1:
+        summary.side_by_side("instructions", counts, [CALLS, CONVERSIONS, EMBEDDED])
+        summary.side_by_side("nanoseconds", times, [JOBS])
+    summary.headline("instructions", counts)
+    summary.headline("time", times)
+
+
+def _measure(options: argparse.Namespace, pythons: list[Interpreter], targets: Targets) -> None:
+    if {"counts", "times"} & set(options.part):
+        _contests(options, pythons, targets)
+    for python in pythons:
         if "threads" in options.part and python.free_threaded:
-            operations.threads(python, targets, options.rounds)
+            threads.sharing(python, targets, options.rounds)
+        elif "threads" in options.part and can_build(PYO3, python):
+            threads.attaching(python, targets, options.rounds)
         if "start" in options.part and can_build(PYO3, python) and not python.free_threaded:
             costs.running(python, targets, options.rounds)
         if "udf" in options.part:
@@ -121,4 +146,6 @@ def _machine() -> str:
     facts.append(" ".join(run(["rustc", "--version"]).split()[:2]))
     lock = COMPARE / "Cargo.lock"
     pyo3 = re.search(r'"pyo3"\nversion = "(.*)"', lock.read_text() if lock.exists() else "")
-    return "; ".join(facts + ([f"PyO3 {pyo3[1]}"] if pyo3 else []))
+    return "; ".join(
+        facts + ([f"PyO3 {pyo3[1]}"] if pyo3 else []) + [f"nanobind {NANOBIND_VERSION}"]
+    )

@@ -11,7 +11,7 @@ from testing.shell import Unavailable
 
 from .programs import Interpreter, run
 
-BATCHES = 5
+BATCHES = 3
 
 
 class Request(NamedTuple):
@@ -30,17 +30,19 @@ class Count(NamedTuple):
     instructions: float
     system_calls: float
     profile: Path
+    times: int
 
 
 def count(
-    program: Path, python: Interpreter, requests: Sequence[Request], folder: Path
+    program: Sequence[str | Path], python: Interpreter, requests: Sequence[Request], folder: Path
 ) -> list[Count]:
     """Run all the requests in one process under callgrind, leaving the profiles in `folder`."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     options = ["--tool=callgrind", "--dump-before=bench_mark", "--collect-systime=yes"]
-    options.append(f"--callgrind-out-file={folder}/part")
-    run(["valgrind", *options, program, *map(str, requests)], python.environment)
+    # The mark of extension/driver.py.
+    options += ["--dump-before=getppid", f"--callgrind-out-file={folder}/part"]
+    run(["valgrind", *options, *program, *map(str, requests)], python.environment)
     counts = []
     for index, (name, times) in enumerate(requests):
         # Each request has two marks, and the odd parts hold what lies outside them.
@@ -51,14 +53,26 @@ def count(
         totals = re.search(rb"^totals: (\d+) ?(\d*)", data, re.M)
         if not totals:
             raise Unavailable(f"callgrind wrote no totals in {profile}")
-        counts.append(Count(int(totals[1]) / times, int(totals[2] or 0) / times, profile))
+        counts.append(Count(int(totals[1]) / times, int(totals[2] or 0) / times, profile, times))
     for part in folder.glob("part*"):
         part.unlink()
     return counts
 
 
-def nanoseconds(program: Path, python: Interpreter, requests: Sequence[Request]) -> list[float]:
+def functions(count: Count) -> str:
+    """List the instructions that each function itself takes in one operation."""
+    options = ["--auto=no", "--show=Ir", "--threshold=99", "--show-percs=no"]
+    listing = run(["callgrind_annotate", *options, count.profile])
+    found = re.findall(r"^ *([\d,]+) +\S*?:(.*?)(?: \[/.*\])?$", listing, re.M)
+    return "\n".join(
+        f"{int(total.replace(',', '')) / count.times:12,.1f}  {name}" for total, name in found
+    )
+
+
+def nanoseconds(
+    program: Sequence[str | Path], python: Interpreter, requests: Sequence[Request]
+) -> list[float]:
     """Return, for one operation of each request, the best of several batches in one process."""
-    output = run([program, *map(str, list(requests) * BATCHES)], python.environment)
+    output = run([*program, *map(str, list(requests) * BATCHES)], python.environment)
     totals = list(map(int, output.split()))
     return [min(totals[at :: len(requests)]) / times for at, (_, times) in enumerate(requests)]

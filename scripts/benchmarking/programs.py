@@ -1,10 +1,9 @@
-"""Build the contestants, and run them in the same surroundings."""
+"""Run the contestants in the same surroundings."""
 
 from __future__ import annotations
 
 import json
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -16,9 +15,11 @@ from testing.shell import ROOT, Unavailable
 
 COMPARE = ROOT / "benches/compare"
 OUTPUT = ROOT / "target/bench"
-OURS, PYO3, EXPERT, ABI3, C = LIBRARIES = ("python-capi", "pyo3", "pyo3-expert", "pyo3-abi3", "c")
-# PyO3 with python-capi-pyo3, which is compared only with `ABI3`.
-UNLINKED = "unlinked"
+OURS, PYO3, NANOBIND, C = LIBRARIES = ("python-capi", "pyo3", "nanobind", "c")
+# PyO3 built for abi3, and that with python-capi-pyo3. They are compared only with each other.
+ABI3, UNLINKED = "pyo3-abi3", "unlinked"
+# The two programs that do the operations: one starts Python, and Python imports the other.
+EMBEDDING, EXTENSION = "operations", "extension"
 TIME_LIMIT = 1800
 
 
@@ -47,7 +48,15 @@ class Interpreter(NamedTuple):
             "PYTHONHASHSEED": "0",
         }
 
-    def ask(self, expression: str) -> str:
+    @property
+    def version(self) -> str:
+        return self._ask("platform.python_version()") + "t" * self.free_threaded
+
+    @property
+    def headers(self) -> str:
+        return self._ask("sysconfig.get_path('include')")
+
+    def _ask(self, expression: str) -> str:
         code = f"import platform, sys, sysconfig; print({expression})"
         return run([self.executable, "-c", code]).strip()
 
@@ -107,61 +116,3 @@ def usage(
 def progress(message: str) -> None:
     """Say what is going on, apart from the tables."""
     print(f"[{message}]", file=sys.stderr, flush=True)
-
-
-def can_build(library: str, python: Interpreter) -> bool:
-    """The C is written for 3.12 and later, and abi3 does not cover free threading."""
-    if library == C:
-        return python.minor >= 12
-    return library == OURS or (python.minor >= 9 and not (library == ABI3 and python.free_threaded))
-
-
-class Build(NamedTuple):
-    """How to make a program, and where it will be."""
-
-    command: list[str | Path]
-    environment: dict[str, str]
-    program: Path
-
-
-def cargo_build(library: str, program: str, python: Interpreter, folder: Path) -> Build:
-    """Cargo's default release profile, for everyone."""
-    package = {OURS: "capi", UNLINKED: UNLINKED}.get(library, "pyo3")
-    command: list[str | Path] = ["cargo", "build", "--quiet", "--release", "--target-dir", folder]
-    command += [f"--package=with-{package}", f"--bin={package}-{program}"]
-    command += ["--features=abi3"] if library == ABI3 else []
-    command += ["--features=class"] if (library, program) == (OURS, "classes") else []
-    command += [f"--features={program}"] if program in ("awaiting", "data") else []
-    environment = {"PYO3_CONFIG_FILE": str(_pyo3_config(python))} if package == "pyo3" else {}
-    return Build(command, environment, folder / f"release/{package}-{program}")
-
-
-def build(library: str, python: Interpreter, program: str = "operations") -> Path:
-    """Build a contestant. python-capi's one binary serves every interpreter."""
-    library = PYO3 if library == EXPERT else library
-    folder = OUTPUT / (OURS if library in (OURS, UNLINKED) else f"{library}-{python.name}")
-    folder.mkdir(parents=True, exist_ok=True)
-    if library == C:
-        compiler = shlex.split(os.environ.get("CC") or "cc")
-        flags = ["-O3", "-DNDEBUG", "-pthread", "-I", python.ask("sysconfig.get_path('include')")]
-        run([*compiler, *flags, f"c/{program}.c", python.library, "-o", folder / program])
-        return folder / program
-    recipe = cargo_build(library, program, python, folder)
-    run(recipe.command, recipe.environment)
-    return recipe.program
-
-
-def _pyo3_config(python: Interpreter) -> Path:
-    """Have PyO3 link the very file that the others use; conda's sysconfig names a static one."""
-    path = OUTPUT / f"pyo3-{python.name}.txt"
-    text = (
-        f"implementation=CPython\nversion=3.{python.minor}\nshared=true\n"
-        f"lib_name={python.library.name[len('lib') :].partition('.so')[0]}\n"
-        f"lib_dir={python.library.parent}\n"
-        f"build_flags={'Py_GIL_DISABLED' if python.free_threaded else ''}\n"
-    )
-    # Writing it again would rebuild PyO3.
-    if not path.exists() or path.read_text() != text:
-        OUTPUT.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
-    return path

@@ -8,7 +8,8 @@ from typing import Callable, Tuple
 from testing.shell import ROOT
 
 from . import udf
-from .programs import OURS, OUTPUT, Interpreter, build, progress, usage
+from .builds import command
+from .programs import OURS, OUTPUT, Interpreter, progress, usage
 from .tables import Targets, number, table
 
 # Seconds, and peak KiB.
@@ -45,7 +46,7 @@ def measure(python: Interpreter, targets: Targets) -> None:
 
 def _list(python: Interpreter, length: int) -> Cost:
     """From `Vec<i64>` to a list and back."""
-    used = usage([build(OURS, python), f"long-list={length}"], python.environment)
+    used = usage([*command(OURS, python), f"long-list={length}"], python.environment)
     return int(used.output) / 1e9, used.peak_kib
 
 
@@ -65,7 +66,7 @@ def _manifest(_python: Interpreter, entries: int) -> Cost:
     )
     (crate / "src/lib.rs").write_text("#[python_capi::python_capi]\npub struct Api;\n")
     (crate / "symbols.toml").write_text("".join(map(ENTRY.format, range(entries))))
-    command, whole = ["cargo", "build", "--quiet"], {"CARGO_INCREMENTAL": "0"}
-    usage([*command, "--package=python-capi"], whole, crate)
-    used = usage(command, whole, crate)
+    build, whole = ["cargo", "build", "--quiet"], {"CARGO_INCREMENTAL": "0"}
+    usage([*build, "--package=python-capi"], whole, crate)
+    used = usage(build, whole, crate)
     return used.cpu_seconds, used.peak_kib

@@ -9,7 +9,7 @@
 
 /* Aligned as in harness.rs. */
 static _Alignas(16) const char TEXT[] = "The quick brown fox jumps over it";
-static PyObject *add, *counter, *fail, *drive, *numbers, *text, *keyword_names, *function;
+static PyObject *add, *counter, *fail, *numbers, *text, *keyword_names;
 static long long c_numbers[LENGTH];
 
 /* Takes a reference, or NULL. Returns 0 on failure. */
@@ -72,15 +72,6 @@ static inline char *new_string(PyObject *object) {
     return copy ? memcpy(copy, bytes, size + 1) : NULL;
 }
 
-static PyObject *sum(PyObject *self, PyObject *const *args, Py_ssize_t count) {
-    if (count != 2) return PyErr_Format(PyExc_TypeError, "expected 2 arguments");
-    long long a = PyLong_AsLongLong(args[0]);
-    if (a == -1 && PyErr_Occurred()) return NULL;
-    long long b = PyLong_AsLongLong(args[1]);
-    if (b == -1 && PyErr_Occurred()) return NULL;
-    return PyLong_FromLongLong(a + b);
-}
-
 static int equal(PyObject *a, PyObject *b) { return PyObject_RichCompareBool(a, b, Py_EQ) == 1; }
 
 OPERATION(integer, PyLong_FromLong(BLACK_BOX(1000000L)), PyLong_AsLong(result) == 1000000, Py_DECREF(result))
@@ -98,10 +89,6 @@ OPERATION(from_str, new_string(text), strcmp(result, TEXT) == 0, free(result))
 OPERATION(raised, PyObject_CallNoArgs(fail) ? NULL : PyErr_GetRaisedException(),
           PyErr_GivenExceptionMatches(result, PyExc_ValueError), Py_DECREF(result))
 
-static void callback(long count) {
-    REQUIRE(into_integer(PyObject_CallFunction(drive, "Ol", function, count)) == 3000);
-}
-
 static struct request {
     const char *name;
     void (*batch)(long);
@@ -111,7 +98,7 @@ static struct request {
     {"int", integer}, {"clone", cloned}, {"attribute", attribute}, {"call", call}, {"method", method},
     {"keyword", keyword}, {"nested-attach", attach}, {"attach", attach, 1}, {"row", row, 1},
     {"to-list", to_list}, {"from-list", from_list}, {"to-str", to_str}, {"from-str", from_str},
-    {"callback", callback}, {"raise", raised}, {NULL},
+    {"raise", raised}, {NULL},
 };
 
 static void *serve(void *argument) {
@@ -121,7 +108,6 @@ static void *serve(void *argument) {
 }
 
 static void prepare(void) {
-    static PyMethodDef definition = {"add", (PyCFunction)(void (*)(void))sum, METH_FASTCALL};
     Py_InitializeEx(0);
     FILE *subjects = fopen("subjects.py", "r");
     REQUIRE(subjects && PyRun_SimpleFileEx(subjects, "subjects.py", 1) == 0);
@@ -130,11 +116,9 @@ static void prepare(void) {
     FETCH(add);
     FETCH(counter);
     FETCH(fail);
-    FETCH(drive);
     FETCH(numbers);
     FETCH(text);
     REQUIRE(keyword_names = Py_BuildValue("(N)", PyUnicode_InternFromString("b")));
-    REQUIRE(function = PyCFunction_New(&definition, NULL));
     for (int index = 0; index < LENGTH; index++) c_numbers[index] = 1000 + index;
 }
 

@@ -7,7 +7,8 @@ use std::hint::black_box;
 use std::thread;
 
 use harness::{TEXT, measure, measure_batch, numbers, on_new_thread, repeat};
-use python_capi::{CApi, Error, Handle, IntoPython, Python, Result};
+use python_capi::types::{Dict, List};
+use python_capi::{CApi, Error, Exception, Handle, IntoPython, Python, Result};
 
 fn main() -> Result<()> {
     Python::attach(|py| {
@@ -68,13 +69,79 @@ fn run(py: Python<'_>, name: &str, count: u64) -> Result<()> {
             let text = py.eval("text")?;
             assert_eq!(measure(count, || text.extract::<String>()), TEXT);
         }
-        "callback" => {
-            let function = py
-                .function("add")
-                .build(|_, (a, b): (i64, i64)| Ok(a + b))?;
-            let drive = py.eval("drive")?;
-            let sum = measure_batch(count, |count| drive.call((&function, count)));
-            assert_eq!(sum.extract::<i64>()?, 3000);
+        "call-nothing" => {
+            let idle = py.eval("idle")?;
+            assert!(measure(count, || idle.call(())).is_none());
+        }
+        "set-attribute" => {
+            measure(count, || counter.setattr("other", 2000));
+            assert_eq!(counter.getattr("other")?.extract::<i64>()?, 2000);
+        }
+        "get-item" => {
+            let settings = py.eval("settings")?;
+            let height: i64 = measure(count, || settings.get_item("height")?.extract());
+            assert_eq!(height, 2000);
+        }
+        "set-item" => {
+            let dict = py.empty_dict()?;
+            measure(count, || dict.set_item("height", 2000));
+            assert!(dict.eq(py.eval("{'height': 2000}")?)?);
+        }
+        "length" => {
+            let list = py.eval("numbers")?;
+            assert_eq!(measure(count, || list.len()), 1000);
+        }
+        "compare" => {
+            let (small, large) = (py.eval("1.5")?, py.eval("2.5")?);
+            assert!(measure(count, || small.lt(&large)));
+        }
+        "operator" => {
+            let (small, large) = (py.eval("1.5")?, py.eval("2.5")?);
+            assert!(measure(count, || small.plus(&large)).eq(4)?);
+        }
+        "is-instance" => {
+            let class = py.eval("Counter")?;
+            assert!(measure(count, || counter.is_instance(&class)));
+        }
+        "iterator" => {
+            let range = py.eval("range(100)")?;
+            let sum = || {
+                range
+                    .iter()?
+                    .map(|item| item?.extract::<i64>())
+                    .sum::<Result<i64>>()
+            };
+            assert_eq!(measure(count, sum), 4950);
+        }
+        "dict-items" => {
+            let squares: Dict<'_> = py.eval("squares")?.extract()?;
+            let sum = || {
+                squares
+                    .items()?
+                    .map(|entry| entry?.1.extract::<i64>())
+                    .sum::<Result<i64>>()
+            };
+            assert_eq!(measure(count, sum), 328_350);
+        }
+        "append" => {
+            let list = measure(count, || {
+                let list = List::empty(py)?;
+                (0..100)
+                    .try_for_each(|number| list.append(number))
+                    .map(|()| list)
+            });
+            assert!(list.eq(py.eval("list(range(100))")?)?);
+        }
+        "missing-key" => {
+            let settings = py.eval("settings")?;
+            let look_up = || {
+                settings
+                    .get_item("absent")
+                    .err()
+                    .ok_or("nothing was raised")
+            };
+            assert!(measure(count, || look_up()
+                .map(|error| error.is(py, Exception::KeyError))));
         }
         "raise" => {
             let fail = py.eval("fail")?;

@@ -1,4 +1,4 @@
-//! The operations, as PyO3's guide has them written; and its expert forms.
+//! The operations, each in PyO3's fastest form.
 
 #[path = "../harness.rs"]
 mod harness;
@@ -6,11 +6,11 @@ mod harness;
 use std::ffi::CString;
 use std::hint::black_box;
 
-use harness::{TEXT, measure, measure_batch, numbers, on_new_thread};
-use pyo3::exceptions::PyValueError;
+use harness::{TEXT, measure, numbers, on_new_thread};
+use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyCFunction, PyDict, PyTuple};
+use pyo3::types::{IntoPyDict, PyDict, PyList};
 
 pub fn main() -> PyResult<()> {
     Python::attach(|py| {
@@ -19,27 +19,15 @@ pub fn main() -> PyResult<()> {
     })
 }
 
-#[pyfunction]
-fn sum(a: i64, b: i64) -> i64 {
-    a + b
-}
-
 fn run(py: Python<'_>, name: &str, count: u64) -> PyResult<()> {
     let eval = |code| py.eval(code, None, None);
     let (add, counter) = (eval(c"add")?, eval(c"counter")?);
     let shared = add.clone().unbind();
     // An outer attachment keeps the thread's state alive.
     let on_worker = |work: &(dyn Fn() + Sync)| {
-        py.detach(|| {
-            on_new_thread(|| {
-                if name.starts_with("expert-") {
-                    Python::attach(|py| py.detach(work))
-                } else {
-                    work()
-                }
-            });
-        });
+        py.detach(|| on_new_thread(|| Python::attach(|py| py.detach(work))));
     };
+    let row = || Python::attach(|py| shared.bind(py).call1((1000, 2000))?.extract::<i64>());
     match name {
         "int" => {
             let int = measure(count, || black_box(1_000_000_i64).into_pyobject(py));
@@ -47,10 +35,6 @@ fn run(py: Python<'_>, name: &str, count: u64) -> PyResult<()> {
         }
         "clone" => assert!(measure(count, || Ok::<_, PyErr>(counter.clone())).is(&counter)),
         "attribute" => {
-            let value = measure(count, || counter.getattr("value"));
-            assert_eq!(value.extract::<i64>()?, 1000);
-        }
-        "expert-attribute" => {
             let value = measure(count, || counter.getattr(intern!(py, "value")));
             assert_eq!(value.extract::<i64>()?, 1000);
         }
@@ -59,21 +43,10 @@ fn run(py: Python<'_>, name: &str, count: u64) -> PyResult<()> {
             assert_eq!(sum, 3000);
         }
         "method" => {
-            let value: i64 = measure(count, || counter.call_method0("get")?.extract());
-            assert_eq!(value, 1000);
-        }
-        "expert-method" => {
             let call = || counter.call_method0(intern!(py, "get"))?.extract::<i64>();
             assert_eq!(measure(count, call), 1000);
         }
         "keyword" => {
-            let sum: i64 = measure(count, || {
-                let keywords = [("b", 2000)].into_py_dict(py)?;
-                add.call((1000,), Some(&keywords))?.extract()
-            });
-            assert_eq!(sum, 3000);
-        }
-        "expert-keyword" => {
             let sum: i64 = measure(count, || {
                 let keywords = [(intern!(py, "b"), 2000)].into_py_dict(py)?;
                 add.call((1000,), Some(&keywords))?.extract()
@@ -81,12 +54,12 @@ fn run(py: Python<'_>, name: &str, count: u64) -> PyResult<()> {
             assert_eq!(sum, 3000);
         }
         "nested-attach" => assert!(measure(count, || Python::attach(|_| PyResult::Ok(true)))),
-        "attach" | "expert-attach" => {
+        "attach" => {
             on_worker(&|| assert!(measure(count, || Python::attach(|_| PyResult::Ok(true)))));
         }
-        "row" | "expert-row" => {
-            let row = || Python::attach(|py| shared.bind(py).call1((1000, 2000))?.extract::<i64>());
-            on_worker(&|| assert_eq!(measure(count, row), 3000));
+        "row" => on_worker(&|| assert_eq!(measure(count, row), 3000)),
+        "row-with-new-state" => {
+            assert_eq!(py.detach(|| on_new_thread(|| measure(count, row))), 3000)
         }
         "to-list" => {
             let numbers = numbers();
@@ -105,17 +78,81 @@ fn run(py: Python<'_>, name: &str, count: u64) -> PyResult<()> {
             let text = eval(c"text")?;
             assert_eq!(measure(count, || text.extract::<String>()), TEXT);
         }
-        "callback" | "expert-callback" => {
-            let closure = |args: &Bound<'_, PyTuple>, _: Option<&Bound<'_, PyDict>>| {
-                args.extract().map(|(a, b): (i64, i64)| a + b)
+        "call-nothing" => {
+            let idle = eval(c"idle")?;
+            assert!(measure(count, || idle.call0()).is_none());
+        }
+        "set-attribute" => {
+            measure(count, || counter.setattr(intern!(py, "other"), 2000));
+            assert_eq!(counter.getattr("other")?.extract::<i64>()?, 2000);
+        }
+        "get-item" => {
+            let settings = eval(c"settings")?;
+            let height: i64 = measure(count, || {
+                settings.get_item(intern!(py, "height"))?.extract()
+            });
+            assert_eq!(height, 2000);
+        }
+        "set-item" => {
+            let dict = PyDict::new(py).into_any();
+            measure(count, || dict.set_item(intern!(py, "height"), 2000));
+            assert!(dict.eq(eval(c"{'height': 2000}")?)?);
+        }
+        "length" => {
+            let list = eval(c"numbers")?;
+            assert_eq!(measure(count, || list.len()), 1000);
+        }
+        "compare" => {
+            let (small, large) = (eval(c"1.5")?, eval(c"2.5")?);
+            assert!(measure(count, || small.lt(&large)));
+        }
+        "operator" => {
+            let (small, large) = (eval(c"1.5")?, eval(c"2.5")?);
+            assert!(measure(count, || small.add(&large)).eq(4)?);
+        }
+        "is-instance" => {
+            let class = eval(c"Counter")?;
+            assert!(measure(count, || counter.is_instance(&class)));
+        }
+        "iterator" => {
+            let range = eval(c"range(100)")?;
+            let sum = || {
+                range
+                    .try_iter()?
+                    .map(|item| item?.extract::<i64>())
+                    .sum::<PyResult<i64>>()
             };
-            let function = match name {
-                "callback" => PyCFunction::new_closure(py, None, None, closure)?,
-                _ => wrap_pyfunction!(sum, py)?,
+            assert_eq!(measure(count, sum), 4950);
+        }
+        "dict-items" => {
+            let squares = eval(c"squares")?.cast_into::<PyDict>()?;
+            let sum = || {
+                squares
+                    .iter()
+                    .map(|(_, value)| value.extract::<i64>())
+                    .sum::<PyResult<i64>>()
             };
-            let drive = eval(c"drive")?;
-            let sum = measure_batch(count, |count| drive.call1((&function, count)));
-            assert_eq!(sum.extract::<i64>()?, 3000);
+            assert_eq!(measure(count, sum), 328_350);
+        }
+        "append" => {
+            let list = measure(count, || {
+                let list = PyList::empty(py);
+                (0..100)
+                    .try_for_each(|number| list.append(number))
+                    .map(|()| list)
+            });
+            assert!(list.eq(eval(c"list(range(100))")?)?);
+        }
+        "missing-key" => {
+            let settings = eval(c"settings")?;
+            let look_up = || {
+                settings
+                    .get_item(intern!(py, "absent"))
+                    .err()
+                    .ok_or("nothing was raised")
+            };
+            assert!(measure(count, || look_up()
+                .map(|error| error.is_instance_of::<PyKeyError>(py))));
         }
         "raise" => {
             let fail = eval(c"fail")?;
