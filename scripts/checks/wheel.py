@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Check each way of building and installing `examples/wheel` on Linux."""
+"""Check each way of building and installing `examples/wheel` on Linux, and use it with Dask."""
 
 from __future__ import annotations
 
 import os
 import platform
+import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -13,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from testing import wheel
 from testing.distribution import expect
 from testing.install import HOME, NATIVE, tool
-from testing.shell import require
+from testing.shell import require, run
 from testing.wheel import CARGO, TOOLS
 
 
@@ -32,13 +34,26 @@ def check_one_wheel(project: Path) -> None:
             print(f"left out: the wheel on {name}")
 
 
+def check_cluster(project: Path) -> None:
+    """Run the example's own tests on the wheel that `check_one_wheel` built."""
+    (built,) = project.glob("dist/*.whl")
+    python, installed = TOOLS / "python", project.parent / "installed"
+    require(tool("uv"), "pip", "install", "--python", python, "--target", installed, built)
+    env = {"PYTHONPATH": str(installed), "DASK_TEMPORARY_DIRECTORY": str(project.parent)}
+    ok, output = run(
+        [python, "-m", "unittest", "discover", "tests"], seconds=180, cwd=project, env=env
+    )
+    expect(ok and "Ran 0 tests" not in output, output)
+
+
 def check_pip(project: Path) -> None:
     """Install in place, and then for good, beside the library that the first left in the source."""
     venv = project.parent / "venv"
     require(sys.executable, "-m", "venv", "--without-pip", venv)
     python = venv / "bin/python"
     # `python -m build` has shown that `pyproject.toml` names all that a build needs.
-    tools = {"PYTHONPATH": str(next(TOOLS.parent.glob("lib/*/site-packages")))}
+    packages = [*TOOLS.parent.glob("lib/*/site-packages"), wheel.PLUGIN]
+    tools = {"PYTHONPATH": os.pathsep.join(map(str, packages))}
     install = ["-m", "pip", "install", "--no-build-isolation"]
     for options, home in ((["-e", "."], project), (["."], venv)):
         require(python, *install, *options, cwd=project, env={**CARGO, **tools})
@@ -48,15 +63,32 @@ def check_pip(project: Path) -> None:
         expect(stub.exists() and stub.with_name("py.typed").exists(), f"{found} has no types")
 
 
+def check_without_package(project: Path) -> None:
+    """Build the library as a module of its own, whose stub needs another place."""
+    pyproject = project / "pyproject.toml"
+    text = pyproject.read_text().partition("[tool.hatch.build.targets.wheel]")[0]
+    pyproject.write_text(text.replace("tally._native", "_native"))
+    shutil.rmtree(project / "python")
+    require(TOOLS / "python", "-m", "hatchling", "build", "-t", "wheel", cwd=project, env=CARGO)
+    with zipfile.ZipFile(next(project.glob("dist/*.whl"))) as archive:
+        files = sorted(name for name in archive.namelist() if ".dist-info/" not in name)
+    expect(files == ["_native-stubs/__init__.pyi", "_native.so"], f"the wheel holds {files}")
+
+
 def main() -> None:
     """Run the checks on one copy of the project."""
     with wheel.copied_project() as project:
-        # The hook must write it.
+        # The plugin must write it.
         (project / "python" / wheel.STUB).unlink()
         check_one_wheel(project)
+        check_cluster(project)
         check_pip(project)
         mypy = ["--strict", "--config-file=", f"--python-executable={TOOLS / 'python'}"]
-        require(tool("mypy"), *mypy, "hatch_build.py", "python/tally", cwd=project)
+        # Much of Dask has no annotations.
+        mypy.append("--untyped-calls-exclude=distributed")
+        sources = [wheel.PLUGIN / "python_capi_hatch", project / "python/tally", project / "tests"]
+        require(tool("mypy"), *mypy, *sources, cwd=project)
+        check_without_package(project)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ from .install import Platform, tool
 from .shell import ROOT, Unavailable, locked, require
 
 PYTHONS = ("3.7", "3.12", "3.14t")
-PACKAGES = ("pip", "build", "hatchling", "editables", "patchelf", "auditwheel")
+PACKAGES = ("pip", "build", "hatchling", "editables", "patchelf", "auditwheel", "distributed")
+PLUGIN = ROOT / "hatch"
 EXAMPLE = ROOT / "examples/wheel"
 STUB = "tally/_native.pyi"
 # Kept between runs. Every build shares its `target`, so the dependencies are compiled once.
@@ -41,23 +42,33 @@ assert not (sysconfig.get_config_var("Py_GIL_DISABLED") and sys._is_gil_enabled(
 """
 
 
+def install_tools() -> None:
+    """Make the venv of `TOOLS`. It imports the plugin from this checkout."""
+    stamp = TOOLS.parent / "requirements.txt"
+    wanted = "\n".join([*PACKAGES, str(PLUGIN), (PLUGIN / "pyproject.toml").read_text()])
+    with locked(CACHE, "tools"):
+        if not stamp.exists() or stamp.read_text() != wanted:
+            require(sys.executable, "-m", "venv", "--clear", "--without-pip", TOOLS.parent)
+            install = ["pip", "install", "--python", str(TOOLS / "python")]
+            require(tool("uv"), *install, *PACKAGES, "--editable", PLUGIN)
+            stamp.write_text(wanted)
+
+
 @contextlib.contextmanager
 def copied_project() -> Iterator[Path]:
     """Give a copy of the example, with the tools to build it. A failed command ends the check."""
     try:
-        with locked(CACHE, "tools"):
-            if not (TOOLS / "auditwheel").exists():
-                require(sys.executable, "-m", "venv", "--clear", "--without-pip", TOOLS.parent)
-                install = ["pip", "install", "--compile-bytecode", "--python"]
-                require(tool("uv"), *install, TOOLS / "python", *PACKAGES)
+        install_tools()
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             project = Path(scratch, "my project")
             built = shutil.ignore_patterns("target", "dist", "wheelhouse", "*.so", "*.pyd")
             shutil.copytree(EXAMPLE, project, ignore=built)
             shutil.copy(ROOT / "Cargo.lock", project)
-            manifest = (project / "Cargo.toml").read_text()
-            # Still relative, which is the harder case for an sdist.
-            (project / "Cargo.toml").write_text(manifest.replace('"../.."', '"../../../.."'))
+            for name, old, new in (
+                ("Cargo.toml", '"../.."', '"../../../.."'),
+                ("pyproject.toml", "file:../../hatch", PLUGIN.as_uri()),
+            ):
+                (project / name).write_text((project / name).read_text().replace(old, new))
             yield project
     except Unavailable as failure:
         sys.exit(str(failure))
