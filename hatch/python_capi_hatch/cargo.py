@@ -88,6 +88,9 @@ class Cargo:
         fail(f'{self.extension.manifest} needs `crate-type = ["cdylib"]` under [lib]')
 
     def list_files(self, crate: Crate) -> Listing:
+        # A crate that was copied from a registry has one, and cargo's error does not say where.
+        if (crate.folder / "Cargo.toml.orig").exists():
+            fail(f"cargo cannot list the files of {crate.folder}: delete its Cargo.toml.orig")
         command = ["package", "--list", "--quiet", "--allow-dirty", "--exclude-lockfile"]
         package = [f"--manifest-path={crate.manifest}", f"--package={crate.metadata['name']}"]
         names = self._run(*command, *package).splitlines()

@@ -80,6 +80,9 @@ def helper(folder: str, rest: str = "", text: str = "") -> dict[str, str]:
     }
 
 
+ONLY_PYTHON = pyproject(rest='[tool.hatch.build.targets.sdist]\nonly-include = ["python"]')
+
+
 class Case(unittest.TestCase):
     """Starts with a plain project. Its parent folder stands for the rest of the author's disk."""
 
@@ -162,9 +165,7 @@ class Sdist(Case):
                 "data/table.txt": "table",
                 "src/lib.rs": library('(cfg!(scripted), include_str!("../data/table.txt"))'),
                 # cargo's files are there whatever hatchling selects.
-                "pyproject.toml": pyproject(
-                    rest='[tool.hatch.build.targets.sdist]\nonly-include = ["python"]'
-                ),
+                "pyproject.toml": ONLY_PYTHON,
             }
         )
         libraries = []
@@ -186,9 +187,7 @@ class Sdist(Case):
                 "examples/declared.rs": "fn main() {}",
                 "examples/found.rs": "fn main() {}",
                 "src/lib.rs": library("cfg!(scripted)"),
-                "pyproject.toml": pyproject(
-                    rest='[tool.hatch.build.targets.sdist]\nonly-include = ["python"]'
-                ),
+                "pyproject.toml": ONLY_PYTHON,
             }
         )
         names = self.check_both_ways("true")
@@ -447,6 +446,8 @@ class Mistakes(Case):
 
     def test_elsewhere(self) -> None:
         self.check_refused("needs cargo on PATH", PATH=str(self.scratch))
+        self.write({"Cargo.toml.orig": ""})
+        self.check_refused("delete its Cargo.toml.orig", "sdist")
         self.write({".cargo/config.toml": 'patch.crates-io.log.path = "../log"'})
         self.check_refused("config.toml replaces crates by path", "sdist")
         self.write({"python/demo/_native.abi3.so": ""})

@@ -46,6 +46,15 @@ def check_cluster(project: Path) -> None:
     expect(ok and "Ran 0 tests" not in output, output)
 
 
+def unpack_sdist(project: Path) -> Path:
+    """Make a project of the sdist's files, whose copy of python-capi is already compiled."""
+    (sdist,) = project.glob("dist/*.tar.gz")
+    unpacked = project.with_name("from the sdist")
+    unpacked.mkdir()
+    require("tar", "xf", sdist, "--strip-components=1", "--exclude=PKG-INFO", "-C", unpacked)
+    return unpacked
+
+
 def check_pip(project: Path) -> None:
     """Install in place, and then for good, beside the library that the first left in the source."""
     venv = project.parent / "venv"
@@ -75,6 +84,15 @@ def check_without_package(project: Path) -> None:
     expect(files == ["_native-stubs/__init__.pyi", "_native.so"], f"the wheel holds {files}")
 
 
+def check_types(project: Path) -> None:
+    """Run mypy on the code that needs the packages of `TOOLS`."""
+    options = ["--strict", "--config-file=", f"--python-executable={TOOLS / 'python'}"]
+    # Much of Dask has no annotations.
+    options.append("--untyped-calls-exclude=distributed")
+    sources = [wheel.PLUGIN / "python_capi_hatch", project / "python/tally", project / "tests"]
+    require(tool("mypy"), *options, *sources, cwd=project)
+
+
 def main() -> None:
     """Run the checks on one copy of the project."""
     with wheel.copied_project() as project:
@@ -82,13 +100,10 @@ def main() -> None:
         (project / "python" / wheel.STUB).unlink()
         check_one_wheel(project)
         check_cluster(project)
-        check_pip(project)
-        mypy = ["--strict", "--config-file=", f"--python-executable={TOOLS / 'python'}"]
-        # Much of Dask has no annotations.
-        mypy.append("--untyped-calls-exclude=distributed")
-        sources = [wheel.PLUGIN / "python_capi_hatch", project / "python/tally", project / "tests"]
-        require(tool("mypy"), *mypy, *sources, cwd=project)
-        check_without_package(project)
+        unpacked = unpack_sdist(project)
+        check_pip(unpacked)
+        check_types(unpacked)
+        check_without_package(unpacked)
 
 
 if __name__ == "__main__":
