@@ -33,6 +33,7 @@
 //! | `patch` | The module `patch`: replacing and restoring the methods of types |
 //! | `serde` | `Serde`, which converts any serde type |
 //! | `static-python` | `allow_static_python!`, which lets a program run on a Python that has no shared library |
+//! | `worker` | The module `worker`: jobs in other processes, which contain crashes and hangs and use every core |
 
 // The generated code names this crate as its users do.
 extern crate self as python_capi;
@@ -74,6 +75,8 @@ pub mod logging;
 pub mod native;
 #[cfg(feature = "patch")]
 pub mod patch;
+#[cfg(feature = "worker")]
+pub mod worker;
 
 #[cfg(any(doc, doctest))]
 pub mod manual;

@@ -47,6 +47,7 @@ pages! {
     stubs "docs/stubs.md"
     threads "docs/threads.md"
     values "docs/values.md"
+    workers "docs/workers.md"
 }
 
 // Its code needs PyO3, so `pyo3/tests/scenarios` runs it.

@@ -25,7 +25,7 @@ LAYERS = (
     ("interpreter",),
     ("export",),
     ("memory",),
-    ("derive", "environment", "frame", "logging", "native", "patch", "future"),
+    ("derive", "environment", "frame", "logging", "native", "patch", "future", "worker"),
 )
 LEVELS = {folder: level for level, layer in enumerate(LAYERS) for folder in layer}
 LOOSE_FILES = ("lib.rs", "manual.rs")

@@ -141,6 +141,10 @@ pub(super) fn exception_in(mut error: DynError<'_>) -> Option<&Error> {
 
 /// An `OSError` for an `io::Error`, and a `RuntimeError` for any other.
 fn from_rust<'py>(py: Python<'py>, error: DynError<'_>) -> Result<Object<'py>> {
+    #[cfg(feature = "worker")]
+    if let Some(failure) = error.downcast_ref().and_then(super::failure::Failure::of) {
+        return failure.to_exception(py);
+    }
     let wrapped = || error.downcast_ref::<Error>()?.downcast_ref();
     match error.downcast_ref().or_else(wrapped) {
         Some(error) => os_error(py, error),

@@ -135,7 +135,7 @@ impl Error {
                 CApi::PyException_SetCause(py, &exception, Some(cause.value(py)?))?;
                 Ok(exception)
             }
-            Repr::Message(..) | Repr::Other(_) => self.new_exception(py),
+            Repr::Message(..) | Repr::Other(_) => self.unwrapped().new_exception(py),
         }
     }
 
@@ -165,6 +165,10 @@ impl Error {
     ///
     /// If that module fails, this is the one line of `Display`.
     pub fn traceback(&self, py: Python<'_>) -> String {
+        #[cfg(feature = "worker")]
+        if let Some(text) = super::failure::Failure::of(self).and_then(|it| it.traceback()) {
+            return text.to_owned();
+        }
         let format = || {
             let value = self.value(py)?;
             let traceback =

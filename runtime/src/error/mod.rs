@@ -7,6 +7,8 @@ mod builtin;
 mod causes;
 mod detached;
 mod exception;
+#[cfg(feature = "worker")]
+pub(crate) mod failure;
 mod io;
 mod lazy;
 mod raised;
@@ -75,6 +77,10 @@ pub enum ErrorKind {
     Exception,
     /// An error given to [`Error::other`].
     Other,
+    /// A worker process ended, or broke its channel, while it had the job.
+    Crashed,
+    /// A job passed its time limit, so its worker process was killed.
+    TimedOut,
 }
 
 /// The wrapper of a built-in exception class, such as `CApi::PyExc_TypeError`.
@@ -225,6 +231,10 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match self.repr() {
             Repr::Message(kind, _) => *kind,
+            #[cfg(feature = "worker")]
+            Repr::Other(error) => (error.downcast_ref::<failure::Failure>())
+                .map_or(ErrorKind::Other, |failure| failure.kind),
+            #[cfg(not(feature = "worker"))]
             Repr::Other(_) => ErrorKind::Other,
             Repr::Deferred { .. } | Repr::Lazy(_) | Repr::Raised(_) => ErrorKind::Exception,
             Repr::Caused { error, .. } => error.kind(),

@@ -23,9 +23,9 @@ use crate::object::Python;
 #[derive(Clone, Debug, Default)]
 #[must_use = "nothing happens until `start`"]
 pub struct PythonBuilder {
-    finder: Finder,
-    python: Option<OsString>,
-    settings: Settings,
+    pub(crate) finder: Finder,
+    pub(crate) python: Option<OsString>,
+    pub(crate) settings: Settings,
 }
 
 impl Python<'_> {

@@ -26,7 +26,7 @@ use crate::object::attached::is_attached;
 use crate::process::OnceCell;
 #[cfg(feature = "__test_switches")]
 pub use config::start_with_named_options;
-pub(super) use settings::Settings;
+pub(crate) use settings::Settings;
 
 /// How Python came to run. It is set once, since a start that failed cannot be repeated.
 enum Outcome {

@@ -7,7 +7,8 @@ use crate::library::files::variable;
 
 /// The options of [`PythonBuilder`](crate::PythonBuilder), apart from the choice of a Python.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(in crate::interpreter) struct Settings {
+#[cfg_attr(feature = "worker", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Settings {
     pub argv: Vec<OsString>,
     pub sys_path: Vec<OsString>,
     pub site_folders: Vec<OsString>,

@@ -33,11 +33,11 @@ use report::{explain, not_found, unusable_environment};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Finder {
-    python: Option<OsString>,
-    min_version: Option<Series>,
-    max_version: Option<Series>,
-    free_threaded: Option<bool>,
-    local_venv: bool,
+    pub(crate) python: Option<OsString>,
+    pub(crate) min_version: Option<Series>,
+    pub(crate) max_version: Option<Series>,
+    pub(crate) free_threaded: Option<bool>,
+    pub(crate) local_venv: bool,
 }
 
 /// The places to try, what a Python there must be, and the choice, if any, that led to both.
