@@ -1,8 +1,9 @@
 //! A small database that runs its customers' Python functions on a CSV file.
 //!
 //! ```sh
-//! cargo run --example udf                                  # sample.py on sample.csv
+//! cargo run --example udf                                    # sample.py on sample.csv
 //! cargo run --example udf -- plugin.py data.csv > out.csv
+//! cargo run --example udf -- plugin.py data.csv --workers 4  # survives crashes and hangs
 //! cargo run --example udf --features arrow -- plugin.py data.csv --columns price
 //! ```
 //!
@@ -13,21 +14,25 @@ mod arrow;
 mod options;
 mod plugin;
 mod rows;
+mod runner;
 mod table;
+mod workers;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use python_capi::{Environment, Error, Python, Result};
+use python_capi::{Environment, Error, Result};
 
 use options::{Options, USAGE};
-use plugin::{Plugin, Udf};
+use runner::{InProcess, Outcome, Runner};
 use table::Table;
+use workers::Workers;
 
 python_capi::allow_static_python!();
 
 fn main() -> ExitCode {
+    workers::serve();
     let outcome = Options::parse(std::env::args_os().skip(1)).and_then(|options| match options {
         Some(options) => run(&options),
         None => {
@@ -43,53 +48,47 @@ fn main() -> ExitCode {
 
 fn run(options: &Options) -> Result<ExitCode> {
     // A file that cannot be read is reported as the plugin is loaded.
-    if let Some(script) = &options.plugin
-        && script.is_file()
-        && Environment::has_header(script)?
-    {
-        let python = Environment::new().script(script).prepare()?;
-        Python::builder().python(python).start()?;
-    }
-    let plugin = Python::attach(|py| Plugin::load(py, options))?;
-    let udfs = plugin.row.iter().chain(&plugin.batch).chain(&plugin.arrow);
-    let wanted: Vec<&str> = udfs
-        .flat_map(|udf| &udf.columns)
-        .map(String::as_str)
-        .collect();
+    let python = match &options.plugin {
+        Some(script) if script.is_file() && Environment::has_header(script)? => {
+            Some(Environment::new().script(script).prepare()?)
+        }
+        _ => None,
+    };
+    let runner: &mut dyn Runner = match options.workers {
+        Some(count) => &mut Workers::start(count, python, options)?,
+        None => &mut InProcess::start(python, options)?,
+    };
+    let columns = runner.columns()?;
+    let wanted = [&columns.row, &columns.batch, &columns.arrow];
+    let wanted = Vec::from_iter(wanted.into_iter().flatten().flatten().map(String::as_str));
     let table = Table::read(options.data.as_deref(), &wanted)?;
 
     let (mut results, mut status) = (Vec::new(), ExitCode::SUCCESS);
-    if let Some(udf) = &plugin.row {
-        results.push(("row", run_rows(udf, &table, options.threads)?));
+    if let Some(names) = &columns.row {
+        results.push(("row", run_rows(runner, names, &table)?));
     }
-    let mut record = |name, outcome: Result<Vec<f64>>| -> Result<()> {
-        match outcome {
-            Ok(values) => results.push((name, values)),
-            // The other functions' results are still worth writing.
-            Err(error) => {
-                eprint!(
-                    "{name} failed:\n{}",
-                    Python::attach(|py| Ok(error.traceback(py)))?
-                );
-                status = ExitCode::FAILURE;
-            }
+    let mut record = |name, outcome: Outcome<Vec<f64>>| match outcome {
+        Ok(values) => results.push((name, values)),
+        // The other functions' results are still worth writing.
+        Err(traceback) => {
+            eprint!("{name} failed:\n{traceback}");
+            status = ExitCode::FAILURE;
         }
-        Ok(())
     };
-    if let Some(udf) = &plugin.batch {
-        match Python::attach(|py| plugin::run_batch(py, udf, &table)).transpose() {
-            Some(outcome) => record("batch", outcome)?,
+    if let Some(names) = &columns.batch {
+        match runner.batch(table.columns(names)).transpose() {
+            Some(outcome) => record("batch", outcome),
             None => eprintln!("batch: skipped, since this Python has no numpy"),
         }
     }
     #[cfg(feature = "arrow")]
-    if let Some(udf) = &plugin.arrow {
+    if let Some(names) = &columns.arrow {
         record(
             "arrow",
-            Python::attach(|py| arrow::run(py, udf, &table, options.show_addresses)),
-        )?;
+            arrow::run(runner, names, &table, options.show_addresses),
+        );
     }
-    for (name, count) in plugin.counters() {
+    for (name, count) in runner.take_counts() {
         eprintln!("counted {name}: {count}");
     }
     match table.write(io::stdout().lock(), &results) {
@@ -100,10 +99,10 @@ fn run(options: &Options) -> Result<ExitCode> {
     }
 }
 
-fn run_rows(udf: &Udf, table: &Table, threads: usize) -> Result<Vec<f64>> {
-    let function = Python::attach(|py| rows::Function::bind(py, udf))?;
+fn run_rows(runner: &mut dyn Runner, names: &[String], table: &Table) -> Result<Vec<f64>> {
+    let is_native = runner.bind_row()?;
     let start = Instant::now();
-    let (values, failures) = function.run(&table.columns(&udf.columns), threads)?;
+    let (values, failures) = runner.rows(&table.columns(names))?;
     let elapsed = start.elapsed();
     for (row, traceback) in &failures.first {
         eprint!("{} failed:\n{traceback}", table.place_of(*row));
@@ -114,15 +113,16 @@ fn run_rows(udf: &Udf, table: &Table, threads: usize) -> Result<Vec<f64>> {
             failures.count - failures.first.len()
         );
     }
-    let route = if function.is_native {
+    let route = if is_native {
         "natively"
     } else {
         "through Python"
     };
     eprintln!(
-        "row: {} rows, {} failed, {route} on {threads} thread(s) in {elapsed:.1?}",
+        "row: {} rows, {} failed, {route} on {} in {elapsed:.1?}",
         table.len(),
-        failures.count
+        failures.count,
+        runner.describe()
     );
     Ok(values)
 }

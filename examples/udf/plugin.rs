@@ -1,15 +1,16 @@
 //! The customer's Python file, and the Rust module that it may import.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+#[cfg(feature = "arrow")]
+use arrow_array::{Float64Array, RecordBatch};
 use python_capi::{Buffer, CApi, Error, Handle, Object, Python, Result};
 
 use crate::options::Options;
-use crate::table::Table;
+use crate::runner::{Columns, Counts};
 
-type Counters = Arc<Mutex<BTreeMap<String, u64>>>;
+type Counters = Arc<Mutex<Counts>>;
 
 pub struct Plugin {
     pub row: Option<Udf>,
@@ -56,13 +57,25 @@ impl Plugin {
         }
     }
 
-    /// What the plugin counted with `host.count`.
-    pub fn counters(&self) -> BTreeMap<String, u64> {
-        self.counters
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+    pub fn columns(&self) -> Columns {
+        let of = |udf: &Option<Udf>| udf.as_ref().map(|udf| udf.columns.clone());
+        Columns {
+            row: of(&self.row),
+            batch: of(&self.batch),
+            arrow: of(&self.arrow),
+        }
     }
+
+    /// What the plugin has counted with `host.count` since the last call of this.
+    pub fn take_counts(&self) -> Counts {
+        std::mem::take(&mut self.counters.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// The function, which the caller has seen in [`Plugin::columns`].
+pub fn defined(udf: &Option<Udf>) -> Result<&Udf> {
+    udf.as_ref()
+        .ok_or_else(|| Error::other("the plugin no longer defines this function"))
 }
 
 /// Its one parameter is the batch, so that cannot name the columns.
@@ -162,12 +175,13 @@ fn required_parameters(function: &Object<'_>) -> Result<Vec<String>> {
 }
 
 /// Calls `batch` on arrays that are the table's own memory. `None` if there is no numpy.
-pub fn run_batch(py: Python<'_>, udf: &Udf, table: &Table) -> Result<Option<Vec<f64>>> {
+pub fn run_batch(py: Python<'_>, udf: &Udf, columns: Vec<Arc<[f64]>>) -> Result<Option<Vec<f64>>> {
     let numpy = match py.import("numpy") {
         Err(error) if error.is_instance(&CApi::PyExc_ModuleNotFoundError(py)?) => return Ok(None),
         numpy => numpy?,
     };
-    let arrays = (table.columns(&udf.columns).into_iter())
+    let rows = columns[0].len();
+    let arrays = (columns.into_iter())
         .map(|column| numpy.call_method("asarray", (py.lend(column)?,)))
         .collect::<Result<Vec<_>>>()?;
     let result = udf.function.bind(py).call(arrays)?;
@@ -181,5 +195,10 @@ pub fn run_batch(py: Python<'_>, udf: &Udf, table: &Table) -> Result<Option<Vec<
         .getattr("ma")?
         .call_method("asarray", (result, "float64", "C"))?;
     let buffer: Buffer<f64> = floats.call_method("filled", (f64::NAN,))?.extract()?;
-    Ok(Some(buffer.require_shape(&[table.len()])?.to_vec()))
+    Ok(Some(buffer.require_shape(&[rows])?.to_vec()))
+}
+
+#[cfg(feature = "arrow")]
+pub fn run_arrow(py: Python<'_>, udf: &Udf, batch: RecordBatch) -> Result<Float64Array> {
+    udf.function.bind(py).call((batch,))?.extract()
 }

@@ -7,6 +7,7 @@ use python_capi::native::{Callable, PointerFree};
 use python_capi::{Error, Object, Python, Result};
 
 use crate::plugin::Udf;
+use crate::runner::traceback;
 
 /// Later failures are only counted.
 const TRACEBACKS_SHOWN: usize = 10;
@@ -56,6 +57,10 @@ impl Function {
         })
     }
 
+    pub fn call(&self, cells: &[f64]) -> Result<f64> {
+        (self.call)(cells)
+    }
+
     /// Gives a value for each row, which is NaN where there is none. Call it detached.
     pub fn run(&self, columns: &[Arc<[f64]>], threads: usize) -> Result<(Vec<f64>, Failures)> {
         let mut values = vec![f64::NAN; columns[0].len()];
@@ -94,9 +99,9 @@ impl Function {
                 cells.clear();
                 cells.extend(columns.iter().map(|column| column[row]));
                 if !cells.iter().any(|cell| cell.is_nan()) {
-                    match (self.call)(&cells) {
+                    match self.call(&cells) {
                         Ok(result) => *value = result,
-                        Err(error) => failures.add(row, &error)?,
+                        Err(error) => failures.add(row, || traceback(&error)),
                     }
                 }
             }
@@ -112,12 +117,10 @@ impl Function {
 }
 
 impl Failures {
-    fn add(&mut self, row: usize, error: &Error) -> Result<()> {
+    pub fn add(&mut self, row: usize, traceback: impl FnOnce() -> String) {
         self.count += 1;
         if self.first.len() < TRACEBACKS_SHOWN {
-            self.first
-                .push((row, Python::attach(|py| Ok(error.traceback(py)))?));
+            self.first.push((row, traceback()));
         }
-        Ok(())
     }
 }
