@@ -203,6 +203,7 @@ fn errors_name_what_was_expected_what_came_and_where() {
             "1" as bool => "TypeError: expected a bool, got int",
             "0" as () => "TypeError: expected None, got int",
             "b'a'" as String => "TypeError: expected a str, got bytes",
+            "__import__('collections').deque()" as String => "TypeError: expected a str, got collections.deque",
             "Liar()" as String => "TypeError: expected a str, got Liar",
             "'ab'" as char => "ValueError: expected one character, got a str of 2",
             "1" as PathBuf => "TypeError: expected a path, got int",

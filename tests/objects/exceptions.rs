@@ -78,11 +78,52 @@ left = {
 }
 
 #[test]
+fn an_error_of_text_is_raised_and_tested_as_in_python() {
+    let setup = "
+def caught(fail):
+    try:
+        try: 1 / 0
+        except ZeroDivisionError: fail()
+    except BaseException as error: return repr(error), repr(error.__context__)
+def twin(cls):
+    def fail(): raise cls('text')
+    return caught(fail)";
+    with(setup, |s| {
+        for &class in CLASSES.iter().filter(|it| it.class(s.py).is_ok()) {
+            let fail = s.py.function("fail");
+            let fail = fail.build(move |_, ()| Err::<(), _>(class.error("text")))?;
+            let expected = s.eval("twin")?.call((class.class(s.py)?,))?;
+            assert_eq!(s.eval("caught")?.call((fail,))?.repr()?, expected.repr()?);
+
+            let error = class.error("text");
+            for base in CLASSES.iter().filter_map(|it| it.class(s.py).ok()) {
+                assert_eq!(
+                    error.is_instance(&base),
+                    error.value(s.py)?.is_instance(&base)?
+                );
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_key_error_keeps_its_key() {
+    struct Failing(Error);
+    impl<'py> python_capi::IntoPython<'py> for Failing {
+        fn into_python(self, _: python_capi::Python<'py>) -> Result<Object<'py>> {
+            Err(self.0)
+        }
+    }
     with("", |s| {
         for key in ["it's", "\"'", "a\\b", "\n", "é", "\u{a0}", "\u{7f}"] {
             s.set("key", key)?;
-            assert_twin(s, Exception::KeyError.error(key), "KeyError(key)")?;
+            let error = Exception::KeyError.error(key);
+            assert_twin(s, error, "KeyError(key)")?;
+            // A collection adds its place to any other text.
+            let in_list =
+                s.py.list([Failing(Exception::KeyError.error(key.to_owned()))]);
+            assert_twin(s, in_list.unwrap_err(), "KeyError(key)")?;
         }
         for source in ["(1, 2)", "()", "None", "object()", "KeyError(1)"] {
             let key = s.eval(source)?;

@@ -1,9 +1,11 @@
 //! What reads or writes objects in place gives what CPython's functions give.
 
+use std::collections::BTreeMap;
 use std::sync::{Barrier, Mutex};
 use std::thread;
 
-use python_capi::{CApi, IntoPython, Object, Python, Result};
+use python_capi::types::List;
+use python_capi::{CApi, Error, IntoPython, Object, Python, Result};
 
 use crate::{Scope, message, support, with};
 
@@ -27,7 +29,12 @@ fn a_copied_string_is_the_one_that_decoding_gives() {
             let ascii = String::from_iter((0..length).map(|_| random.char('\0'..='\x7f')));
             let mut mixed = ascii.clone();
             mixed.insert(random.usize(..=length), '\u{80}');
-            for text in [ascii, mixed] {
+            // One for each width of `str`.
+            let wide = ['\u{ff}', '\u{100}', '\u{ffff}', '\u{10ffff}'].map(|widest| {
+                let others = (0..length % 16).map(|_| random.char('\0'..=widest));
+                String::from_iter(others.chain([widest]))
+            });
+            for text in [ascii, mixed].into_iter().chain(wide) {
                 let decoded = CApi::PyUnicode_FromStringAndSize(s.py, text.as_bytes())?;
                 assert!(
                     facts.call((&text,))?.eq(facts.call((decoded,))?)?,
@@ -60,6 +67,114 @@ fn a_list_is_read_whole_wherever_its_first_unusual_item_is() {
             [0.5, 2.0, -1.5]
         );
         assert!(message(s.eval("[1, 300]")?.extract::<Vec<u8>>()).ends_with("got 300 at [1]"));
+        Ok(())
+    });
+}
+
+/// Its conversion reads every list that the collector knows, which crashes on an empty slot.
+struct Prying<'a, 'py>(&'a Object<'py>, Result<i64>);
+
+impl<'py> IntoPython<'py> for Prying<'_, 'py> {
+    fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
+        self.0.call(())?;
+        self.1?.into_python(py)
+    }
+}
+
+#[test]
+fn python_never_finds_a_list_half_built() {
+    let setup = "
+import gc
+def pry():
+    gc.collect()
+    for it in gc.get_objects():
+        if type(it) is list: it[:]";
+    on_both_paths(setup, |s| {
+        let pry = s.eval("pry")?;
+        let list = s.py.list([1, 2, 3].map(|it| Prying(&pry, Ok(it))))?;
+        assert!(list.eq([1, 2, 3])? && s.eval("gc.is_tracked")?.call((list,))?.is_truthy()?);
+        let failing = [Ok(1), Err(Error::value_error("no")), Ok(3)].map(|it| Prying(&pry, it));
+        assert_eq!(message(s.py.list(failing)), "ValueError: no at [1]");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_list_has_the_items_that_its_iterator_gives_whatever_it_promised() {
+    struct Promising(std::ops::Range<i64>, usize);
+    impl Iterator for Promising {
+        type Item = i64;
+        fn next(&mut self) -> Option<i64> {
+            self.0.next()
+        }
+        fn size_hint(&self) -> (usize, Option<usize>) {
+            (self.1, Some(self.1))
+        }
+    }
+    on_both_paths("from gc import is_tracked", |s| {
+        for (length, promised) in (0..4).flat_map(|length| (0..4).map(move |it| (length, it))) {
+            let list = s.py.list(Promising(0..length, promised))?;
+            assert!(list.eq(s.eval(&format!("list(range({length}))"))?)?);
+            assert!(s.eval("is_tracked")?.call((list,))?.is_truthy()?);
+        }
+        assert!(message(s.py.list(Promising(0..1, usize::MAX))).starts_with("MemoryError"));
+        Ok(())
+    });
+}
+
+#[test]
+fn appending_behaves_as_in_python_as_a_list_grows_and_while_it_is_sorted() {
+    let setup = "
+def grown(append):
+    items, seen = [], []
+    for number in range(200):
+        append(items, number)
+        if number % 7 == 0: del items[::2]
+        seen.append((items[:], items.__sizeof__()))
+    try: items.sort(key=lambda it: append(items, it) or it)
+    except ValueError as error: seen.append(str(error))
+    return seen";
+    on_both_paths(setup, |s| {
+        let append = s.py.function("append");
+        s.set(
+            "append",
+            append.build(|_, (list, item): (List<'_>, Object<'_>)| list.append(item))?,
+        )?;
+        s.run(
+            "found = grown(append); assert found == grown(list.append) and 'modified' in found[-1]",
+        )
+    });
+}
+
+#[test]
+fn a_dict_is_read_as_its_items_are() {
+    let setup = "
+class Instance: pass
+instance = Instance(); instance.b, instance.a = 1, 2
+with_gaps = {str(it): it for it in range(300)}
+for it in range(0, 300, 3): del with_gaps[str(it)]";
+    on_both_paths(setup, |s| {
+        for source in ["{}", "vars(instance)", "with_gaps"] {
+            let found = Vec::from_iter(s.eval(source)?.extract::<BTreeMap<String, i64>>()?);
+            assert!(s.eval(&format!("sorted({source}.items())"))?.eq(found)?);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_count_of_a_shared_constant_ends_as_it_began() {
+    on_both_paths("from sys import getrefcount", |s| {
+        for source in ["None", "True", "7", "int", "()"] {
+            let (object, count) = (s.eval(source)?, s.eval("getrefcount")?);
+            let before = count.call((&object,))?.extract::<u64>()?;
+            drop(vec![object.clone(); 1000]);
+            assert_eq!(
+                count.call((&object,))?.extract::<u64>()?,
+                before,
+                "{source}"
+            );
+        }
         Ok(())
     });
 }

@@ -13,6 +13,7 @@ mod exceptions;
 mod extension;
 mod functions;
 mod in_place;
+mod key_cache;
 mod leaks;
 mod loading;
 mod markers;

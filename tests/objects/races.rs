@@ -1,4 +1,6 @@
-//! The typed objects, against the thread with which the catalog's race sweep changes containers.
+//! Typed objects and conversions, against the thread with which the catalog's race sweep changes containers.
+
+use std::collections::{HashMap, HashSet};
 
 use python_capi::types::{Dict, List, Set};
 use python_capi::{Exception, Object, Result};
@@ -8,14 +10,20 @@ use crate::support;
 /// How often the other thread runs during each race.
 const ROUNDS: u32 = 100;
 
-/// Reads a text that the other thread has made. One that was freed is garbage under this allocator.
-fn read(text: &Object<'_>) -> Result<()> {
-    let text = text.as_str()?;
+/// Checks a text that the other thread has made. One that was freed is garbage under this allocator.
+fn check(text: &str) {
     assert!(text.starts_with("text") || text == "real" || text.starts_with("__"));
-    Ok(())
+}
+
+fn read(text: &Object<'_>) -> Result<()> {
+    text.as_str().map(check)
 }
 
 fn use_dict(dict: &Object<'_>) -> Result<()> {
+    for (key, value) in dict.extract::<HashMap<String, Object<'_>>>()? {
+        check(&key);
+        value.repr()?;
+    }
     let dict: &Dict<'_> = dict.extract()?;
     dict.set("text", [1])?;
     dict.get("real")?.map(|value| value.len()).transpose()?;
@@ -26,6 +34,12 @@ fn use_dict(dict: &Object<'_>) -> Result<()> {
 }
 
 fn use_list(list: &Object<'_>) -> Result<()> {
+    list.extract::<Vec<String>>()?
+        .iter()
+        .for_each(|it| check(it));
+    list.extract::<Vec<Object<'_>>>()?
+        .iter()
+        .try_for_each(read)?;
     let list: &List<'_> = list.extract()?;
     list.iter()?.try_for_each(|item| read(&item?))?;
     list.append("text")?;
@@ -34,7 +48,18 @@ fn use_list(list: &Object<'_>) -> Result<()> {
     list.set(last, "text")
 }
 
+fn use_pairs(list: &Object<'_>) -> Result<()> {
+    for (text, ones) in list.extract::<Vec<(String, Vec<i64>)>>()? {
+        check(&text);
+        assert_eq!(ones, [1]);
+    }
+    Ok(())
+}
+
 fn use_set(set: &Object<'_>) -> Result<()> {
+    set.extract::<HashSet<String>>()?
+        .iter()
+        .for_each(|it| check(it));
     let set: &Set<'_> = set.extract()?;
     set.add("text")?;
     set.iter()?.try_for_each(|member| read(&member?))
@@ -43,11 +68,12 @@ fn use_set(set: &Object<'_>) -> Result<()> {
 #[test]
 fn no_typed_object_crashes_while_another_thread_changes_it() {
     type Use = fn(&Object<'_>) -> Result<()>;
-    let races: [(&str, Use); 5] = [
+    let races: [(&str, Use); 6] = [
         ("shared dict", use_dict),
         ("shared OrderedDict", use_dict),
         ("shared list of str", use_list),
         ("shared list of appended str", use_list),
+        ("shared list of pairs", use_pairs),
         ("shared set", use_set),
     ];
     if support::EMULATOR.is_some() {

@@ -51,6 +51,7 @@ def cycle(memory):
 
 latest = {"instance": None, "text": ""}
 numbers = []
+lengths, pairs = {}, []
 
 
 def share(instance, callback):
@@ -74,6 +75,13 @@ def exchange(new_numbers, text):
     numbers[:] = new_numbers
     other, latest["text"] = latest["text"], text
     return numbers, other
+
+
+def containers():
+    if len(pairs) > 30:
+        lengths.clear()
+        pairs.clear()
+    return lengths, pairs
 
 
 def start_asyncio():

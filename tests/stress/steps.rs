@@ -1,6 +1,7 @@
 //! The steps that threads take, and what they share.
 
 use std::any::Any;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
@@ -8,7 +9,10 @@ use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
-use python_capi::{Args, Buffer, Error, FromPython, Handle, Interrupt, Object, Python, Result};
+use python_capi::types::{Dict, List};
+use python_capi::{
+    Args, Buffer, Error, Exception, FromPython, Handle, Interrupt, Object, Python, Result,
+};
 
 use crate::classes::Account;
 use crate::support::block_on;
@@ -221,6 +225,30 @@ fn share_an_instance(world: &World, _: &mut Rng) -> Result<()> {
     Ok(())
 }
 
+/// Adds to a dict and a list that other threads fill and clear, and reads them whole.
+fn use_shared_containers(containers: &Object<'_>, number: i64, text: &str) -> Result<()> {
+    let (lengths, pairs): (Dict<'_>, List<'_>) = containers.extract()?;
+    // One key repeats, so that it is cached, and the other does not.
+    for key in [text, &"repeated"[..number as usize % 4 + 5]] {
+        lengths.set(key, key.len())?;
+        pairs.append((key, key.len()))?;
+    }
+    let (map, list): (HashMap<String, usize>, Vec<(String, usize)>) = containers.extract()?;
+    for (key, length) in map.into_iter().chain(list) {
+        assert_eq!(key.len(), length);
+    }
+    for entry in lengths.items()? {
+        match entry {
+            Ok((key, length)) => assert!(length.eq(key.as_str()?.len())?),
+            Err(error) => assert!(
+                error.is(containers.py(), Exception::RuntimeError),
+                "{error}"
+            ),
+        }
+    }
+    Ok(())
+}
+
 /// Reaches the paths that read and write objects in place, with objects of other threads.
 fn convert_what_others_change(world: &World, rng: &mut Rng) -> Result<()> {
     let start = rng.i64(1000..2000);
@@ -237,6 +265,7 @@ fn convert_what_others_change(world: &World, rng: &mut Rng) -> Result<()> {
             "{numbers:?}"
         );
         assert_eq!(string.as_str()?.chars().count(), string.len()?);
+        use_shared_containers(&world.function(py, "containers")?.call(())?, start, &text)?;
         Ok([
             list.get_item(py.eval("slice(None)")?)?.unbind(),
             string.clone().unbind(),

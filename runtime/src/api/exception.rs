@@ -2,12 +2,13 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::mem::take;
 use std::str::Utf8Error;
 use std::string::FromUtf8Error;
 
 use crate::api::IntoPython;
 use crate::capi::CApi;
-use crate::error::{Error, Exception};
+use crate::error::{Error, Exception, key_quote};
 
 impl Exception {
     /// An exception of this class. Nothing is converted until Python needs it, so this takes no token.
@@ -27,22 +28,24 @@ impl Exception {
     /// # Ok(()) }).unwrap();
     /// ```
     #[inline]
-    pub fn error<A>(self, arguments: A) -> Error
+    pub fn error<A>(self, mut arguments: A) -> Error
     where
         A: for<'py> IntoPython<'py> + Send + Sync + 'static,
     {
-        let message = match (self, as_text(&arguments)) {
-            // These refuse a text, and need more than no argument.
-            (
-                Self::BaseExceptionGroup
-                | Self::ExceptionGroup
-                | Self::UnicodeDecodeError
-                | Self::UnicodeEncodeError
-                | Self::UnicodeTranslateError,
-                _,
-            ) => None,
-            (Self::KeyError, Some(key)) => plain_repr(key),
-            (_, Some(text)) => return Error::deferred(self, text.into()),
+        // These refuse a text, and need more than no argument.
+        if let Self::BaseExceptionGroup
+        | Self::ExceptionGroup
+        | Self::UnicodeDecodeError
+        | Self::UnicodeEncodeError
+        | Self::UnicodeTranslateError = self
+        {
+            return self.lazy(arguments, None);
+        }
+        let message = match (self, take_text(&mut arguments)) {
+            (Self::KeyError, Some(key)) if key_quote(&key).is_none() => {
+                return self.lazy(key, None);
+            }
+            (_, Some(text)) => return Error::of_text(self.wrapper(), self.name(), text),
             // With no argument, these show their missing message as `None`.
             (Self::SyntaxError | Self::IndentationError | Self::TabError, None) => None,
             (_, None) => <dyn Any>::is::<()>(&arguments).then(String::new),
@@ -69,19 +72,17 @@ impl Exception {
     }
 }
 
-#[inline]
-fn as_text(value: &dyn Any) -> Option<&str> {
-    (value.downcast_ref::<&str>().copied())
-        .or_else(|| value.downcast_ref::<String>().map(|text| &**text))
-        .or_else(|| value.downcast_ref::<Box<str>>().map(|text| &**text))
-        .or_else(|| value.downcast_ref::<Cow<'_, str>>().map(|text| &**text))
-}
-
-/// `repr(text)`, which is how a `KeyError` shows its key, unless that takes an escape.
-fn plain_repr(text: &str) -> Option<String> {
-    let is_plain = |it: char| it.is_alphanumeric() || matches!(it, ' '..='~') && it != '\\';
-    let quote = ['\'', '"'].into_iter().find(|it| !text.contains(*it))?;
-    (text.chars().all(is_plain)).then(|| format!("{quote}{text}{quote}"))
+/// Moves the text out of `value`, if it is one.
+#[inline(always)]
+fn take_text(value: &mut dyn Any) -> Option<Cow<'static, str>> {
+    (value.downcast_ref::<&str>().map(|&text| text.into()))
+        .or_else(|| value.downcast_mut::<String>().map(|text| take(text).into()))
+        .or_else(|| {
+            value
+                .downcast_mut::<Box<str>>()
+                .map(|text| take(text).into_string().into())
+        })
+        .or_else(|| value.downcast_mut().map(take))
 }
 
 macro_rules! standard_errors {

@@ -1,16 +1,22 @@
 //! Iterating over an object.
 
-use crate::capi::CApi;
-use crate::error::Result;
-use crate::object::{Object, inline};
+use std::mem::replace;
+
+use crate::capi::{CApi, wrapper};
+use crate::error::{Error, Result};
+use crate::object::Object;
+use crate::object::inline::{self, ListReader};
 
 impl<'py> Object<'py> {
     /// `iter(self)`, as a Rust iterator. It takes no snapshot, so it sees changes as a `for` loop does.
     #[inline]
     pub fn iter(&self) -> Result<Iter<'py>> {
-        Ok(Iter(match self.item_in_place(0) {
-            Some(_) => Source::InPlace(self.clone(), 0),
-            None => Source::Iterator(CApi::PyObject_GetIter(self.py(), self)?),
+        Ok(Iter(if let Some(list) = ListReader::new(self) {
+            Source::List(list, 0)
+        } else if inline::tuple_items(self).is_some() {
+            Source::Tuple(self.clone(), 0)
+        } else {
+            Source::Iterator(CApi::PyObject_GetIter(self.py(), self)?)
         }))
     }
 
@@ -43,8 +49,9 @@ pub struct Iter<'py>(Source<'py>);
 
 #[derive(Debug)]
 enum Source<'py> {
-    /// A list or a tuple, and the next index.
-    InPlace(Object<'py>, usize),
+    /// These two are read in place, and have the next index.
+    List(ListReader<'py>, usize),
+    Tuple(Object<'py>, usize),
     Iterator(Object<'py>),
     Ended,
 }
@@ -52,20 +59,34 @@ enum Source<'py> {
 impl<'py> Iterator for Iter<'py> {
     type Item = Result<Object<'py>>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let item = match &mut self.0 {
-            Source::InPlace(sequence, index) => {
-                *index += 1;
-                sequence.item_in_place(*index - 1).flatten().map(Ok)
-            }
-            Source::Iterator(iterator) => CApi::PyIter_Next(iterator.py(), iterator).transpose(),
+            Source::List(list, index) => list.get(replace(index, *index + 1)),
+            Source::Tuple(tuple, index) => inline::tuple_items(tuple)
+                .and_then(|items| items.get(replace(index, *index + 1)).cloned()),
+            // SAFETY: `iter()` has checked that this is an iterator, which is all that a `for` loop
+            // checks, and the call gives a new reference or null.
+            Source::Iterator(iterator) => unsafe {
+                raw!(PyIter_Next(iterator.as_ptr()))
+                    .and_then(|item| wrapper::owned(iterator.py(), item))
+            },
             Source::Ended => return None,
         };
-        if !matches!(item, Some(Ok(_))) {
-            self.0 = Source::Ended;
+        match item {
+            Some(item) => Some(Ok(item)),
+            None => replace(&mut self.0, Source::Ended).end().map(Err),
         }
-        item
+    }
+}
+
+impl Source<'_> {
+    /// The exception that ended the iteration, if one did.
+    fn end(self) -> Option<Error> {
+        match self {
+            Self::Iterator(iterator) => wrapper::ask(iterator.py()).err(),
+            _ => None,
+        }
     }
 }
 

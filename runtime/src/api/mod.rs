@@ -4,6 +4,7 @@ pub(crate) mod call;
 mod code;
 pub(crate) mod convert;
 pub(crate) mod embedded;
+pub(crate) mod exact_dict;
 mod exception;
 mod find;
 mod iter;

@@ -1,9 +1,13 @@
-//! Attribute and keyword names as Python objects, made once.
+//! Attribute names, keyword names and repeated keys as Python objects, made once.
 //!
 //! An interned name lets CPython's own caches answer, which makes a look-up several times faster.
 //! The caches only grow, and are bounded: once a name's slots are taken, it is made anew each time.
+//!
+//! Keys may be a user's data. So they have a cache of their own, where they cannot crowd out names,
+//! and it takes only those that a thread keeps asking for.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use crate::capi::{CApi, plain};
 use crate::error::{Error, Result};
@@ -29,6 +33,16 @@ struct Cache([OnceCell<CachedName>; 1 << SLOT_BITS]);
 
 static NAMES: Cache = Cache::new();
 static KEYWORDS: Cache = Cache::new();
+static KEYS: Cache = Cache::new();
+
+/// How often a key must have come, with no other in its counter meanwhile, before it is cached.
+const REPEATS: u8 = 8;
+const COUNTERS: usize = 1024;
+
+thread_local! {
+    /// For the uncached keys that came last: a byte of the hash, and how often it came.
+    static SEEN: [Cell<[u8; 2]>; COUNTERS] = const { [const { Cell::new([0; 2]) }; COUNTERS] };
+}
 
 /// Borrowed from a cache, which keeps it for good, or owned if it found no room.
 pub(super) type Name<'py> = Cow<'py, Object<'py>>;
@@ -47,22 +61,68 @@ pub(crate) fn with_name<'py, T>(
         text: &str,
         f: impl FnOnce(&Object<'py>) -> Result<T>,
     ) -> Result<T> {
-        f(&*NAMES.search(py, &[text], |py, names, keep| string(py, names[0], keep))?)
+        f(&*name(py, text)?)
     }
     // Each arm's own `?` spares the caller a second test of the result.
-    Ok(match NAMES.in_first_slot(py, &[text]) {
+    Ok(match NAMES.in_first_slot(py, &[text], hash(&[text])) {
         Some(name) => f(name)?,
         None => search(py, text, f)?,
+    })
+}
+
+/// The whole search of [`with_name`], of which a program has one copy.
+#[inline(never)]
+fn name<'py>(py: Python<'py>, text: &str) -> Result<Name<'py>> {
+    NAMES.search(py, &[text], hash(&[text]), |_| true, one_string)
+}
+
+/// As [`with_name`], for a text that may never come again.
+#[inline(always)]
+pub(super) fn with_key<'py, T>(
+    py: Python<'py>,
+    text: &str,
+    f: impl FnOnce(&Object<'py>) -> Result<T>,
+) -> Result<T> {
+    #[inline(never)]
+    fn search<'py>(py: Python<'py>, text: &str, hash: u64) -> Result<Name<'py>> {
+        KEYS.search(py, &[text], hash, keeps_coming, one_string)
+    }
+    let hash = hash(&[text]);
+    let found;
+    f(match KEYS.in_first_slot(py, &[text], hash) {
+        Some(key) => key,
+        None => {
+            found = search(py, text, hash)?;
+            &found
+        }
+    })
+}
+
+/// Counts this coming of a key.
+#[inline]
+fn keeps_coming(hash: u64) -> bool {
+    let (index, mark) = ((hash >> 40) as usize % COUNTERS, (hash >> 32) as u8);
+    SEEN.with(|seen| {
+        let count = match seen[index].get() {
+            [earlier, count] if earlier == mark => count.saturating_add(1),
+            _ => 1,
+        };
+        seen[index].set([mark, count]);
+        count >= REPEATS
     })
 }
 
 /// The tuple of keyword names that a vector call takes.
 #[inline(always)]
 pub(super) fn keywords<'py>(py: Python<'py>, names: &[&str]) -> Result<Name<'py>> {
-    if let Some(tuple) = KEYWORDS.in_first_slot(py, names) {
+    #[inline(never)]
+    fn search<'py>(py: Python<'py>, names: &[&str]) -> Result<Name<'py>> {
+        KEYWORDS.search(py, names, hash(names), |_| true, distinct_strings)
+    }
+    if let Some(tuple) = KEYWORDS.in_first_slot(py, names, hash(names)) {
         return Ok(Cow::Borrowed(tuple));
     }
-    KEYWORDS.search(py, names, distinct_strings)
+    search(py, names)
 }
 
 /// Callees take it on trust that the names differ.
@@ -81,7 +141,13 @@ fn distinct_strings<'py>(py: Python<'py>, names: &[&str], intern: bool) -> Resul
     plain::tuple_of(py, strings.into_iter())
 }
 
+#[inline]
+fn one_string<'py>(py: Python<'py>, names: &[&str], intern: bool) -> Result<Object<'py>> {
+    string(py, names[0], intern)
+}
+
 /// Some versions never free an interned string, so only a name that is kept anyway is interned.
+#[inline]
 fn string<'py>(py: Python<'py>, text: &str, intern: bool) -> Result<Object<'py>> {
     match intern.then(|| std::ffi::CString::new(text).ok()).flatten() {
         Some(text) => CApi::PyUnicode_InternFromString(py, &text),
@@ -99,8 +165,13 @@ impl Cache {
 
     /// For literal names, the compiler works out the slot and unrolls the comparison.
     #[inline(always)]
-    fn in_first_slot<'py>(&'py self, py: Python<'py>, names: &[&str]) -> Option<&'py Object<'py>> {
-        let entry = self.0[first_slot(names)].get()?;
+    fn in_first_slot<'py>(
+        &'py self,
+        py: Python<'py>,
+        names: &[&str],
+        hash: u64,
+    ) -> Option<&'py Object<'py>> {
+        let entry = self.0[first_slot(hash)].get()?;
         if entry.is_for(names) {
             Some(entry.object.bind(py))
         } else {
@@ -108,18 +179,25 @@ impl Cache {
         }
     }
 
-    /// Looks in all the slots of `names`, and fills the first empty one.
-    fn search<'py>(&'py self, py: Python<'py>, names: &[&str], make: Make) -> Result<Name<'py>> {
-        let first = first_slot(names);
+    /// Looks in the slots of `names` up to the first empty one, and fills that if they deserve it.
+    #[inline(always)]
+    fn search<'py>(
+        &'py self,
+        py: Python<'py>,
+        names: &[&str],
+        hash: u64,
+        deserves_slot: fn(u64) -> bool,
+        make: Make,
+    ) -> Result<Name<'py>> {
+        let first = first_slot(hash);
         for slot in (first..first + PROBES).map(|index| &self.0[index % self.0.len()]) {
-            if slot.get().is_none()
-                && names.iter().map(|name| name.len() + 1).sum::<usize>() <= LONGEST
-            {
-                let object = Handle::new(make(py, names, true)?);
-                let key = Vec::from_iter(names.iter().map(|name| name.as_bytes()));
-                let key = key.join(&SEPARATOR).into();
+            if slot.get().is_none() {
+                let size: usize = names.iter().map(|name| name.len() + 1).sum();
+                if size > LONGEST || !deserves_slot(hash) {
+                    break;
+                }
                 // Another thread may have taken the slot meanwhile.
-                slot.set(CachedName { key, object });
+                slot.set(CachedName::new(names, make(py, names, true)?));
             }
             if let Some(entry) = slot.get().filter(|entry| entry.is_for(names)) {
                 return Ok(Cow::Borrowed(entry.object.bind(py)));
@@ -130,6 +208,15 @@ impl Cache {
 }
 
 impl CachedName {
+    #[cold]
+    fn new(names: &[&str], object: Object<'_>) -> Self {
+        let names = Vec::from_iter(names.iter().map(|name| name.as_bytes()));
+        Self {
+            key: names.join(&SEPARATOR).into(),
+            object: Handle::new(object),
+        }
+    }
+
     #[inline(always)]
     fn is_for(&self, names: &[&str]) -> bool {
         let mut rest = &*self.key;
@@ -146,24 +233,33 @@ impl CachedName {
     }
 }
 
+#[inline(always)]
+fn first_slot(hash: u64) -> usize {
+    (hash >> (u64::BITS - SLOT_BITS)) as usize
+}
+
 /// Hashes contents, never addresses: a `String`'s memory is reused for other text.
 #[inline(always)]
-fn first_slot(names: &[&str]) -> usize {
+fn hash(names: &[&str]) -> u64 {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
     let mut hash = 0_u64;
     for name in names {
-        let bytes = name.as_bytes();
-        let sample = match (bytes.first_chunk(), bytes.last_chunk()) {
-            (Some(first), Some(last)) => {
-                u64::from_le_bytes(*first) ^ u64::from_le_bytes(*last).rotate_left(29)
-            }
-            _ => bytes
-                .iter()
-                .fold(0, |sample, &byte| sample << 8 | u64::from(byte)),
-        };
-        hash = (hash.rotate_left(23) ^ sample)
-            .wrapping_add(bytes.len() as u64)
+        hash = (hash.rotate_left(23) ^ ends(name.as_bytes()))
+            .wrapping_add(name.len() as u64)
             .wrapping_mul(GOLDEN_RATIO);
     }
-    (hash >> (u64::BITS - SLOT_BITS)) as usize
+    hash
+}
+
+/// Up to eight bytes from each end, read with no loop.
+#[inline(always)]
+fn ends(bytes: &[u8]) -> u64 {
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u64::from_le_bytes(first) ^ u64::from_le_bytes(last).rotate_left(29)
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+    } else {
+        let byte = |index| bytes.get(index).copied().map_or(0, u64::from);
+        byte(0) << 24 | byte(1) << 16 | byte(2) << 8
+    }
 }

@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 
 use crate::api::IntoPython;
+use crate::api::convert::sealed::Internal;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::ffi;
@@ -17,9 +18,10 @@ impl<'py> Python<'py> {
 }
 
 impl<'py> Object<'py> {
-    fn compare(&self, other: Self, operator: c_int) -> Result<bool> {
+    #[inline]
+    fn compare(&self, other: &Self, operator: c_int) -> Result<bool> {
         // Not `PyObject_RichCompareBool`, for which a NaN equals itself.
-        CApi::PyObject_RichCompare(self.py(), self, &other, operator)?.is_truthy()
+        CApi::PyObject_RichCompare(self.py(), self, other, operator)?.is_truthy()
     }
 
     /// `self ** other`.
@@ -33,8 +35,9 @@ macro_rules! comparisons {
     ($($method:ident $operator:tt $code:ident)*) => {
         impl<'py> Object<'py> {$(
             #[doc = concat!("`bool(self ", stringify!($operator), " other)`.")]
+            #[inline]
             pub fn $method(&self, other: impl IntoPython<'py>) -> Result<bool> {
-                self.compare(other.into_python(self.py())?, ffi::$code)
+                other.lend(self.py(), |other| self.compare(other, ffi::$code), Internal)
             }
         )*}
     };
@@ -45,8 +48,9 @@ macro_rules! binary {
     ($($method:ident $operator:literal $function:ident,)*) => {
         impl<'py> Object<'py> {$(
             #[doc = concat!("`self ", $operator, " other`.")]
+            #[inline]
             pub fn $method(&self, other: impl IntoPython<'py>) -> Result<Self> {
-                CApi::$function(self.py(), self, &other.into_python(self.py())?)
+                other.lend(self.py(), |other| CApi::$function(self.py(), self, other), Internal)
             }
         )*}
     };

@@ -21,5 +21,20 @@ pub(crate) fn loaded<'py>(
 /// Whether `object` is a `module.class`. This goes by the real type, since a proxy's
 /// `__class__` says nothing of its memory.
 pub(crate) fn is_instance(object: &Object<'_>, module: &str, class: &str) -> Result<bool> {
-    Ok(loaded(object, module, class)?.is_some_and(|class| object.is_of(&class)))
+    Ok(!is_builtin(object)
+        && loaded(object, module, class)?.is_some_and(|class| object.is_of(&class)))
+}
+
+/// Whether the object's exact type is one of the common ones, which no package defines.
+#[inline]
+pub(crate) fn is_builtin(object: &Object<'_>) -> bool {
+    let (symbols, own) = (CApi::symbols(), Some(object.type_ptr()));
+    own == symbols.PyUnicode_Type().find()
+        || own == symbols.PyLong_Type().find()
+        || own == symbols.PyFloat_Type().find()
+        || own == symbols.PyDict_Type().find()
+        || own == symbols.PyList_Type().find()
+        || own == symbols.PyBool_Type().find()
+        || own == symbols.PyTuple_Type().find()
+        || object.is_none()
 }

@@ -1,6 +1,8 @@
 //! Attributes, items and Python's built-in functions on objects.
 
 use crate::api::IntoPython;
+use crate::api::convert::sealed::Internal;
+use crate::api::exact_dict::ExactDict;
 use crate::api::name_cache::with_name;
 use crate::capi::CApi;
 use crate::error::{Exception, Result};
@@ -24,7 +26,7 @@ impl<'py> Object<'py> {
         self.if_present(self.getattr(attribute))
     }
 
-    fn if_present(&self, attribute: Result<Self>) -> Result<Option<Self>> {
+    pub(crate) fn if_present(&self, attribute: Result<Self>) -> Result<Option<Self>> {
         match attribute {
             Err(error) if error.is(self.py(), Exception::AttributeError) => Ok(None),
             result => result.map(Some),
@@ -72,27 +74,43 @@ impl<'py> Object<'py> {
     }
 
     /// `self[key]`.
-    #[inline]
+    #[inline(always)]
     pub fn get_item(&self, key: impl IntoPython<'py>) -> Result<Self> {
-        CApi::PyObject_GetItem(self.py(), self, &key.into_python(self.py())?)
+        let py = self.py();
+        key.lend_as_key(py, |key| CApi::PyObject_GetItem(py, self, key), Internal)
     }
 
     /// `self[key] = value`.
-    #[inline]
+    #[inline(always)]
     pub fn set_item(&self, key: impl IntoPython<'py>, value: impl IntoPython<'py>) -> Result<()> {
         let py = self.py();
         collector::poll(py)?;
-        CApi::PyObject_SetItem(py, self, &key.into_python(py)?, &value.into_python(py)?)
+        let set = |key: &Self| value.lend(py, |value| self.store(key, value), Internal);
+        key.lend_as_key(py, set, Internal)
+    }
+
+    #[inline]
+    fn store(&self, key: &Self, value: &Self) -> Result<()> {
+        match ExactDict::of(self) {
+            Some(dict) => dict.set(key, value),
+            None => CApi::PyObject_SetItem(self.py(), self, key, value),
+        }
     }
 
     /// `del self[key]`.
     pub fn del_item(&self, key: impl IntoPython<'py>) -> Result<()> {
-        CApi::PyObject_DelItem(self.py(), self, &key.into_python(self.py())?)
+        let py = self.py();
+        key.lend_as_key(py, |key| CApi::PyObject_DelItem(py, self, key), Internal)
     }
 
     /// `value in self`.
     pub fn contains(&self, value: impl IntoPython<'py>) -> Result<bool> {
-        CApi::PySequence_Contains(self.py(), self, &value.into_python(self.py())?)
+        let py = self.py();
+        value.lend_as_key(
+            py,
+            |value| CApi::PySequence_Contains(py, self, value),
+            Internal,
+        )
     }
 
     /// `len(self)`.
@@ -109,12 +127,20 @@ impl<'py> Object<'py> {
     /// `bool(self)`.
     #[inline]
     pub fn is_truthy(&self) -> Result<bool> {
-        CApi::PyObject_IsTrue(self.py(), self)
+        let (symbols, pointer) = (CApi::symbols(), Some(self.as_ptr().cast()));
+        match () {
+            () if pointer == symbols._Py_TrueStruct().find() => Ok(true),
+            () if pointer == symbols._Py_FalseStruct().find() => Ok(false),
+            () => CApi::PyObject_IsTrue(self.py(), self),
+        }
     }
 
     /// `isinstance(self, class)`.
+    #[inline]
     pub fn is_instance(&self, class: &Object<'py>) -> Result<bool> {
-        CApi::PyObject_IsInstance(self.py(), self, class)
+        // Python too takes the exact type without asking `__instancecheck__`.
+        Ok(self.type_ptr() == class.as_ptr().cast()
+            || CApi::PyObject_IsInstance(self.py(), self, class)?)
     }
 
     /// `hash(self)`.

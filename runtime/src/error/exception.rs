@@ -2,7 +2,7 @@
 
 use std::ptr::null_mut;
 
-use super::{Error, Exception, Repr, Result, placed};
+use super::{Error, Exception, Repr, Result};
 use crate::capi::wrapper::owned;
 use crate::capi::{CApi, plain};
 use crate::object::{Object, Python};
@@ -80,6 +80,13 @@ impl Error {
     /// Makes this the pending exception. Only the trampoline calls this: safe code never runs with one.
     #[cold]
     pub(crate) fn restore(self, py: Python<'_>) {
+        if let Repr::Deferred(deferred) = self.repr()
+            && let Ok((class, text)) = deferred.parts(py)
+        {
+            // SAFETY: `py` proves attachment, and `class` is a class of exceptions.
+            unsafe { raw!(PyErr_SetObject(class.as_ptr(), text.as_ptr())) };
+            return;
+        }
         let was_raised = self.is_raised();
         // If the exception cannot be made, the reason is raised, which is as a rule a `MemoryError`.
         let parts = self
@@ -123,12 +130,10 @@ impl Error {
     pub fn value<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
         match self.unwrapped().repr() {
             Repr::Raised(raised) => Ok(raised.exception(py).clone()),
-            Repr::Deferred {
-                class,
-                message,
-                place,
-                ..
-            } => instantiate(&class(py)?, &placed(message, place)),
+            Repr::Deferred(deferred) => {
+                let (class, text) = deferred.parts(py)?;
+                plain::call(&class, &[&text])
+            }
             Repr::Lazy(lazy) => lazy.made(py)?.value(py),
             Repr::Caused { error, cause } => {
                 let exception = error.value(py)?;
@@ -142,9 +147,16 @@ impl Error {
     /// Whether `except class:` would catch this. `class` may be a tuple of classes.
     pub fn is_instance(&self, class: &Object<'_>) -> bool {
         let py = class.py();
-        self.value(py)
-            .and_then(|value| CApi::PyErr_GivenExceptionMatches(py, &value, class))
-            .unwrap_or(false)
+        let matches = |given: &Object<'_>| CApi::PyErr_GivenExceptionMatches(py, given, class);
+        let answer = match self.repr() {
+            Repr::Raised(raised) if raised.exception(py).type_ptr() == class.as_ptr().cast() => {
+                Ok(true)
+            }
+            // Its class tells, so the exception need not be made.
+            Repr::Deferred(deferred) => (deferred.class)(py).and_then(|own| matches(&own)),
+            _ => self.value(py).and_then(|value| matches(&value)),
+        };
+        answer.unwrap_or(false)
     }
 
     /// Whether `except class:` would catch this, for a built-in class.

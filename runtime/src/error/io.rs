@@ -86,7 +86,7 @@ fn kind_of(error: &Error) -> Kind {
         Repr::Message(..) | Repr::Other(_) => {
             return error.downcast_ref().map_or(Kind::Other, io::Error::kind);
         }
-        Repr::Deferred { class_name, .. } => (*class_name).to_owned(),
+        Repr::Deferred(deferred) => deferred.class_name.to_owned(),
         Repr::Raised(raised) if raised.snapshot.has_static_class() => {
             raised.snapshot.class_name().to_owned()
         }

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod causes;
+mod deferred;
 mod detached;
 mod exception;
 #[cfg(feature = "worker")]
@@ -15,6 +16,7 @@ mod raised;
 mod reuse;
 mod snapshot;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
@@ -22,9 +24,11 @@ use std::sync::Arc;
 use crate::library::LoadError;
 use crate::object::{Object, Python};
 pub use builtin::Exception;
+use deferred::Deferred;
+pub(crate) use deferred::key_quote;
 pub(crate) use detached::{Attaching, set_attaching};
 use lazy::Lazy;
-use raised::{Raised, summary};
+use raised::Raised;
 
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -90,12 +94,7 @@ enum Repr {
     Message(ErrorKind, String),
     Other(Box<dyn std::error::Error + Send + Sync>),
     /// An exception that is made only if Python gets to see it.
-    Deferred {
-        class: Builtin,
-        class_name: &'static str,
-        message: String,
-        place: String,
-    },
+    Deferred(Deferred),
     /// The same, for one whose arguments are not a single text.
     Lazy(Lazy),
     Raised(Raised),
@@ -160,23 +159,16 @@ impl Error {
     /// The `TypeError` of a conversion.
     #[cold]
     pub(crate) fn expected(what: &str, got: &Object<'_>) -> Self {
-        Self::type_error(format!("expected {what}, got {}", got.type_name()))
+        let name = got
+            .static_type_name()
+            .map_or_else(|| got.type_name().into(), Cow::from);
+        Self::type_error(["expected ", what, ", got ", &name].concat())
     }
 
     /// Inlined, so that a program links only the classes that it names.
     #[inline(always)]
     pub(crate) fn deferred(class: Exception, message: String) -> Self {
-        Self::named(class.wrapper(), class.name(), message)
-    }
-
-    #[cold]
-    fn named(class: Builtin, class_name: &'static str, message: String) -> Self {
-        Self::of(Repr::Deferred {
-            class,
-            class_name,
-            message,
-            place: String::new(),
-        })
+        Self::of_text(class.wrapper(), class.name(), message.into())
     }
 
     #[cold]
@@ -205,10 +197,16 @@ impl Error {
         while let Some(Repr::Caused { error, .. }) = repr {
             repr = Arc::get_mut(&mut error.0);
         }
-        if let Some(Repr::Deferred { place, .. }) = repr {
-            place.insert_str(0, &step.to_string());
+        if let Some(Repr::Deferred(deferred)) = repr {
+            deferred.add_outer_step(step);
         }
         self
+    }
+
+    /// [`at`](Self::at), for an item of a sequence.
+    #[cold]
+    pub(crate) fn at_index(self, index: usize) -> Self {
+        self.at(format_args!("[{index}]"))
     }
 
     /// Whether this holds an exception object, which may have a traceback.
@@ -236,7 +234,7 @@ impl Error {
                 .map_or(ErrorKind::Other, |failure| failure.kind),
             #[cfg(not(feature = "worker"))]
             Repr::Other(_) => ErrorKind::Other,
-            Repr::Deferred { .. } | Repr::Lazy(_) | Repr::Raised(_) => ErrorKind::Exception,
+            Repr::Deferred(_) | Repr::Lazy(_) | Repr::Raised(_) => ErrorKind::Exception,
             Repr::Caused { error, .. } => error.kind(),
         }
     }
@@ -251,26 +249,12 @@ impl Error {
     }
 }
 
-/// A conversion's message, with the place in a collection where it failed.
-fn placed(message: &str, place: &str) -> String {
-    if place.is_empty() {
-        message.to_owned()
-    } else {
-        format!("{message} at {place}")
-    }
-}
-
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.repr() {
             Repr::Message(_, message) => f.write_str(message),
             Repr::Other(error) => error.fmt(f),
-            Repr::Deferred {
-                class_name,
-                message,
-                place,
-                ..
-            } => f.write_str(&summary(class_name, &placed(message, place))),
+            Repr::Deferred(deferred) => f.write_str(&deferred.summary()),
             Repr::Lazy(lazy) => f.write_str(&lazy.summary(self)),
             Repr::Caused { error, .. } => fmt::Display::fmt(error, f),
             Repr::Raised(raised) => f.write_str(&raised.summary(self)),

@@ -18,6 +18,8 @@ use crate::symbol::guard::Guard;
 static LIMIT: Limit = Limit(UnsafeCell::new(0));
 /// Whether, with no GIL, the [`owner`] of an object counts in place.
 static OWNERS_COUNT: AtomicBool = AtomicBool::new(false);
+/// The bit of the first word that marks an immortal object under a GIL. Zero if none is known to.
+static IMMORTAL_BIT: AtomicUsize = AtomicUsize::new(0);
 /// A [`Code`] that frees an object whose plain count has reached zero.
 static DEALLOCATE: AtomicPtr<()> = AtomicPtr::new(deallocate as *mut ());
 /// A [`Code`] for an object whose owner's count has reached zero. Other threads may still have it.
@@ -40,8 +42,12 @@ pub(super) fn set_in_place(py: Python<'_>, on: bool) {
         OWNERS_COUNT.store(on && owner::is_known() && function.is_some(), Relaxed);
         (&GIVE_UP_OWNERSHIP, function)
     } else {
+        let limit = if on { 1 << 31 } else { 0 };
         // SAFETY: this thread holds the GIL.
-        unsafe { LIMIT.0.get().write(if on { 1 << 31 } else { 0 }) };
+        unsafe { LIMIT.0.get().write(limit) };
+        // On 64-bit builds of these versions, a count whose low half is negative is never lowered.
+        let has_immortals = usize::BITS == 64 && library.version() >= (3, 12);
+        IMMORTAL_BIT.store(if has_immortals { limit } else { 0 }, Relaxed);
         (&DEALLOCATE, symbols._Py_Dealloc().find())
     };
     // From 3.14 finalisation never unwinds a thread, so CPython's own function needs no guard.
@@ -56,9 +62,16 @@ pub(super) fn set_in_place(py: Python<'_>, on: bool) {
 /// The thread is attached and `object` is alive.
 #[inline(always)]
 unsafe fn plain_count(object: NonNull<PyObject>) -> Option<*mut usize> {
-    let word = object.as_ptr().cast::<usize>();
+    // SAFETY: the caller keeps the object alive, and is attached, as reading the limit needs.
+    unsafe { (first_word(object) < LIMIT.0.get().read()).then_some(object.as_ptr().cast()) }
+}
+
+/// # Safety
+/// `object` is alive.
+#[inline(always)]
+unsafe fn first_word(object: NonNull<PyObject>) -> usize {
     // SAFETY: every build starts an object with a word, which is atomic where threads share it.
-    unsafe { (AtomicUsize::from_ptr(word).load(Relaxed) < LIMIT.0.get().read()).then_some(word) }
+    unsafe { AtomicUsize::from_ptr(object.as_ptr().cast()).load(Relaxed) }
 }
 
 /// Defines [`Code`] that passes an object to `$symbol`.
@@ -98,6 +111,8 @@ unsafe extern "C" fn increment(object: NonNull<PyObject>) {
             } else if owner::is_this_thread(object) {
                 return count.store(before + 1, Relaxed);
             }
+        } else if first_word(object) & IMMORTAL_BIT.load(Relaxed) != 0 {
+            return;
         }
         increment_by_call(object);
     }
@@ -121,6 +136,8 @@ unsafe extern "C" fn decrement(object: NonNull<PyObject>) {
                 }
                 return;
             }
+        } else if first_word(object) & IMMORTAL_BIT.load(Relaxed) != 0 {
+            return;
         }
         decrement_by_call(object);
     }

@@ -2,7 +2,7 @@
 //!
 //! Every path here starts switched off and has C-API calls behind it.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -15,12 +15,15 @@ use crate::error::Result;
 use crate::ffi::{PyObject, PyTypeObject};
 use crate::object::Python;
 use crate::symbol::Symbol;
+use crate::symbol::untyped::UntypedSymbol;
 
 /// The offsets that the paths here use.
-static SWITCHED: [&Offset; 14] = [
+static SWITCHED: [&Offset; 16] = [
     &OB_TYPE,
     &OB_SIZE,
     &LIST_ITEMS,
+    &LIST_CAPACITY,
+    &DICT_SIZE,
     &TUPLE_ITEMS,
     &LONG_TAG,
     &FLOAT_VALUE,
@@ -52,7 +55,9 @@ impl Offset {
         &self,
         class: &Symbol<*mut PyTypeObject>,
     ) -> Option<impl Fn(&Object<'_>) -> Option<*mut T> + use<T>> {
-        let (type_offset, offset, class) = (OB_TYPE.if_on()?, self.if_on()?, class.find()?);
+        // `enable` has bound the class, in asking it for this offset.
+        let class = class.untyped().bound()?.as_ptr().cast();
+        let (type_offset, offset) = (OB_TYPE.if_on()?, self.if_on()?);
         Some(move |object: &Object<'_>| {
             let object = object.as_ptr();
             // SAFETY: the offset is verified for this build, and the object is alive.
@@ -83,7 +88,7 @@ pub(crate) fn enable(py: Python<'_>) {
 
 /// Where this interpreter says that fields are. Its version does not settle that: a build may have
 /// 15-bit digits, and a pre-release or a fork may have other members.
-fn reported_offsets(py: Python<'_>) -> [(&'static Offset, Option<usize>); 6] {
+fn reported_offsets(py: Python<'_>) -> [(&'static Offset, Option<usize>); 7] {
     const WORD: usize = size_of::<usize>();
     let number = |object: Result<Object<'_>>| -> Option<usize> {
         CApi::PyLong_AsLong(py, &object.ok()?).ok()?.try_into().ok()
@@ -109,6 +114,10 @@ fn reported_offsets(py: Python<'_>) -> [(&'static Offset, Option<usize>); 6] {
             before_end(CApi::PyFloat_Type(py), size_of::<f64>()),
         ),
         (&LIST_ITEMS, before_end(CApi::PyList_Type(py), 2 * WORD)),
+        (
+            &LIST_CAPACITY,
+            before_end(CApi::PyList_Type(py), WORD).filter(|_| !py.library().is_free_threaded()),
+        ),
         (&TUPLE_ITEMS, before_end(CApi::PyTuple_Type(py), 0)),
         (
             &ASCII_TEXT,
@@ -141,6 +150,14 @@ pub(super) fn type_of(object: &Object<'_>) -> *mut PyTypeObject {
         Some(field) => unsafe { field.read() },
         None => by_call(object),
     }
+}
+
+/// Whether the real type is `class`, if that takes no call.
+#[inline(always)]
+pub(crate) fn has_type(object: &Object<'_>, class: &UntypedSymbol) -> Option<bool> {
+    let (field, class) = (OB_TYPE.of::<*mut c_void>(object.as_ptr())?, class.bound()?);
+    // SAFETY: the offset is verified for this build, and the object is alive.
+    Some(unsafe { field.read() } == class.as_ptr())
 }
 
 /// A function that reads an exact `int` of one digit, on 3.12 and later.
@@ -270,6 +287,77 @@ pub(crate) unsafe fn list_items<'a, 'py>(list: &'a Object<'py>) -> Option<&'a [O
             std::slice::from_raw_parts(items.read(), size.read())
         })
     }
+}
+
+/// An exact `list` under a GIL, whose items are read one at a time while it may change.
+#[derive(Debug)]
+pub(crate) struct ListReader<'py> {
+    list: Object<'py>,
+    size_offset: usize,
+    items_offset: usize,
+}
+
+impl<'py> ListReader<'py> {
+    #[inline]
+    pub fn new(list: &Object<'py>) -> Option<Self> {
+        let (size_offset, items_offset) = (OB_SIZE.if_on()?, LIST_ITEMS.if_on()?);
+        let has_gil = !list.py().library().is_free_threaded();
+        (has_gil && list.is_exactly(CApi::symbols().PyList_Type())).then(|| Self {
+            list: list.clone(),
+            size_offset,
+            items_offset,
+        })
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Option<Object<'py>> {
+        let list = self.list.as_ptr();
+        // SAFETY: the offsets are verified, an exact `list` stays one, and the GIL keeps it as it
+        // is until the item has a reference of its own.
+        unsafe {
+            let size: usize = *list.byte_add(self.size_offset).cast();
+            let items: *const Object<'py> = *list.byte_add(self.items_offset).cast();
+            (index < size).then(|| (*items.add(index)).clone())
+        }
+    }
+}
+
+/// Moves `item` into the spare room of a list, as `append` would, or else gives it back.
+///
+/// # Safety
+/// `list` is a `list`.
+#[inline(always)]
+pub(crate) unsafe fn append<'py>(list: &Object<'py>, item: Object<'py>) -> Option<Object<'py>> {
+    let list = list.as_ptr();
+    let (Some(capacity), Some(size), Some(items)) = (
+        LIST_CAPACITY.of::<isize>(list),
+        OB_SIZE.of::<isize>(list),
+        LIST_ITEMS.of::<*mut Object<'py>>(list),
+    ) else {
+        return Some(item);
+    };
+    // SAFETY: the offsets are verified, and `enable` switches that of the capacity on only with a
+    // GIL. The array has `capacity` slots, which is -1 during a sort.
+    unsafe {
+        if *size >= *capacity {
+            return Some(item);
+        }
+        (*items).offset(*size).write(item);
+        *size += 1;
+    }
+    None
+}
+
+/// The length of a `dict`.
+///
+/// # Safety
+/// `dict` is a `dict`, under the GIL or its lock.
+#[inline(always)]
+pub(crate) unsafe fn dict_size(dict: &Object<'_>) -> Option<isize> {
+    // SAFETY: the offset is verified, and no other thread is writing the member.
+    DICT_SIZE
+        .of::<isize>(dict.as_ptr())
+        .map(|size| unsafe { size.read() })
 }
 
 /// Where the items of a new list go.

@@ -124,13 +124,22 @@ impl<'py> Object<'py> {
     /// Whether the real type is exactly the built-in `class`.
     #[inline(always)]
     pub(crate) fn is_exactly(&self, class: &Symbol<*mut PyTypeObject>) -> bool {
-        class.find().is_some_and(|class| class == self.type_ptr())
+        #[cold]
+        #[inline(never)]
+        fn by_calls(object: &Object<'_>, class: &Symbol<*mut PyTypeObject>) -> bool {
+            class.find().is_some_and(|class| class == object.type_ptr())
+        }
+        inline::has_type(self, class.untyped()).unwrap_or_else(|| by_calls(self, class))
     }
 
     /// Whether the real type is the built-in `class` or derives from it.
     #[inline]
     pub(crate) fn is_a(&self, class: &Symbol<*mut PyTypeObject>) -> bool {
-        class.find().is_some_and(|class| self.has_base(class))
+        #[inline(never)]
+        fn by_calls(object: &Object<'_>, class: &Symbol<*mut PyTypeObject>) -> bool {
+            class.find().is_some_and(|class| object.has_base(class))
+        }
+        inline::has_type(self, class.untyped()) == Some(true) || by_calls(self, class)
     }
 
     /// [`has_base`](Self::has_base), for a class that is at hand as an object.

@@ -1,10 +1,13 @@
 //! Objects as text and bytes.
 
+use std::ffi::{CStr, c_ulong};
 use std::fmt;
 
 use super::Object;
+use crate::capi::catalog::offsets::{TP_FLAGS, TP_NAME};
 use crate::capi::{CApi, plain};
 use crate::error::{Error, Exception, Result};
+use crate::ffi::Py_TPFLAGS_HEAPTYPE;
 
 impl Object<'_> {
     /// Borrows the text of a `str`, without copying it.
@@ -76,8 +79,24 @@ impl Object<'_> {
 
     /// The name of this object's type, for messages.
     pub(crate) fn type_name(&self) -> String {
+        if let Some(name) = self.static_type_name() {
+            return name.to_owned();
+        }
         self.get_type()
             .map_or_else(|_| "<unknown>".to_owned(), |class| class.class_name())
+    }
+
+    /// The same, with no look-up, if the type is static: its `tp_name` is that name, and never changes.
+    pub(crate) fn static_type_name(&self) -> Option<&str> {
+        let class = self.type_ptr();
+        // SAFETY: the offsets are verified for this build, and the object keeps its type alive.
+        let name = unsafe {
+            if TP_FLAGS.read::<c_ulong>(class)? & Py_TPFLAGS_HEAPTYPE != 0 {
+                return None;
+            }
+            CStr::from_ptr(TP_NAME.read(class)?).to_str().ok()?
+        };
+        Some(name.strip_prefix("builtins.").unwrap_or(name))
     }
 
     /// Formatting must not fail: `to_string` would panic.

@@ -7,7 +7,9 @@ use std::hash::{BuildHasher, Hash};
 #[cfg(feature = "indexmap")]
 use indexmap::{IndexMap, IndexSet};
 
-use super::{FromPython, IntoPython, TypeHint};
+use super::sequence::{read_items, with_capacity};
+use super::{FromPython, Internal, IntoPython, TypeHint};
+use crate::api::exact_dict::{ExactDict, Pair};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::ffi::PyTypeObject;
@@ -23,26 +25,35 @@ impl<'py> Python<'py> {
     ) -> Result<Object<'py>> {
         let dict = self.empty_dict()?;
         for (key, value) in pairs {
-            let key = key.into_python(self)?;
-            let value = value
-                .into_python(self)
-                .map_err(|error| error.at(format_args!("[{key:?}]")))?;
-            CApi::PyDict_SetItem(self, &dict, &key, &value)?;
+            key.lend_as_key(self, |key| insert(&dict, key, value), Internal)?;
         }
         Ok(dict)
     }
 
     /// A new, empty `dict`.
+    #[inline]
     pub fn empty_dict(self) -> Result<Object<'py>> {
         CApi::PyDict_New(self)
     }
 }
 
+/// Converts `value`, and puts it in a new `dict`.
+#[inline(always)]
+fn insert<'py>(dict: &Object<'py>, key: &Object<'py>, value: impl IntoPython<'py>) -> Result<()> {
+    let value =
+        (value.into_python(dict.py())).map_err(|error| error.at(format_args!("[{key:?}]")))?;
+    CApi::PyDict_SetItem(dict.py(), dict, key, &value)
+}
+
+/// The keys of a map are data, so unlike [`Python::dict`] this does not cache them.
 fn dict<'py, K: IntoPython<'py>, V: IntoPython<'py>>(
     py: Python<'py>,
     pairs: impl ExactSizeIterator<Item = (K, V)>,
 ) -> Result<Object<'py>> {
-    let (expected, dict) = (pairs.len(), py.dict(pairs)?);
+    let (expected, dict) = (pairs.len(), py.empty_dict()?);
+    for (key, value) in pairs {
+        insert(&dict, &key.into_python(py)?, value)?;
+    }
     check_distinct(dict.len()?, expected).map(|()| dict)
 }
 
@@ -50,16 +61,31 @@ fn set<'py, T: IntoPython<'py>>(
     py: Python<'py>,
     items: impl ExactSizeIterator<Item = T>,
 ) -> Result<Object<'py>> {
-    let (expected, set) = (items.len(), CApi::PySet_New(py, Some(&py.list(items)?))?);
+    let (expected, set) = (items.len(), set_of(py, items)?);
     check_distinct(set.len()?, expected).map(|()| set)
 }
 
+/// `set(items)`.
+pub(crate) fn set_of<'py, T: IntoPython<'py>>(
+    py: Python<'py>,
+    items: impl IntoIterator<Item = T>,
+) -> Result<Object<'py>> {
+    let set = CApi::PySet_New(py, None)?;
+    for (index, item) in items.into_iter().enumerate() {
+        let member = (item.into_python(py)).map_err(move |error| error.at_index(index))?;
+        CApi::PySet_Add(py, &set, &member)?;
+    }
+    Ok(set)
+}
+
 /// Whether the object is a `collections.abc.Mapping`. `PyMapping_Check` says yes to every sequence.
+#[inline]
 pub(crate) fn is_mapping(object: &Object<'_>) -> Result<bool> {
     is_collection(object, CApi::symbols().PyDict_Type(), "Mapping")
 }
 
 /// Whether the object is a `collections.abc.Set`.
+#[inline]
 pub(crate) fn is_set(object: &Object<'_>) -> Result<bool> {
     is_collection(object, CApi::symbols().PySet_Type(), "Set")
 }
@@ -70,7 +96,9 @@ fn is_collection(
     abstract_class: &str,
 ) -> Result<bool> {
     let symbols = CApi::symbols();
-    if object.is_a(symbols.PyList_Type()) || object.is_a(symbols.PyTuple_Type()) {
+    if object.is_exactly(builtin) {
+        return Ok(true);
+    } else if object.is_a(symbols.PyList_Type()) || object.is_a(symbols.PyTuple_Type()) {
         return Ok(false);
     }
     Ok(object.is_a(builtin) || is_abstract(object, abstract_class)?)
@@ -105,42 +133,40 @@ pub(super) fn keys_merged(how: Arguments<'_>) -> Error {
     ))
 }
 
-/// Reads a snapshot of the items, so that converting them may change the mapping.
+/// A snapshot of a mapping's items, so that converting them may change it.
+pub(crate) fn items<'py>(object: &Object<'py>) -> Result<Vec<Pair<'py>>> {
+    match ExactDict::of(object) {
+        Some(dict) => dict.snapshot(),
+        None if is_mapping(object)? => CApi::PyMapping_Items(object.py(), object)?
+            .iter()?
+            .map(|item| item?.extract())
+            .collect(),
+        None => Err(Error::expected("a mapping", object)),
+    }
+}
+
 pub(crate) fn pairs<'py, K: FromPython<'py>, V: FromPython<'py>>(
     object: &Object<'py>,
 ) -> Result<Vec<(K, V)>> {
-    if !is_mapping(object)? {
-        return Err(Error::expected("a mapping", object));
+    let items = items(object)?;
+    let mut pairs = with_capacity(items.len())?;
+    for (key, value) in &items {
+        pairs.push((
+            (key.extract()).map_err(|error| error.at(format_args!("[key {key:?}]")))?,
+            (value.extract()).map_err(|error| error.at(format_args!("[{key:?}]")))?,
+        ));
     }
-    let pair = |item: Result<Object<'py>>| {
-        let (key, value): (Object<'py>, Object<'py>) = item?.extract()?;
-        Ok((
-            key.extract()
-                .map_err(|error| error.at(format_args!("[key {key:?}]")))?,
-            value
-                .extract()
-                .map_err(|error| error.at(format_args!("[{key:?}]")))?,
-        ))
-    };
-    CApi::PyMapping_Items(object.py(), object)?
-        .iter()?
-        .map(pair)
-        .collect()
+    Ok(pairs)
 }
 
 fn members<'py, T: FromPython<'py>>(object: &Object<'py>) -> Result<Vec<T>> {
     if !is_set(object)? {
         return Err(Error::expected("a set", object));
     }
-    let member = |item: Result<Object<'py>>| {
-        let item = item?;
-        item.extract()
-            .map_err(|error| error.at(format_args!("[member {item:?}]")))
-    };
-    CApi::PySequence_List(object.py(), object)?
-        .iter()?
-        .map(member)
-        .collect()
+    let snapshot = CApi::PySequence_List(object.py(), object)?;
+    read_items(&snapshot, |error, _, item| {
+        error.at(format_args!("[member {item:?}]"))
+    })
 }
 
 macro_rules! into_python {

@@ -81,6 +81,30 @@ pub trait IntoPython<'py>: Sized {
     /// Makes the object.
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>>;
 
+    /// Calls `f` with the object. A reference to one is passed on, with no change of its count.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn lend<T>(
+        self,
+        py: Python<'py>,
+        f: impl FnOnce(&Object<'py>) -> Result<T>,
+        _: Internal,
+    ) -> Result<T> {
+        f(&self.into_python(py)?)
+    }
+
+    /// As `lend`, for a key, which is cached if it is a `&str` that keeps coming.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn lend_as_key<T>(
+        self,
+        py: Python<'py>,
+        f: impl FnOnce(&Object<'py>) -> Result<T>,
+        _: Internal,
+    ) -> Result<T> {
+        self.lend(py, f, Internal)
+    }
+
     /// What a sequence of this type becomes, which is `bytes` for `u8`.
     #[doc(hidden)]
     #[inline]
@@ -159,12 +183,27 @@ impl<'py> IntoPython<'py> for &Object<'py> {
     fn into_python(self, _py: Python<'py>) -> Result<Object<'py>> {
         Ok(self.clone())
     }
+
+    #[inline(always)]
+    fn lend<T>(
+        self,
+        _py: Python<'py>,
+        f: impl FnOnce(&Object<'py>) -> Result<T>,
+        _: Internal,
+    ) -> Result<T> {
+        f(self)
+    }
 }
 
 impl<'py> FromPython<'py> for Object<'py> {
     #[inline]
     fn from_python(object: &Object<'py>) -> Result<Self> {
         Ok(object.clone())
+    }
+
+    #[inline]
+    fn read_in_place(items: &[Object<'py>], values: &mut Vec<Self>, _: Internal) {
+        values.extend_from_slice(items);
     }
 }
 

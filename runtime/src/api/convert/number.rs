@@ -17,8 +17,14 @@ fn small_integer_reader<T: TryFrom<i64>>() -> Option<impl Fn(&Object<'_>) -> Opt
 
 /// The `int` of anything with `__index__`, which is being read as the integer type called `name`.
 pub(super) fn index<'py>(object: &Object<'py>, name: &str) -> Result<Object<'py>> {
+    let what = || ["an integer (", name, ")"].concat();
+    // This spares Python the making of an exception that would be replaced.
+    // SAFETY: the thread is attached and the object is alive.
+    if unsafe { raw!(PyIndex_Check(object.as_ptr())) } == Some(0) {
+        return Err(Error::expected(&what(), object));
+    }
     CApi::PyNumber_Index(object.py(), &numpy::scalar(object)?)
-        .map_err(|error| or_expected(error, &format!("an integer ({name})"), object))
+        .map_err(|error| or_expected(error, &what(), object))
 }
 
 /// Reads an `int`, or anything with `__index__`, as the integer type called `name`.

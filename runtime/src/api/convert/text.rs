@@ -6,18 +6,28 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{FromPython, IntoPython, TypeHint, numpy, or_expected};
-use crate::capi::CApi;
+use super::{FromPython, Internal, IntoPython, TypeHint, numpy, or_expected};
+use crate::api::name_cache::with_key;
+use crate::capi::{CApi, plain};
 use crate::error::{Error, Exception, Result};
-use crate::object::{Object, Python, inline};
+use crate::object::{Object, Python};
 
 impl<'py> IntoPython<'py> for &str {
     const TYPE_HINT: TypeHint = TypeHint::STR;
 
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-        inline::ascii_string(py, self)
-            .unwrap_or_else(|| CApi::PyUnicode_FromStringAndSize(py, self.as_bytes()))
+        plain::string(py, self)
+    }
+
+    #[inline(always)]
+    fn lend_as_key<T>(
+        self,
+        py: Python<'py>,
+        f: impl FnOnce(&Object<'py>) -> Result<T>,
+        _: Internal,
+    ) -> Result<T> {
+        with_key(py, self, f)
     }
 }
 

@@ -2,16 +2,19 @@
 
 use super::{FromPython, IntoPython, IsTuple, TypeHint};
 use crate::capi::CApi;
-use crate::capi::plain::tuple_of;
+use crate::capi::plain::tuple_of_array;
 use crate::error::{Error, Result};
-use crate::object::{Object, Python};
+use crate::object::{Object, Python, inline};
 
-/// The object as a `tuple` of `length` items. A `list` is taken too, as unpacking would.
-fn fixed<'py>(object: &Object<'py>, length: usize) -> Result<Object<'py>> {
+/// The items of a `tuple` that cannot be read in place. A `list` is taken too, as unpacking would.
+fn copied_items<'py>(object: &Object<'py>, length: usize) -> Result<Vec<Object<'py>>> {
     let (py, symbols) = (object.py(), CApi::symbols());
     let tuple = match () {
-        () if object.is_a(symbols.PyTuple_Type()) => object.clone(),
         () if object.is_a(symbols.PyList_Type()) => CApi::PyList_AsTuple(py, object)?,
+        // A plain tuple of the same items, for which no override of a subclass is asked.
+        () if object.is_a(symbols.PyTuple_Type()) => {
+            CApi::PyTuple_GetSlice(py, object, 0, isize::MAX)?
+        }
         () => {
             return Err(Error::expected(
                 &format!("a tuple of {length} items"),
@@ -19,8 +22,9 @@ fn fixed<'py>(object: &Object<'py>, length: usize) -> Result<Object<'py>> {
             ));
         }
     };
-    match CApi::PyTuple_Size(py, &tuple)? {
-        found if found as usize == length => Ok(tuple),
+    let items: Vec<Object<'py>> = tuple.extract()?;
+    match items.len() {
+        found if found == length => Ok(items),
         found => Err(Error::value_error(format!(
             "expected a tuple of {length} items, got {found}"
         ))),
@@ -54,8 +58,8 @@ macro_rules! convert {
 
             #[inline]
             fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
-                let items = [$(self.$index.into_python(py).map_err(|error| error.at(format_args!("[{}]", $index)))?),*];
-                tuple_of(py, items.into_iter())
+                let items = [$(self.$index.into_python(py).map_err(|error| error.at_index($index))?),*];
+                tuple_of_array(py, items)
             }
         }
 
@@ -75,13 +79,18 @@ macro_rules! convert {
         impl<'py, $($ty: FromPython<'py>),*> FromPython<'py> for ($($ty,)*) {
             const TYPE_HINT: TypeHint = TypeHint::generic("tuple", &[$($ty::TYPE_HINT),*]);
 
+            #[inline]
             fn from_python(object: &Object<'py>) -> Result<Self> {
-                let tuple = fixed(object, [$($index),*].len())?;
-                Ok(($(
-                    CApi::PyTuple_GetItem(object.py(), &tuple, $index)?
-                        .extract::<$ty>()
-                        .map_err(|error| error.at(format_args!("[{}]", $index)))?,
-                )*))
+                let length = [$($index),*].len();
+                let copied;
+                let items = match inline::tuple_items(object) {
+                    Some(items) if items.len() == length => items,
+                    _ => {
+                        copied = copied_items(object, length)?;
+                        &copied[..]
+                    }
+                };
+                Ok(($(items[$index].extract::<$ty>().map_err(|error| error.at_index($index))?,)*))
             }
         }
     };

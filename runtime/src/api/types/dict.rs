@@ -1,11 +1,10 @@
 //! `dict`.
 
-use std::ptr::null_mut;
-
+use crate::api::convert::sealed::Internal;
+use crate::api::exact_dict::{Cursor, ExactDict, Pair};
 use crate::api::{IntoPython, Iter};
-use crate::capi::CApi;
-use crate::error::{Exception, Result};
-use crate::object::{Object, Python, collector};
+use crate::error::Result;
+use crate::object::{Object, Python};
 
 /// A `dict`.
 ///
@@ -32,46 +31,33 @@ impl<'py> Dict<'py> {
     }
 
     /// `self.get(key)`, with `None` only if the key is absent. A `defaultdict` does not gain it.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: impl IntoPython<'py>) -> Result<Option<Object<'py>>> {
-        let key = key.into_python(self.py())?;
-        if self.is_exact() {
-            return CApi::PyDict_GetItemWithError(self.py(), self, &key);
+        key.lend_as_key(self.py(), |key| self.get_by(key), Internal)
+    }
+
+    fn get_by(&self, key: &Object<'py>) -> Result<Option<Object<'py>>> {
+        if let Some(dict) = ExactDict::of(self) {
+            return dict.get(key);
         }
-        let value = self.call_method("get", (&key,))?;
+        let value = self.call_method("get", (key,))?;
         Ok((!value.is_none() || self.contains(key)?).then_some(value))
     }
 
     /// `self[key] = value`.
-    #[inline]
+    #[inline(always)]
     pub fn set(&self, key: impl IntoPython<'py>, value: impl IntoPython<'py>) -> Result<()> {
-        if !self.is_exact() {
-            return self.set_item(key, value);
-        }
-        let py = self.py();
-        collector::poll(py)?;
-        CApi::PyDict_SetItem(py, self, &key.into_python(py)?, &value.into_python(py)?)
+        self.set_item(key, value)
     }
 
     /// `self.items()`, as a Rust iterator. It takes no snapshot: as in Python, a change of the
     /// keys meanwhile is a `RuntimeError`.
-    pub fn items(&self) -> Result<DictItems<'py>> {
-        if !self.is_exact() || self.py().library().is_free_threaded() {
-            let iterator = self.call_method("items", ())?.iter()?;
-            return Ok(DictItems(Source::Iterator(iterator)));
-        }
-        let length = CApi::PyDict_Size(self.py(), self)?;
-        Ok(DictItems(Source::InPlace(Cursor {
-            dict: self.0.clone(),
-            position: 0,
-            length,
-            unread: length,
-        })))
-    }
-
     #[inline]
-    fn is_exact(&self) -> bool {
-        self.is_exactly(CApi::symbols().PyDict_Type())
+    pub fn items(&self) -> Result<DictItems<'py>> {
+        Ok(DictItems(match ExactDict::of(self) {
+            Some(dict) => Source::InPlace(dict.cursor()?),
+            None => Source::Iterator(self.call_method("items", ())?.iter()?),
+        }))
     }
 }
 
@@ -86,48 +72,18 @@ enum Source<'py> {
     Ended,
 }
 
-/// A place in an exact `dict`, on a build with a GIL. It makes the checks of Python's own iterator.
-#[derive(Debug)]
-struct Cursor<'py> {
-    dict: Object<'py>,
-    position: isize,
-    length: isize,
-    unread: isize,
-}
-
-impl<'py> Cursor<'py> {
-    #[inline]
-    fn next(&mut self) -> Result<Option<(Object<'py>, Object<'py>)>> {
-        let py = self.dict.py();
-        if CApi::PyDict_Size(py, &self.dict)? != self.length {
-            return Err(Exception::RuntimeError.error("dictionary changed size during iteration"));
-        }
-        let (mut key, mut value) = (null_mut(), null_mut());
-        // SAFETY: only this call moves the position, which it checks against the present table.
-        // The GIL keeps the borrowed key and value alive until they have references of their own.
-        let entry = unsafe {
-            if !CApi::PyDict_Next(py, &self.dict, &mut self.position, &mut key, &mut value)? {
-                return Ok(None);
-            }
-            let key = Object::from_borrowed_ptr(py, key)?;
-            (key, Object::from_borrowed_ptr(py, value)?)
-        };
-        self.unread -= 1;
-        if self.unread < 0 && py.library().version() >= (3, 8) {
-            return Err(Exception::RuntimeError.error("dictionary keys changed during iteration"));
-        }
-        Ok(Some(entry))
-    }
-}
-
 impl<'py> Iterator for DictItems<'py> {
     type Item = Result<(Object<'py>, Object<'py>)>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
+        #[inline(never)]
+        fn unpack<'py>(pairs: &mut Iter<'py>) -> Option<Result<Pair<'py>>> {
+            pairs.next().map(|pair| pair?.extract())
+        }
         let entry = match &mut self.0 {
-            Source::InPlace(cursor) => cursor.next().transpose(),
-            Source::Iterator(pairs) => pairs.next().map(|pair| pair?.extract()),
+            Source::InPlace(cursor) => cursor.next(),
+            Source::Iterator(pairs) => unpack(pairs),
             Source::Ended => return None,
         };
         if !matches!(entry, Some(Ok(_))) {

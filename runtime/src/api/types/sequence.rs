@@ -2,8 +2,9 @@
 
 use crate::api::IntoPython;
 use crate::capi::CApi;
+use crate::capi::wrapper::failure;
 use crate::error::{Exception, Result};
-use crate::object::{Object, Python, collector};
+use crate::object::{Object, Python, collector, inline};
 
 /// A `list`.
 ///
@@ -66,7 +67,17 @@ impl<'py> List<'py> {
             return self.call_method("append", (item,)).map(drop);
         }
         collector::poll(py)?;
-        CApi::PyList_Append(py, self, &item)
+        // SAFETY: the object is a `list`, and the item is alive.
+        let status = unsafe {
+            let Some(item) = inline::append(self, item) else {
+                return Ok(());
+            };
+            raw!(PyList_Append(self.as_ptr(), item.as_ptr()))
+        };
+        match status {
+            Some(0) => Ok(()),
+            _ => Err(failure(py, "PyList_Append")),
+        }
     }
 
     #[inline]

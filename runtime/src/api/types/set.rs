@@ -1,6 +1,7 @@
 //! `set`.
 
 use crate::api::IntoPython;
+use crate::api::convert::map::set_of;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::{Object, Python, collector};
@@ -24,7 +25,7 @@ impl<'py> Set<'py> {
         py: Python<'py>,
         members: impl IntoIterator<Item = T>,
     ) -> Result<Self> {
-        CApi::PySet_New(py, Some(&py.list(members)?)).map(Self)
+        set_of(py, members).map(Self)
     }
 
     /// `set()`.

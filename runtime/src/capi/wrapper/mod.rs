@@ -17,7 +17,7 @@ use crate::capi::catalog::offsets;
 use crate::capi::field::null_field;
 use crate::error::{Error, Exception, Result};
 use crate::ffi::{PyObject, PyTypeObject};
-use crate::object::{Object, Python};
+use crate::object::{Object, Python, inline};
 use crate::symbol::untyped::UntypedSymbol;
 
 /// An argument that C takes as a pointer.
@@ -125,8 +125,25 @@ impl Kind {
 ///
 /// # Safety
 /// Each symbol is what its [`Kind`] says.
-#[inline]
+#[inline(always)]
 pub unsafe fn require_kind(
+    object: &Object<'_>,
+    kinds: &[Kind],
+    function: &str,
+    parameter: &str,
+) -> Result<()> {
+    // Only the commonest case is inlined: an object of exactly the first type.
+    if let [Kind::StaticType(first), ..] = kinds
+        && inline::has_type(object, first) == Some(true)
+    {
+        return Ok(());
+    }
+    // SAFETY: the caller vouches that each symbol is what its kind says.
+    unsafe { require_any_kind(object, kinds, function, parameter) }
+}
+
+#[inline(never)]
+unsafe fn require_any_kind(
     object: &Object<'_>,
     kinds: &[Kind],
     function: &str,

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fmt::Arguments;
 
 use serde::de::{self, DeserializeSeed};
 
@@ -17,17 +16,18 @@ use crate::object::Object;
 type Keys<'py> = HashMap<String, Object<'py>>;
 
 /// Reads `key`, which lies in `parent`. Also gives the earlier key that reads the same, if any.
+#[inline(always)]
 fn read_key<'de, 'py, T: DeserializeSeed<'de>>(
     parent: Reader<'_, 'py>,
     (seed, key): (T, &Object<'py>),
-    step: Arguments<'_>,
+    place: impl FnOnce(Error) -> Error,
     keys: Option<&mut Keys<'py>>,
 ) -> Read<(T::Value, Option<Object<'py>>)> {
     let Some(keys) = keys else {
-        return Ok((read(parent, seed, key, step)?, None));
+        return Ok((read(parent, seed, key, place)?, None));
     };
     let given = RefCell::default();
-    let value = read(parent.noting_in(&given), seed, key, step)?;
+    let value = read(parent.noting_in(&given), seed, key, place)?;
     let given = given.into_inner();
     parent.note(&given);
     // Nothing is given for a key that is ignored.
@@ -35,14 +35,15 @@ fn read_key<'de, 'py, T: DeserializeSeed<'de>>(
     Ok((value, earlier.flatten()))
 }
 
+#[inline(always)]
 fn read<'de, 'py, T: DeserializeSeed<'de>>(
     parent: Reader<'_, 'py>,
     seed: T,
     object: &Object<'py>,
-    step: Arguments<'_>,
+    place: impl FnOnce(Error) -> Error,
 ) -> Read<T::Value> {
     let value = parent.inner(object)?.read(seed);
-    value.map_err(|Fault(error)| Fault(error.at(step)))
+    value.map_err(|Fault(error)| Fault(place(error)))
 }
 
 fn merged(earlier: &Object<'_>, later: &Object<'_>) -> Fault {
@@ -69,7 +70,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_, '_> {
         match read_key(
             self.parent,
             (seed, item),
-            format_args!("[{index}]"),
+            move |error| error.at_index(index),
             members,
         )? {
             // A list may repeat an item, which Python's `set()` would drop too.
@@ -105,7 +106,7 @@ impl<'de> de::MapAccess<'de> for Pairs<'_, '_> {
         match read_key(
             self.parent,
             (seed, key),
-            format_args!("[key {key:?}]"),
+            |error| error.at(format_args!("[key {key:?}]")),
             keys,
         )? {
             (_, Some(earlier)) => Err(merged(&earlier, key)),
@@ -118,9 +119,11 @@ impl<'de> de::MapAccess<'de> for Pairs<'_, '_> {
             .current
             .as_ref()
             .ok_or_else(|| Error::value_error("a value was asked for before its key"))?;
-        match self.are_attributes {
-            true => read(self.parent, seed, value, format_args!(".{key}")),
-            false => read(self.parent, seed, value, format_args!("[{key:?}]")),
-        }
+        read(self.parent, seed, value, |error| {
+            match self.are_attributes {
+                true => error.at(format_args!(".{key}")),
+                false => error.at(format_args!("[{key:?}]")),
+            }
+        })
     }
 }

@@ -14,9 +14,10 @@ use super::ser::to_object;
 use super::target::Target;
 use super::{Fault, record, text};
 use crate::api::IntoPython;
-use crate::api::convert::map::{is_mapping, is_set, pairs};
+use crate::api::convert::map::{is_mapping, is_set, items};
 use crate::api::convert::time::seconds_and_nanoseconds;
 use crate::api::convert::{decimal, numpy};
+use crate::api::packages::is_builtin;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::Object;
@@ -43,11 +44,16 @@ impl<'a, 'py> Reader<'a, 'py> {
     }
 
     /// A reader of `object`, which this one's object contains or stands for.
+    #[inline]
     pub fn inner(self, object: &'a Object<'py>) -> Result<Self> {
-        if self.depth == MAX_DEPTH {
-            return Err(Error::value_error(format!(
+        #[cold]
+        fn too_deep() -> Error {
+            Error::value_error(format!(
                 "the value is nested deeper than {MAX_DEPTH}, or contains itself,"
-            )));
+            ))
+        }
+        if self.depth == MAX_DEPTH {
+            return Err(too_deep());
         }
         Ok(Self {
             object,
@@ -61,6 +67,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         Self { notes, ..self }
     }
 
+    #[inline]
     pub fn note(self, given: &(impl Debug + ?Sized)) {
         if let Some(notes) = self.notes {
             _ = write!(notes.borrow_mut(), "{given:?},");
@@ -68,11 +75,18 @@ impl<'a, 'py> Reader<'a, 'py> {
     }
 
     /// Where the reading of every value starts.
+    #[inline(always)]
     pub fn read<'de, T: DeserializeSeed<'de>>(self, seed: T) -> Read<T::Value> {
+        match is_builtin(self.object) {
+            true => seed.deserialize(self),
+            false => self.read_other(seed),
+        }
+    }
+
+    #[inline(never)]
+    fn read_other<'de, T: DeserializeSeed<'de>>(self, seed: T) -> Read<T::Value> {
         let object = self.object;
-        if record::is_builtin(object) {
-            seed.deserialize(self)
-        } else if let Some(root) = record::root(object)? {
+        if let Some(root) = record::root(object)? {
             self.inner(&root)?.read(seed)
         } else if Target::of::<T::Value>() == Target::TIME_DELTA {
             // Its visitor is that of a plain pair, so only the seed tells.
@@ -88,7 +102,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         let are_attributes = !is_mapping(self.object)?;
         let pairs = match are_attributes {
             true => record::fields(self.object)?,
-            false => Some(pairs(self.object)?),
+            false => Some(items(self.object)?),
         };
         Ok(pairs.map(|pairs| Pairs {
             parent: self,
@@ -132,6 +146,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         self.sequence(visitor, self.object)
     }
 
+    #[inline]
     fn text<'de, V: Visitor<'de>>(self, visitor: V, text: &str) -> Read<V::Value> {
         if self.notes.is_some() {
             self.note(&Target::of::<V::Value>().normalise(text));

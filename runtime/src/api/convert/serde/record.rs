@@ -1,27 +1,12 @@
 //! Objects that stand for a struct, or for a variant of an enum.
 
-use crate::api::convert::map::pairs;
+use crate::api::convert::map::items;
 use crate::api::packages::is_instance;
 use crate::capi::CApi;
 use crate::error::Result;
 use crate::object::Object;
 
 type Fields<'py> = Vec<(Object<'py>, Object<'py>)>;
-
-/// Whether the object's exact type is one of the common ones, which need no further questions.
-pub(super) fn is_builtin(object: &Object<'_>) -> bool {
-    let symbols = CApi::symbols();
-    let classes = [
-        symbols.PyUnicode_Type(),
-        symbols.PyLong_Type(),
-        symbols.PyFloat_Type(),
-        symbols.PyBool_Type(),
-        symbols.PyList_Type(),
-        symbols.PyTuple_Type(),
-        symbols.PyDict_Type(),
-    ];
-    object.is_none() || classes.into_iter().any(|class| object.is_exactly(class))
-}
 
 /// The names and values of a named tuple, a dataclass, an attrs or pydantic object or a
 /// `SimpleNamespace`. Other objects have attributes too, but do not say which are their data.
@@ -42,7 +27,7 @@ pub(super) fn fields<'py>(object: &Object<'py>) -> Result<Option<Fields<'py>>> {
     } else if is_model(object)? {
         model_fields(object).map(Some)
     } else if object.is_instance(&py.import("types")?.getattr("SimpleNamespace")?)? {
-        pairs(&object.getattr("__dict__")?).map(Some)
+        items(&object.getattr("__dict__")?).map(Some)
     } else {
         Ok(None)
     }
@@ -80,13 +65,13 @@ fn model_fields<'py>(model: &Object<'py>) -> Result<Fields<'py>> {
         }
     };
     let mut fields = Vec::new();
-    for (name, value) in pairs::<Object<'py>, _>(&model.getattr("__dict__")?)? {
+    for (name, value) in items(&model.getattr("__dict__")?)? {
         if names.contains(&name)? {
             fields.push((name, value));
         }
     }
     if let Some(extras) = extras.filter(|extras| !extras.is_none()) {
-        fields.extend(pairs(&extras)?);
+        fields.extend(items(&extras)?);
     }
     Ok(fields)
 }

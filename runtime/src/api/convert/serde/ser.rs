@@ -6,6 +6,8 @@ use super::{Fault, text};
 use crate::api::IntoPython;
 use crate::api::convert::decimal;
 use crate::api::convert::map::check_distinct;
+use crate::api::convert::sequence::with_capacity;
+use crate::api::name_cache::with_name;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python};
@@ -55,19 +57,20 @@ macro_rules! scalars {
 }
 
 impl<'py> Writer<'py> {
-    fn items(self, variant: Option<&'static str>) -> Written<Items<'py>> {
+    fn items(self, variant: Option<&'static str>, length: usize) -> Written<Items<'py>> {
         Ok(Items {
             py: self.0,
             variant,
-            items: Vec::new(),
+            items: with_capacity(length)?,
         })
     }
 
+    #[inline]
     fn pairs(self, variant: Option<&'static str>) -> Written<Pairs<'py>> {
         Ok(Pairs {
             variant,
             dict: self.0.empty_dict()?,
-            key: self.0.none()?,
+            key: None,
             count: 0,
             is_json_number: false,
         })
@@ -114,7 +117,7 @@ impl<'py> ser::Serializer for Writer<'py> {
         _: u32,
         variant: &'static str,
     ) -> Written<Object<'py>> {
-        self.serialize_str(variant)
+        Ok(with_name(self.0, variant, |name| Ok(name.clone()))?)
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
@@ -135,16 +138,16 @@ impl<'py> ser::Serializer for Writer<'py> {
         tagged(Some(variant), value.serialize(self)?)
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Written<Items<'py>> {
-        self.items(None)
+    fn serialize_seq(self, length: Option<usize>) -> Written<Items<'py>> {
+        self.items(None, length.unwrap_or(0))
     }
 
-    fn serialize_tuple(self, _: usize) -> Written<Items<'py>> {
-        self.items(None)
+    fn serialize_tuple(self, length: usize) -> Written<Items<'py>> {
+        self.items(None, length)
     }
 
-    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Written<Items<'py>> {
-        self.items(None)
+    fn serialize_tuple_struct(self, _: &'static str, length: usize) -> Written<Items<'py>> {
+        self.items(None, length)
     }
 
     fn serialize_tuple_variant(
@@ -152,15 +155,16 @@ impl<'py> ser::Serializer for Writer<'py> {
         _: &'static str,
         _: u32,
         variant: &'static str,
-        _: usize,
+        length: usize,
     ) -> Written<Items<'py>> {
-        self.items(Some(variant))
+        self.items(Some(variant), length)
     }
 
     fn serialize_map(self, _: Option<usize>) -> Written<Pairs<'py>> {
         self.pairs(None)
     }
 
+    #[inline]
     fn serialize_struct(self, name: &'static str, _: usize) -> Written<Pairs<'py>> {
         let is_json_number = name == JSON_NUMBER;
         if name.starts_with('$') && name.contains("private") && !is_json_number {
@@ -199,7 +203,7 @@ macro_rules! items {
 
             fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Written<()> {
                 let index = self.items.len();
-                self.items.push(to_object(self.py, value).map_err(|error| error.at(format_args!("[{index}]")))?);
+                self.items.push(to_object(self.py, value).map_err(|error| error.at_index(index))?);
                 Ok(())
             }
 
@@ -219,10 +223,20 @@ struct Pairs<'py> {
     variant: Option<&'static str>,
     dict: Object<'py>,
     /// The key whose value comes next.
-    key: Object<'py>,
+    key: Option<Object<'py>>,
     /// How many pairs have been written.
     count: usize,
     is_json_number: bool,
+}
+
+impl<'py> Pairs<'py> {
+    #[inline]
+    fn insert(&mut self, key: &Object<'py>, value: &(impl Serialize + ?Sized)) -> Result<()> {
+        let py = self.dict.py();
+        let value = to_object(py, value).map_err(|error| error.at(format_args!("[{key:?}]")))?;
+        self.count += 1;
+        CApi::PyDict_SetItem(py, &self.dict, key, &value)
+    }
 }
 
 impl<'py> ser::SerializeMap for Pairs<'py> {
@@ -230,15 +244,16 @@ impl<'py> ser::SerializeMap for Pairs<'py> {
     type Error = Fault;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written<()> {
-        self.key = to_object(self.dict.py(), key)?;
+        self.key = Some(to_object(self.dict.py(), key)?);
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written<()> {
-        let value = to_object(self.dict.py(), value)
-            .map_err(|error| error.at(format_args!("[{:?}]", self.key)))?;
-        self.count += 1;
-        Ok(self.dict.set_item(&self.key, value)?)
+        let key = self
+            .key
+            .take()
+            .ok_or_else(|| Error::value_error("a value was given before its key"))?;
+        Ok(self.insert(&key, value)?)
     }
 
     fn end(self) -> Written<Object<'py>> {
@@ -256,8 +271,9 @@ macro_rules! fields {
             type Ok = Object<'py>;
             type Error = Fault;
 
+            #[inline]
             fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Written<()> {
-                ser::SerializeMap::serialize_entry(self, name, value)
+                Ok(with_name(self.dict.py(), name, |key| self.insert(key, value))?)
             }
 
             fn end(self) -> Written<Object<'py>> {

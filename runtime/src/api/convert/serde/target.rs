@@ -30,8 +30,16 @@ impl Target {
     }
 
     /// `T`, or what it holds if it is an `Option`.
+    #[inline(always)]
     pub fn of<T>() -> Self {
-        Self::named(std::any::type_name::<T>())
+        // The compiler decides these comparisons, so the commonest names are not parsed for each value.
+        match std::any::type_name::<T>() {
+            "f64" => Self::new("f64", "f64"),
+            "alloc::string::String" => Self::new("alloc", "String"),
+            "serde_json::value::Value" => Self::JSON,
+            name if name.starts_with("alloc::vec::Vec<") => Self::new("alloc", "Vec"),
+            name => Self::named(name),
+        }
     }
 
     fn named(full_name: &'static str) -> Self {
@@ -52,6 +60,7 @@ impl Target {
         Self::new(package, path.rsplit(':').next().unwrap_or(path))
     }
 
+    #[inline]
     pub fn is_set(self) -> bool {
         matches!(self.name, "HashSet" | "BTreeSet" | "IndexSet")
     }

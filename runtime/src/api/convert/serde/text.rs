@@ -33,6 +33,7 @@ fn by_class<'py>(class: &Object<'py>, object: &Object<'py>) -> Result<Option<Str
 }
 
 /// What `target` is given in place of `object`, if it is a decimal type.
+#[inline]
 pub(super) fn for_decimal_type(target: Target, object: &Object<'_>) -> Result<Option<String>> {
     match target {
         _ if object.is_none() => Ok(None),
