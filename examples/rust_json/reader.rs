@@ -8,12 +8,14 @@ use python_capi::{Error, IntoPython, Object, Result};
 use crate::shared::{check_depth, encode_with_surrogates};
 
 pub fn read<'py>(document: &Str<'py>) -> Result<Object<'py>> {
-    let bytes = match document.as_str() {
-        Ok(text) => Cow::Borrowed(text.as_bytes()),
-        Err(_) => Cow::Owned(encode_with_surrogates(document, "utf-8")?),
+    let text = document.as_str().ok();
+    let bytes = match text {
+        Some(text) => Cow::Borrowed(text.as_bytes()),
+        None => Cow::Owned(encode_with_surrogates(document, "utf-8")?),
     };
     let mut reader = Reader {
         document,
+        text,
         bytes: &bytes,
         position: 0,
     };
@@ -29,18 +31,26 @@ pub fn read<'py>(document: &Str<'py>) -> Result<Object<'py>> {
 }
 
 /// A container that waits for its next value.
-enum Open<'py> {
+enum Open<'a, 'py> {
     List(List<'py>),
-    Dict(Dict<'py>, Object<'py>),
+    Dict(Dict<'py>, Key<'a, 'py>),
+}
+
+/// Most keys stay a `&str`, since `Dict::set` then shares one `str` among those that repeat.
+enum Key<'a, 'py> {
+    Plain(&'a str),
+    Escaped(Object<'py>),
 }
 
 struct Reader<'a, 'py> {
     document: &'a Str<'py>,
+    /// `None` if the document has a lone surrogate.
+    text: Option<&'a str>,
     bytes: &'a [u8],
     position: usize,
 }
 
-impl<'py> Reader<'_, 'py> {
+impl<'a, 'py> Reader<'a, 'py> {
     fn value(&mut self) -> Result<Object<'py>> {
         let (py, mut open) = (self.document.py(), Vec::new());
         loop {
@@ -75,7 +85,10 @@ impl<'py> Reader<'_, 'py> {
                         (list.into(), "]")
                     }
                     Some(Open::Dict(dict, key)) => {
-                        dict.set(key, value)?;
+                        match key {
+                            Key::Plain(key) => dict.set(key, value)?,
+                            Key::Escaped(key) => dict.set(key, value)?,
+                        }
                         if self.take_mark(",") {
                             open.push(Open::Dict(dict, self.key()?));
                             break;
@@ -92,14 +105,17 @@ impl<'py> Reader<'_, 'py> {
     }
 
     /// A key and its colon.
-    fn key(&mut self) -> Result<Object<'py>> {
+    fn key(&mut self) -> Result<Key<'a, 'py>> {
         if !self.take_mark("\"") {
             return self.fail(
                 "Expecting property name enclosed in double quotes",
                 self.position,
             );
         }
-        let key = self.string()?;
+        let key = match self.plain_string() {
+            Some(text) => Key::Plain(text),
+            None => Key::Escaped(self.string()?),
+        };
         match self.take_mark(":") {
             true => Ok(key),
             false => self.fail("Expecting ':' delimiter", self.position),
@@ -109,7 +125,11 @@ impl<'py> Reader<'_, 'py> {
     fn scalar(&mut self) -> Result<Object<'py>> {
         let py = self.document.py();
         match () {
-            () if self.take("\"") => self.string(),
+            () if self.take("\"") => match self.plain_string() {
+                Some(text) => text.into_python(py),
+                None => self.string(),
+            },
+            () if self.peek().is_some_and(|it| it.is_ascii_digit()) => self.number(),
             () if self.take("null") => py.none(),
             () if self.take("true") => true.into_python(py),
             () if self.take("false") => false.into_python(py),
@@ -122,11 +142,17 @@ impl<'py> Reader<'_, 'py> {
 
     fn number(&mut self) -> Result<Object<'py>> {
         let (py, start) = (self.document.py(), self.position);
-        if !(self.take("0") || self.take("-0") || self.take_digits_after(&["", "-"])) {
+        self.take("-");
+        if !(self.take("0") || self.take_digits()) {
             return self.fail("Expecting value", start);
         }
-        let has_fraction = self.take_digits_after(&["."]);
-        let has_exponent = self.take_digits_after(&["e", "E", "e+", "E+", "e-", "E-"]);
+        let has_fraction = self.attempt(|it| it.take(".") && it.take_digits());
+        let has_exponent = self.attempt(|it| {
+            (it.take("e") || it.take("E")) && {
+                _ = it.take("+") || it.take("-");
+                it.take_digits()
+            }
+        });
         // Only ASCII has been taken.
         let text = str::from_utf8(&self.bytes[start..self.position]).unwrap_or_default();
         if has_fraction || has_exponent {
@@ -138,7 +164,20 @@ impl<'py> Reader<'_, 'py> {
         }
     }
 
-    /// The rest of a string, after its opening quote.
+    /// The rest of a string after its opening quote, if it has no escape and no fault.
+    fn plain_string(&mut self) -> Option<&'a str> {
+        let rest = self.text?.get(self.position..)?;
+        let length = rest
+            .bytes()
+            .position(|it| matches!(it, b'"' | b'\\' | ..0x20))?;
+        let (text, after) = rest.split_at_checked(length)?;
+        after.starts_with('"').then(|| {
+            self.position += length + 1;
+            text
+        })
+    }
+
+    /// The rest of any string, after its opening quote.
     fn string(&mut self) -> Result<Object<'py>> {
         let (py, quote, mut bytes) = (self.document.py(), self.position - 1, Vec::new());
         loop {
@@ -199,6 +238,7 @@ impl<'py> Reader<'_, 'py> {
     }
 
     /// Moves past `text`, if that comes next.
+    #[inline(always)] // So that each literal is compared with no call.
     fn take(&mut self, text: &str) -> bool {
         let is_next = self.bytes[self.position..].starts_with(text.as_bytes());
         self.position += if is_next { text.len() } else { 0 };
@@ -206,24 +246,28 @@ impl<'py> Reader<'_, 'py> {
     }
 
     /// As `take`, after any space.
+    #[inline(always)]
     fn take_mark(&mut self, mark: &str) -> bool {
         self.skip_space();
         self.take(mark)
     }
 
-    /// Moves past one of `prefixes` and the digits after it, if there are any.
-    fn take_digits_after(&mut self, prefixes: &[&str]) -> bool {
+    /// Moves past the digits that come next, if there are any.
+    fn take_digits(&mut self) -> bool {
+        let rest = self.bytes[self.position..].iter();
+        let count = rest.take_while(|it| it.is_ascii_digit()).count();
+        self.position += count;
+        count > 0
+    }
+
+    /// Moves back again, unless `take` finds all that it looks for.
+    fn attempt(&mut self, take: impl FnOnce(&mut Self) -> bool) -> bool {
         let start = self.position;
-        for prefix in prefixes {
-            if self.take(prefix) && self.peek().is_some_and(|it| it.is_ascii_digit()) {
-                while let Some(b'0'..=b'9') = self.peek() {
-                    self.position += 1;
-                }
-                return true;
-            }
+        let is_taken = take(self);
+        if !is_taken {
             self.position = start;
         }
-        false
+        is_taken
     }
 
     /// Raises `json.JSONDecodeError`, which counts characters and not bytes.

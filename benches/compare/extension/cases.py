@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import json
+from itertools import cycle
+from typing import Iterator, NamedTuple
 
 
 class Case(NamedTuple):
@@ -55,13 +57,15 @@ def orders(count: int) -> list[dict[str, object]]:
     ]
 
 
-def document() -> dict[str, object]:
-    """Records whose keys repeat, an index whose keys do not, and rows of numbers."""
-    return {
+def documents() -> Iterator[str]:
+    """Records whose keys repeat, rows of numbers, and an index with other keys in each document."""
+    document = {
         "orders": orders(200),
-        "index": {word: number for number, word in enumerate(words("ref", 400))},
         "route": [[number / 16, -number / 32] for number in range(200)],
+        "index": {word: number for number, word in enumerate(words("ref", 400))},
     }
+    text = json.dumps(document, ensure_ascii=False)
+    return cycle([text.replace('"ref', f'"{number}ref') for number in range(50)])
 
 
 POINTS = "a, b = Point(1000, 2000), Point(1000, 3000)"
@@ -121,10 +125,10 @@ CASES = {
     "from-struct": gives("sum_reading(reading)", "1006.5", f"reading = {READING}"),
     "to-struct": gives("make_reading(1000)", READING),
     "from-enum": gives("size_of_input('three')", "5"),
-    "json": gives(
-        "loads(text)",
-        "document()",
-        "import json; text = json.dumps(document(), ensure_ascii=False)",
+    "json": Case(
+        "text = next(texts); result = text, loads(text)",
+        "repr(result[1]) == repr(json.loads(result[0]))",
+        "texts = documents()",
     ),
     "serde": gives("copy_orders(value)", "value", "value = orders(200)"),
 }
