@@ -12,13 +12,15 @@ from testing.shell import ROOT
 from .programs import Interpreter, attempt, progress, run
 from .tables import Targets
 
+OPTIONS = {"worker": ["--features=arrow"]}
+
 
 def run_all(usual: Interpreter, pythons: Sequence[Interpreter], targets: Targets) -> None:
     """Run each Rust benchmark on every interpreter, and each executable script on the usual one."""
     metadata = json.loads(run(["cargo", "metadata", "--no-deps", "--format-version=1"], cwd=ROOT))
     known = [target for package in metadata["packages"] for target in package["targets"]]
     for name in sorted(target["name"] for target in known if target["kind"] == ["bench"]):
-        command = ["cargo", "bench", "--quiet", "--bench", name]
+        command = ["cargo", "bench", "--quiet", "--bench", name, *OPTIONS.get(name, [])]
         run([*command, "--no-run"], cwd=ROOT)
         for python in pythons:
             venv = ["--", str(python.executable.parents[1])] if name == "startup" else []
