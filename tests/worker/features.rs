@@ -71,6 +71,31 @@ mod once {
     }
 
     #[test]
+    #[cfg(target_os = "linux")]
+    fn a_host_that_joined_a_python_gives_its_workers_that_one() {
+        use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
+        let builder = builder();
+        let Some(python) = support::python_named("3.12") else {
+            return;
+        };
+        // A Python that is started this way finds its environment through `PATH`.
+        let child = support::fresh().env("PATH", python.executable.parent().unwrap());
+        let child = child.env("PYTHON_CAPI_PYTHON", "absent").run(|| {
+            // SAFETY: this is a libpython, the function has this type, and Python has not started.
+            unsafe {
+                let library = Library::open(Some(&python.library), RTLD_NOW | RTLD_GLOBAL).unwrap();
+                library
+                    .get::<unsafe extern "C" fn()>(b"Py_Initialize")
+                    .unwrap()();
+                std::mem::forget(library);
+            }
+            let own = Python::attach(|py| py.import("sys")?.getattr("prefix")?.extract::<String>());
+            assert_eq!(eval(&builder.build().unwrap(), "sys.prefix"), own.unwrap());
+        });
+        child.map(support::Output::success);
+    }
+
+    #[test]
     fn pools_run_different_pythons_and_by_default_the_hosts() {
         let builder = builder();
         support::in_fresh_process(|| {

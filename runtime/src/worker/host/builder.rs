@@ -12,9 +12,11 @@ use super::program::Program;
 use super::request::Request;
 use super::scheduler::Scheduler;
 use super::{Pool, detached};
+use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::interpreter::PythonBuilder;
 use crate::library::Library;
+use crate::object::Python;
 use crate::worker::job::Untyped;
 use crate::worker::message::Start;
 use crate::worker::{Failure, Job, server};
@@ -65,8 +67,8 @@ impl PoolBuilder {
         self
     }
 
-    /// Chooses the workers' Python, as [`PythonBuilder::python`] does. By default it is the host's,
-    /// or if the host has loaded none, the one that [`Python::attach`](crate::Python::attach) would find.
+    /// Chooses the workers' Python, as [`PythonBuilder::python`] does. By default it is the one
+    /// that the host has used, or if there is none, the one that the usual search finds.
     pub fn python(mut self, choice: impl AsRef<OsStr>) -> Self {
         self.python = Some(choice.as_ref().to_owned());
         self
@@ -156,10 +158,12 @@ impl PoolBuilder {
             return Err(Error::value_error(fault));
         }
         let program = Program::new(self.executable.as_deref(), self.variables)?;
-        let hosts = Library::current().and_then(Library::executable);
-        let hosts = hosts.filter(|_| self.python_builder.is_none());
+        let choice = match (self.python, &self.python_builder) {
+            (None, None) => hosts_python().map(PathBuf::into_os_string),
+            (choice, _) => choice,
+        };
         let mut python = self.python_builder.unwrap_or_default();
-        if let Some(choice) = self.python.as_deref().or(hosts.map(Path::as_os_str)) {
+        if let Some(choice) = choice {
             python = python.python(choice);
         }
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -181,6 +185,23 @@ impl PoolBuilder {
         let scheduler = detached(|| Scheduler::start(plan)).map_err(Error::other)?;
         Ok(Pool::new(scheduler, self.timeout.unwrap_or(Duration::MAX)))
     }
+}
+
+/// The executable or the library of the Python that this crate has loaded or joined.
+fn hosts_python() -> Option<PathBuf> {
+    let library = Library::current()?;
+    // If another program started Python, only Python knows its environment.
+    let ask = || {
+        let path: PathBuf =
+            Python::attach(|py| py.import("sys")?.getattr("executable")?.extract()).ok()?;
+        // In an application that embeds Python, it may be that application.
+        let is_python = path.file_name()?.as_encoded_bytes().starts_with(b"python");
+        is_python.then_some(path)
+    };
+    let wrapper = Some(&*library.wrapper().path).filter(|it| !it.as_os_str().is_empty());
+    let known = wrapper.or(library.executable()).map(Path::to_owned);
+    let found = known.or_else(|| CApi::Py_IsInitialized().ok()?.then(ask)?);
+    Some(found.unwrap_or_else(|| library.path().to_owned()))
 }
 
 impl fmt::Debug for PoolBuilder {
