@@ -190,7 +190,12 @@ mod once {
             assert!(!pool.run(&IS_NATIVE, ()).unwrap());
         }
         fs::rename(&helper, helper.with_extension("old")).unwrap();
-        fs::copy(&udf, &helper).unwrap();
+        // `fs::copy` would keep the time of the build, on Windows.
+        let mut copy = fs::File::create(&helper).unwrap();
+        std::io::copy(&mut fs::File::open(&udf).unwrap(), &mut copy).unwrap();
+        copy.set_permissions(udf.metadata().unwrap().permissions())
+            .unwrap();
+        drop(copy);
         // Another thread's fork may hold the copy open for writing, for a moment.
         wait_until(|| {
             let error = fails(pool.run(&IS_NATIVE, ()), ErrorKind::Start, &[]);
