@@ -32,6 +32,13 @@ pub fn class(options: TokenStream, item: TokenStream) -> TokenStream {
     class::class(options.into(), item.into()).into()
 }
 
+/// Gives methods to an enum that has `#[class]`.
+#[cfg(feature = "class")]
+#[proc_macro_attribute]
+pub fn methods(options: TokenStream, item: TokenStream) -> TokenStream {
+    class::methods(options.into(), item.into()).into()
+}
+
 /// Makes a function one that a module can export.
 #[cfg(feature = "class")]
 #[proc_macro_attribute]
@@ -53,6 +60,15 @@ pub fn from_python(item: TokenStream) -> TokenStream {
 #[proc_macro_derive(IntoPython, attributes(python))]
 pub fn into_python(item: TokenStream) -> TokenStream {
     derive::conversion(derive::Direction::IntoPython, item.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Lets the cycle collector look through a struct or an enum.
+#[cfg(feature = "derive")]
+#[proc_macro_derive(Traverse, attributes(traverse))]
+pub fn traverse(item: TokenStream) -> TokenStream {
+    derive::traverse::implementation(item.into())
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

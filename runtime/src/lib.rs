@@ -25,7 +25,7 @@
 //! | `async` | The module `future`: awaiting Python from Rust and Rust from Python |
 //! | `chrono`, `indexmap`, `jiff`, `num-bigint`, `rust_decimal`, `uuid` | Conversions of those crates' types |
 //! | `class` | `#[class]` and `#[function]`: Rust types and functions for Python to use, and their stubs |
-//! | `derive` | `#[derive(FromPython, IntoPython)]` for structs and enums |
+//! | `derive` | `#[derive(FromPython, IntoPython, Traverse)]` for structs and enums |
 //! | `environment` | `Environment`: a cached venv with the packages that a script needs |
 //! | `frame` | The module `frame`: a frame's variables by index, and evaluation hooks |
 //! | `logging` | The module `logging`: Python's log records to the `log` crate, and the reverse |
@@ -89,7 +89,7 @@ pub use capi::{CApi, CApiSymbols, Field};
 pub use environment::Environment;
 pub use error::{Error, ErrorKind, Exception, Result};
 #[cfg(feature = "class")]
-pub use export::class::{Class, Export, Ref, RefMut};
+pub use export::class::{Class, Export, Flags, Instance, Ref, RefMut};
 #[cfg(feature = "class")]
 pub use export::stub::stub;
 pub use export::{FunctionBuilder, Params};
@@ -173,14 +173,43 @@ pub use python_capi_macros::python_capi;
 ///
 /// | Where | Options |
 /// |---|---|
-/// | `#[class(…)]` | `name = "…"`, `module = "…"`, `frozen`, `subclass`, `traverse(field, …)`, `crate = path` |
+/// | `#[class(…)]` | `name = "…"`, `module = "…"`, `frozen`, `subclass`, `extends = Base`, `dict`, `mapping`, `sequence`, `get(field, …)`, `set(field, …)`, `traverse(field, …)`, `eq`, `ord`, `hash`, `str`, `crate = path` |
+/// | `#[class(…)]` on an enum | `name = "…"`, `module = "…"`, `extends = IntEnum`, `StrEnum` or `Flag`, `crate = path` |
 /// | `#[python(…)]` on a function | `new`, `get`, `set`, `classmethod`, `name = "…"` |
-/// | `#[python(…)]` on a parameter | `default = value`, `keyword_only`, `args`, `kwargs`, `this`, `name = "…"` |
-/// | `#[python(…)]` on a constant or a variant | `name = "…"` |
+/// | `#[python(…)]` on a parameter | `default = value`, `positional_only`, `keyword_only`, `args`, `kwargs`, `this`, `name = "…"` |
+/// | `#[python(…)]` on a constant or a variant | `name = "…"`; for a `StrEnum`, `value = "…"` |
 ///
-/// [The manual](manual::classes) describes each, and the special methods.
+/// The manual describes [each](manual::classes), and [special methods](manual::special_methods),
+/// [inheritance](manual::inheritance) and [enums](manual::enums).
 #[cfg(feature = "class")]
 pub use python_capi_macros::class;
+
+/// The enum itself has [`#[class]`](macro@class). The members are written as a class's are, with `self` or `&self`.
+///
+/// ```
+/// #[python_capi::class]
+/// enum Side {
+///     Left,
+///     Right,
+/// }
+///
+/// #[python_capi::methods]
+/// impl Side {
+///     fn opposite(&self) -> Self {
+///         match self {
+///             Self::Left => Self::Right,
+///             Self::Right => Self::Left,
+///         }
+///     }
+/// }
+///
+/// # python_capi::Python::attach(|py| {
+/// py.new_module("host")?.add::<Side>()?;
+/// py.run("from host import Side; assert Side.Left.opposite() is Side.Right")?;
+/// # Ok(()) }).unwrap();
+/// ```
+#[cfg(feature = "class")]
+pub use python_capi_macros::methods;
 
 /// Add it with [`Object::add`]. Its parameters take the options of a [class](macro@class)'s methods,
 /// and the attribute itself takes `name = "…"` and `crate = path`.
@@ -225,6 +254,27 @@ pub use python_capi_macros::FromPython;
 /// [The manual](manual::derives) has each shape and option.
 #[cfg(feature = "derive")]
 pub use python_capi_macros::IntoPython;
+
+/// The type may then stand in a field that a class names in `traverse`. Mark a field of any other
+/// type, which holds no handle, with `#[traverse(skip)]`.
+///
+/// ```
+/// use python_capi::{Handle, Traverse};
+///
+/// #[derive(Traverse)]
+/// enum Rule {
+///     Call(Handle),
+///     All(Vec<Rule>),
+///     Since(#[traverse(skip)] std::time::Instant),
+/// }
+///
+/// struct Validator(Rule);
+///
+/// #[python_capi::class(traverse(0))]
+/// impl Validator {}
+/// ```
+#[cfg(feature = "derive")]
+pub use python_capi_macros::Traverse;
 
 /// What generated code and this project's own tools use. Not part of the API.
 #[doc(hidden)]
@@ -272,6 +322,7 @@ pub mod __private {
     #[cfg(feature = "derive")]
     pub mod derive {
         pub use crate::derive::{hint::*, nesting::*, record::*, variant::*};
+        pub use crate::export::traverse::*;
     }
 
     /// What `#[class]` and `#[function]` expand to.
@@ -279,9 +330,12 @@ pub mod __private {
     pub mod class {
         pub use std::borrow::Cow;
 
-        pub use crate::export::callable::{arguments::Variadics, conversion::*, description::*};
-        pub use crate::export::class::{call::*, conversion::*, default::*, definition::*};
-        pub use crate::export::class::{enumeration::*, member::*, traverse::*};
+        pub use crate::export::callable::{binding::*, conversion::*, description::*};
+        pub use crate::export::class::{borrow::*, borrowed::*, call::*, collection::*};
+        pub use crate::export::class::{conversion::*, default::*, definition::*, enumeration::*};
+        pub use crate::export::class::{exception::*, field::*, flags::*, lock::*, member::*};
+        pub use crate::export::class::{parameter::*, reply::*, slots::special::*, values::*};
+        pub use crate::export::traverse::*;
         #[cfg(feature = "async")]
         pub use crate::{export::class::suspended::*, future::awaitable::named as coroutine};
     }

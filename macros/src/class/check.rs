@@ -1,39 +1,70 @@
 //! The rules that rustc would not check, or would explain badly.
 
-use super::model::{Class, Enumeration, Identity, Input, Kind, Member, Name, Role};
+use super::model::{Class, Enumeration, Extends, Identity, Input, Kind, Member, Name, Role};
 use super::{Faults, special_methods, types};
 use crate::keywords::KEYWORDS;
 
 pub fn class(class: &Class, faults: &mut Faults) {
     identity(&class.identity, faults);
-    for (index, current) in class.members.iter().enumerate() {
-        member(current, faults);
-        unique(current, &class.members[..index], faults);
-        let name = &current.name;
-        let is_its_getter =
-            |other: &Member| other.role == Role::Getter && other.name.text == name.text;
-        if current.role == Role::Setter && !class.members.iter().any(is_its_getter) {
-            faults.at(
-                name.span,
-                format!("this sets `{}`, which has no `#[python(get)]`", name.text),
-            );
-        }
+    members(&class.members, faults);
+    for member in class.members.iter().filter(|_| class.frozen) {
         if let Some(&Input::Value {
             mutable: true,
             span,
-        }) = current.inputs.first().filter(|_| class.frozen)
+            ..
+        }) = member.inputs.first()
         {
-            faults.at(
-                span,
-                "a `frozen` class has no `&mut self`; take `&self`, or remove `frozen`",
-            );
+            let fault = match member.is_field {
+                true => "a `frozen` class has no `set`; remove one of the two",
+                false => "a `frozen` class has no `&mut self`; take `&self`, or remove `frozen`",
+            };
+            faults.at(span, fault);
+        }
+    }
+    collection(class, faults);
+    if let Some(Extends::Exception(path)) = &class.extends
+        && path
+            .segments
+            .last()
+            .is_some_and(|it| it.ident.to_string().ends_with("ExceptionGroup"))
+    {
+        faults.add(path, "a group is made from other exceptions, so a class cannot extend it; raise the class inside a group");
+    }
+}
+
+/// A base may have the methods that the abstract class asks for.
+fn collection(class: &Class, faults: &mut Faults) {
+    let Some(kind) = class.collection.as_ref().filter(|_| class.base().is_none()) else {
+        return;
+    };
+    let needed = ["__len__", "__getitem__"]
+        .into_iter()
+        .chain((kind == "Mapping").then_some("__iter__"));
+    for name in needed.filter(|name| class.members.iter().all(|it| it.name.text != *name)) {
+        faults.add(kind, format!("a `{kind}` needs `{name}`"));
+    }
+}
+
+pub fn members(members: &[Member], faults: &mut Faults) {
+    for (index, current) in members.iter().enumerate() {
+        member(current, faults);
+        unique(current, &members[..index], faults);
+        let Name { text, span } = &current.name;
+        let is_its_getter = |other: &Member| other.role == Role::Getter && other.name.text == *text;
+        if current.role == Role::Setter && !members.iter().any(is_its_getter) {
+            let getter = if current.is_field {
+                "`get(…)`"
+            } else {
+                "`#[python(get)]`"
+            };
+            faults.at(*span, format!("this sets `{text}`, which has no {getter}"));
         }
     }
 }
 
 pub fn enumeration(enumeration: &Enumeration, faults: &mut Faults) {
     identity(&enumeration.identity, faults);
-    let mut names = Vec::new();
+    let (mut names, mut texts) = (Vec::new(), Vec::new());
     for variant in &enumeration.variants {
         let Name { text, span } = &variant.name;
         name(&variant.name, faults);
@@ -41,8 +72,21 @@ pub fn enumeration(enumeration: &Enumeration, faults: &mut Faults) {
             faults.at(*span, "`enum.Enum` keeps this name for itself; choose another with `#[python(name = \"…\")]`");
         } else if names.contains(&text) {
             faults.at(*span, format!("there are two members named `{text}`"));
+        } else if enumeration.base == "StrEnum" && texts.contains(&&variant.text) {
+            faults.at(
+                *span,
+                format!("there are two members with the value {:?}", variant.text),
+            );
+        } else if enumeration.base == "Flag" && !variant.has_discriminant {
+            faults.at(
+                *span,
+                "a member of a `Flag` needs its bits, as in `Read = 1, Write = 2, Run = 4`",
+            );
         }
-        names.extend(variant.conditions.is_empty().then_some(text));
+        if variant.conditions.is_empty() {
+            names.push(text);
+            texts.push(&variant.text);
+        }
     }
 }
 
@@ -56,7 +100,7 @@ pub fn member(member: &Member, faults: &mut Faults) {
     }
     let Name { text, span } = &member.name;
     if !matches!(member.role, Role::Constructor | Role::Function)
-        && let Some(remedy) = special_methods::replacement(text)
+        && let Some(remedy) = special_methods::replacement(text, member.role == Role::Constant)
     {
         faults.at(*span, format!("a class cannot have `{text}`; {remedy}"));
     }
@@ -145,7 +189,10 @@ fn unique(member: &Member, earlier: &[Member], faults: &mut Faults) {
 }
 
 fn receiver(member: &Member, faults: &mut Faults) {
-    let has_self = matches!(member.inputs.first(), Some(Input::Value { .. }));
+    let has_self = matches!(
+        member.inputs.first(),
+        Some(Input::Value { .. } | Input::Variant { .. })
+    );
     let has_object = member
         .inputs
         .iter()
@@ -154,7 +201,9 @@ fn receiver(member: &Member, faults: &mut Faults) {
         Role::Function | Role::Constructor if has_self || has_object => {
             "this function has no instance, so it cannot take `self` or `this`"
         }
-        Role::ClassMethod if has_self || !has_object => {
+        Role::ClassMethod
+            if has_self || !has_object && !special_methods::takes_class(&member.name.text) =>
+        {
             "a class method takes the class first, as in `class: &Object<'_>`, and no `self`"
         }
         Role::Getter | Role::Setter if !has_self && !has_object => {
@@ -184,6 +233,8 @@ fn parameters(member: &Member, faults: &mut Faults) {
             "no parameter can follow `kwargs`"
         } else if parameter.kind == Kind::VarPositional && follows(Kind::VarPositional) {
             "`args` comes once, and before the keyword-only parameters"
+        } else if parameter.kind == Kind::PositionalOnly && follows(Kind::VarPositional) {
+            "a positional-only parameter comes before `args` and the keyword-only parameters"
         } else if parameter.is_variadic() && parameter.default.is_some() {
             "`args` and `kwargs` have no default: they are empty if nothing is left for them"
         } else if parameter.kind < Kind::VarPositional

@@ -1,6 +1,7 @@
-//! `#[class]` and `#[function]`: parse, check, and expand to calls of `runtime/src/export/class`.
+//! `#[class]`, `#[methods]` and `#[function]`: parse, check, and expand to calls of `runtime/src/export/class`.
 
 mod check;
+mod conditional;
 mod expand;
 mod model;
 mod parse;
@@ -30,7 +31,7 @@ impl Faults {
 }
 
 pub fn class(options: TokenStream, item: TokenStream) -> TokenStream {
-    expand_item(item, |item, faults| match item {
+    expand_item("class", options, item, |options, item, faults| match item {
         Item::Impl(block) => {
             let class = parse::class(options, block, faults)?;
             check::class(&class, faults);
@@ -51,15 +52,36 @@ pub fn class(options: TokenStream, item: TokenStream) -> TokenStream {
     })
 }
 
+pub fn methods(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand_item(
+        "methods",
+        options,
+        item,
+        |options, item, faults| match item {
+            Item::Impl(block) => {
+                let methods = parse::methods(options, block, faults)?;
+                check::members(&methods.members, faults);
+                faults.0.is_empty().then(|| expand::methods(&methods))
+            }
+            _ => misplaced("`#[methods]` goes on an `impl` block of an enum", faults),
+        },
+    )
+}
+
 pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
-    expand_item(item, |item, faults| match item {
-        Item::Fn(item) => {
-            let function = parse::function(options, item, faults);
-            check::member(&function.member, faults);
-            faults.0.is_empty().then(|| expand::function(&function))
-        }
-        _ => misplaced("`#[function]` goes on a free function", faults),
-    })
+    expand_item(
+        "function",
+        options,
+        item,
+        |options, item, faults| match item {
+            Item::Fn(item) => {
+                let function = parse::function(options, item, faults);
+                check::member(&function.member, faults);
+                faults.0.is_empty().then(|| expand::function(&function))
+            }
+            _ => misplaced("`#[function]` goes on a free function", faults),
+        },
+    )
 }
 
 fn misplaced(message: &str, faults: &mut Faults) -> Option<TokenStream> {
@@ -69,12 +91,19 @@ fn misplaced(message: &str, faults: &mut Faults) -> Option<TokenStream> {
 
 /// The item is kept even if it has faults, so that its users report none of their own.
 fn expand_item(
+    attribute: &str,
+    options: TokenStream,
     item: TokenStream,
-    expand: impl FnOnce(&mut Item, &mut Faults) -> Option<TokenStream>,
+    expand: impl FnOnce(TokenStream, &mut Item, &mut Faults) -> Option<TokenStream>,
 ) -> TokenStream {
+    if let Some(copies) = conditional::split(attribute, &options, &item) {
+        return copies;
+    }
     let mut faults = Faults::default();
     let mut item = faults.keep(syn::parse2(item));
-    let generated = item.as_mut().and_then(|item| expand(item, &mut faults));
+    let generated = item
+        .as_mut()
+        .and_then(|item| expand(options, item, &mut faults));
     let errors = faults.0.into_iter().map(Error::into_compile_error);
     quote!(#item #generated #(#errors)*)
 }

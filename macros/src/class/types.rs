@@ -36,12 +36,31 @@ pub fn reference(ty: &Type) -> Option<&TypeReference> {
 }
 
 /// A parameter's type, if it can only be a reference to the value of a class.
-pub fn class_reference(ty: &Type) -> Option<&TypeReference> {
+fn class_reference(ty: &Type) -> Option<&TypeReference> {
     reference(ty).filter(|reference| {
         last_segment(&reference.elem).is_some_and(|segment| {
             segment.ident != "str" && segment.ident != "Object" && !borrows(segment)
         })
     })
+}
+
+/// Whether a parameter of this type borrows the value of a class.
+pub fn borrows_class(ty: &Type) -> bool {
+    let ty = optional(ty);
+    class_reference(ty).is_some() || is_named(ty, "Ref") || is_named(ty, "RefMut")
+}
+
+/// Whether the type is spelt as one of these.
+pub fn is_one_of(ty: &Type, names: &[&str]) -> bool {
+    names.iter().any(|name| is_named(ty, name))
+}
+
+/// The first type in a tuple of several.
+pub fn first_of_tuple(ty: &Type) -> Option<&Type> {
+    match bare(ty) {
+        Type::Tuple(tuple) if tuple.elems.len() > 1 => tuple.elems.first(),
+        _ => None,
+    }
 }
 
 /// A class borrows nothing. So `&List<'_>` is a typed object, while `&List` may be a class of that name.
@@ -87,24 +106,37 @@ pub fn mentions(ty: &Type, words: &[&str]) -> bool {
     search(ty.to_token_stream(), words)
 }
 
+/// Whether a lifetime in the type has a name.
+pub fn names_lifetime(ty: &Type) -> bool {
+    without_lifetimes(ty).to_string() != ty.to_token_stream().to_string()
+}
+
 /// The type with `'_` for each lifetime, to be named outside of the function that declares them.
 pub fn without_lifetimes(ty: &Type) -> TokenStream {
-    fn erase(tokens: TokenStream) -> TokenStream {
+    rename_lifetimes(ty, &|_| "_")
+}
+
+/// The type with the name that `rename` gives for each of its lifetimes.
+pub fn rename_lifetimes(ty: &Type, rename: &dyn Fn(&str) -> &'static str) -> TokenStream {
+    fn replace(tokens: TokenStream, rename: &dyn Fn(&str) -> &'static str) -> TokenStream {
         let mut follows_apostrophe = false;
-        let erase_one = |token| {
+        let replace_one = |token| {
             let is_lifetime = follows_apostrophe;
             follows_apostrophe = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
             match token {
-                TokenTree::Ident(name) if is_lifetime => Ident::new("_", name.span()).into(),
+                TokenTree::Ident(name) if is_lifetime => {
+                    Ident::new(rename(&name.to_string()), name.span()).into()
+                }
                 TokenTree::Group(group) => {
-                    let mut erased = Group::new(group.delimiter(), erase(group.stream()));
-                    erased.set_span(group.span());
-                    erased.into()
+                    let mut replaced =
+                        Group::new(group.delimiter(), replace(group.stream(), rename));
+                    replaced.set_span(group.span());
+                    replaced.into()
                 }
                 other => other,
             }
         };
-        tokens.into_iter().map(erase_one).collect()
+        tokens.into_iter().map(replace_one).collect()
     }
-    erase(ty.to_token_stream())
+    replace(ty.to_token_stream(), rename)
 }

@@ -1,10 +1,12 @@
 //! `#[derive(FromPython)]` and `#[derive(IntoPython)]`: parse, check, and expand to calls of `runtime/src/derive`.
+//! `#[derive(Traverse)]` is small enough for one file.
 
 mod check;
 mod expand;
 mod generics;
 mod model;
 mod parse;
+pub mod traverse;
 
 pub use model::Direction;
 

@@ -87,8 +87,9 @@ impl<T: Send> HeapType<T> {
     pub fn instantiate<'py>(&self, py: Python<'py>, value: T) -> Result<Object<'py>> {
         let class = self.class.get_or_try_init(py, || {
             let slots = [self.slots, &[(ffi::Py_tp_dealloc, deallocate::<T> as _)]].concat();
+            let size = size_of_instances(self.name, None)? + room_for::<Contents<T>>();
             // SAFETY: `new` was promised sound slots, and `deallocate` suits a type of this size.
-            let class = unsafe { new_type(py, self.name, 0, room_for::<Contents<T>>(), &slots) }?;
+            let class = unsafe { new_type(py, self.name, None, 0, size, &slots) }?;
             (self.complete)(&class).map(|()| class.unbind())
         })?;
         // SAFETY: a zeroed instance has no value, and no other code has seen this one yet.
@@ -109,23 +110,23 @@ impl<T: Send> HeapType<T> {
     }
 }
 
-/// Makes a type whose instances have `size` bytes after their header. From 3.10 it is immutable.
+/// Makes a type whose instances have `size` bytes, with those of `base`. From 3.10 it is immutable.
 ///
 /// # Safety
 /// Each slot holds what its number calls for, and any table that Python keeps lives for good.
 pub(crate) unsafe fn new_type<'py>(
     py: Python<'py>,
     name: &'static CStr,
+    base: Option<&Object<'py>>,
     flags: c_ulong,
     size: usize,
     slots: &[TypeSlot],
 ) -> Result<Object<'py>> {
-    let header_size = measure_header(name)?;
-    // Before 3.9 a spec cannot hold the buffer slot, so it is written into the finished type.
+    // Before 3.9 a spec cannot hold the buffer slots, so they are written into the finished type.
     let minor = py.library().version().minor();
-    let (late, mut slots): (Vec<_>, Vec<_>) = slots
-        .iter()
-        .partition(|(slot, _)| minor < 9 && *slot == ffi::Py_bf_getbuffer);
+    let (late, mut slots): (Vec<_>, Vec<_>) = slots.iter().partition(|(slot, _)| {
+        minor < 9 && [ffi::Py_bf_getbuffer, ffi::Py_bf_releasebuffer].contains(slot)
+    });
     slots.push((0, null()));
     let mut slots = Vec::from_iter(slots.into_iter().map(|(slot, content)| PyType_Slot {
         slot,
@@ -137,20 +138,26 @@ pub(crate) unsafe fn new_type<'py>(
     };
     let mut spec = PyType_Spec {
         name: name.as_ptr(),
-        basicsize: ((header_size + size).try_into())
+        basicsize: (size.try_into())
             .map_err(|_| unsupported(name, "its value is too large; box it"))?,
         itemsize: 0,
         flags: (flags | implied) as c_uint,
         slots: slots.as_mut_ptr(),
     };
+    let bases = base.map(|base| py.tuple([base])).transpose()?;
     // SAFETY: each slot holds what its number calls for, the name is static, and the slots are copied.
-    // A heap type has a buffer table of its own, whose first member is the function that gets a buffer.
+    // A heap type has a buffer table of its own, and the offsets are verified for this build.
     unsafe {
-        let class = CApi::PyType_FromSpec(py, &raw mut spec)?;
-        if let [(_, get_buffer)] = late[..] {
-            let offset = offsets::TP_AS_BUFFER.require("lending memory")?;
-            let table = class.as_ptr().byte_add(offset).cast::<*mut *const ()>();
-            table.read().write(get_buffer);
+        let class = CApi::PyType_FromSpecWithBases(py, &raw mut spec, bases.as_ref())?;
+        for (slot, function) in late {
+            let member = match slot {
+                ffi::Py_bf_getbuffer => &offsets::BF_GETBUFFER,
+                _ => &offsets::BF_RELEASEBUFFER,
+            };
+            let [table, member] =
+                [&offsets::TP_AS_BUFFER, member].map(|it| it.require("lending memory"));
+            let table = class.as_ptr().byte_add(table?).cast::<*mut *const ()>();
+            table.read().byte_add(member?).write(function);
         }
         Ok(class)
     }
@@ -163,7 +170,7 @@ pub(crate) fn change_namespace<'py>(
     change: impl FnOnce(&Object<'py>) -> Result<()>,
 ) -> Result<()> {
     // SAFETY: the class is a heap type of ours, whose caches are emptied after the change. Its
-    // slots need no update: those of special methods look the method up at each call.
+    // slots need no update: they were chosen for the members that it is given.
     unsafe {
         let namespace = CApi::PyObject_GenericGetDict(class.py(), class, null_mut())?;
         let outcome = change(&namespace);
@@ -176,17 +183,17 @@ fn unsupported(name: &CStr, why: &str) -> Error {
     Error::unsupported(message)
 }
 
-/// The size of an object's header, for making the type `name`.
-pub(crate) fn measure_header(name: &CStr) -> Result<usize> {
+/// The size of an instance of `base`, or else of an object's header, for making the type `name`.
+pub(crate) fn size_of_instances(name: &CStr, base: Option<&Object<'_>>) -> Result<usize> {
     let unknown = || unsupported(name, "this Python's objects have a header of unknown size");
     let size = measured_type_offset().ok_or_else(unknown)? + WORD;
     HEADER_SIZE.store(size, Relaxed);
-    Ok(size)
+    base.map_or(Ok(size), |base| base.getattr("__basicsize__")?.extract())
 }
 
 /// The first word after the header of an instance of a [`new_type`].
 #[inline]
-pub(crate) fn after_header(instance: *mut PyObject) -> *mut usize {
+fn after_header(instance: *mut PyObject) -> *mut usize {
     instance.wrapping_byte_add(HEADER_SIZE.load(Relaxed)).cast()
 }
 

@@ -5,7 +5,7 @@
 //! | Way | The object |
 //! |---|---|
 //! | [`heap_type`] | Has slots of our choosing. With none and any value, it is an `opaque` |
-//! | `class::instance` | Counts borrows, and may be subclassed, traversed and weakly referred to |
+//! | `class::level` | Counts borrows, and may be subclassed, traversed and weakly referred to |
 //! | [`callable::builtin`] | Is a module, as a function's `__self__` must be |
 //! | `memory::capsule` | Is a capsule, which C code reads |
 
@@ -20,5 +20,7 @@ pub(crate) mod opaque;
 pub(crate) mod pinned;
 #[cfg(feature = "class")]
 pub(crate) mod stub;
+#[cfg(any(feature = "class", feature = "derive"))]
+pub(crate) mod traverse;
 
 pub use function::{FunctionBuilder, Params};

@@ -104,11 +104,15 @@ unsafe fn run_callback<T: Default>(
         let was_pending = raw!(PyErr_Occurred()).is_some_and(|class| !class.is_null());
         let _pending = PendingException::set_aside();
         let py = Python::assume_attached();
-        let outcome = catching(py, None, |py| {
-            refuse_subinterpreter(running_state())?;
-            native_stack::check(frames.thread())?;
-            body(py).map(Some)
-        });
+        let outcome = catching(
+            py,
+            || None,
+            |py| {
+                refuse_subinterpreter(running_state())?;
+                native_stack::check(frames.thread())?;
+                body(py).map(Some)
+            },
+        );
         if outcome.is_some() {
             return outcome;
         }

@@ -15,33 +15,41 @@ use crate::object::{Python, release};
 /// # Safety
 /// The thread is attached, and `body` does not keep the token.
 #[inline]
-pub(crate) unsafe fn trampoline<'py, T>(
+pub(crate) unsafe fn trampoline<'py, T: Copy>(
     failed: T,
     body: impl FnOnce(Python<'py>) -> Result<T>,
 ) -> T {
     // SAFETY: the thread is attached, and `body` does not keep the token.
     let py = unsafe { Python::assume_attached() };
     let frames = RustFrames::enter();
-    catching(py, failed, |py| {
-        release::drain(py);
-        native_stack::check(frames.thread())?;
-        body(py)
-    })
+    catching(
+        py,
+        move || failed,
+        |py| {
+            release::drain(py);
+            native_stack::check(frames.thread())?;
+            body(py)
+        },
+    )
 }
 
 #[inline]
 pub(super) fn catching<'py, T>(
     py: Python<'py>,
-    failed: T,
+    failed: impl Fn() -> T + Copy,
     body: impl FnOnce(Python<'py>) -> Result<T>,
 ) -> T {
     // Raising runs the user's `Display` and `Drop`, so it is inside the catch too.
     let outcome = catch_unwind(AssertUnwindSafe(|| {
-        body(py).map_err(|error| error.restore(py)).ok()
+        body(py).unwrap_or_else(|error| {
+            error.restore(py);
+            failed()
+        })
     }));
-    outcome
-        .unwrap_or_else(|payload| raise_panic(py, payload))
-        .unwrap_or(failed)
+    outcome.unwrap_or_else(|payload| {
+        raise_panic(py, payload);
+        failed()
+    })
 }
 
 /// As [`trampoline`], for a callback that cannot fail and may be entered with an exception
@@ -56,7 +64,7 @@ pub(crate) unsafe fn unraisable<'py>(body: impl FnOnce(Python<'py>) -> Result<()
         let _pending = PendingException::set_aside();
         let py = Python::assume_attached();
         release::as_destructor(py, || {
-            if !catching(py, false, |py| body(py).map(|()| true)) {
+            if !catching(py, || false, |py| body(py).map(|()| true)) {
                 raw!(PyErr_WriteUnraisable(std::ptr::null_mut()));
             }
         });
@@ -64,11 +72,10 @@ pub(crate) unsafe fn unraisable<'py>(body: impl FnOnce(Python<'py>) -> Result<()
 }
 
 #[cold]
-fn raise_panic<T>(py: Python<'_>, payload: Box<dyn Any + Send>) -> Option<T> {
+fn raise_panic(py: Python<'_>, payload: Box<dyn Any + Send>) {
     Exception::RuntimeError
         .error(panic_message(payload))
         .restore(py);
-    None
 }
 
 #[cold]

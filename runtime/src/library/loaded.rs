@@ -55,6 +55,7 @@ static CURRENT: OnceCell<Library> = OnceCell::new();
 
 impl Library {
     /// The library that the process has accepted, if it has one yet.
+    #[inline]
     pub(crate) fn current() -> Option<&'static Self> {
         CURRENT.get()
     }

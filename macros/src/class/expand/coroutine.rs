@@ -2,95 +2,77 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::Type;
-use syn::spanned::Spanned;
 
+use super::body::end_early;
+use super::inputs::{self, Inputs};
 use crate::class::model::{Input, Member};
 use crate::class::types;
 
-/// What happens to one input at the call, and then as the coroutine starts.
-#[derive(Default)]
-struct Passing {
-    own: TokenStream,
-    borrow: TokenStream,
-    argument: TokenStream,
-}
-
-/// Follows the code that converts each input to `__argument0` and so on. `result` converts `local`.
+/// Follows the conversions of `inputs`. `reply` converts `local`, the result of `call`.
 pub fn of(
     member: &Member,
-    function: &TokenStream,
+    inputs: &Inputs,
+    call: &TokenStream,
     local: &Ident,
-    result: &TokenStream,
+    reply: &TokenStream,
 ) -> TokenStream {
-    let inputs = member.inputs.iter().enumerate();
-    let inputs = Vec::from_iter(inputs.map(|(position, input)| match input {
-        &Input::Value { mutable, span } => {
-            let this = format_ident!("__this", span = span);
-            held(&quote!(Self), mutable, &quote!(__suspended.receiver), &this)
+    // What happens at the call, as the coroutine starts, and once the function has returned.
+    let (mut own, mut begin, mut end) = <(TokenStream, TokenStream, TokenStream)>::default();
+    for (position, input) in member.inputs.iter().enumerate() {
+        if let Input::Parameter(parameter) = input
+            && !types::borrows_class(&parameter.ty)
+        {
+            let (copy, lend) = copied(&parameter.ty, &inputs::local(position, input));
+            own.extend(copy);
+            begin.extend(lend);
         }
-        Input::Receiver(ty) => owned(ty, position),
-        Input::Parameter(parameter) => owned(&parameter.ty, position),
-        // The checks refuse it.
-        Input::Token(_) => Passing::default(),
-    }));
-    let owns = inputs.iter().map(|input| &input.own);
-    let borrows = inputs.iter().map(|input| &input.borrow);
-    let arguments = inputs.iter().map(|input| &input.argument);
-    let coroutine = quote_spanned!(member.ident.span()=> __class::coroutine);
+    }
+    for (index, borrow) in inputs.borrows.iter().enumerate() {
+        let (local, claim) = (&borrow.local, format_ident!("__claim{index}"));
+        own.extend(match borrow.default {
+            Some(_) => quote!(let #local = #local.map(|__it| __it.object().clone().unbind());),
+            None => quote!(let #local = #local.object().clone().unbind();),
+        });
+        // The future owns the handle, and drops it after its locals.
+        let borrowed = borrow.statement(&quote!(unsafe { __class::hold(#local, &#claim) }?));
+        let lent = borrow
+            .default
+            .as_ref()
+            .map_or(quote!(&#local), |_| quote!(#local.as_ref()));
+        begin.extend(quote!(let #claim = __class::Claim::new(); let #local = #lent; #borrowed));
+        end.extend(quote!(unsafe { #claim.end() };));
+    }
+    let (coroutine, end) = (
+        quote_spanned!(member.ident.span()=> __class::coroutine),
+        end_early(member, &end),
+    );
     quote! {
-        #(#owns)*
+        #own
         let __suspended = __class::Suspended::new(__call);
         #coroutine(__call.py(), __suspended.full_name(), async move {
-            #(#borrows)*
-            let #local = #function(#(#arguments),*).await;
-            __suspended.finish(move |__call| { #result })
+            #begin
+            let #local = #call.await;
+            #end
+            __suspended.finish(move |__call| { #reply })
         })
+        .map(__class::Reply::Object)
     }
 }
 
-/// Text and bytes are copied, and an instance is kept alive.
-fn owned(ty: &Type, position: usize) -> Passing {
-    let local = format_ident!("__argument{position}", span = ty.span());
-    if let Some(reference) = types::class_reference(ty) {
-        let class = types::without_lifetimes(&reference.elem);
-        let borrowed = format_ident!("__borrowed{position}", span = ty.span());
-        return Passing {
-            own: quote!(let #local = __runtime::IntoPython::into_python(#local, __call.py())?.unbind();),
-            ..held(
-                &class,
-                reference.mutability.is_some(),
-                &quote!(#local),
-                &borrowed,
-            )
-        };
-    }
+/// The statements that copy text or bytes into the future, and that lend the copy inside it.
+fn copied(ty: &syn::Type, local: &Ident) -> (TokenStream, TokenStream) {
     let copy = quote!(::std::borrow::ToOwned::to_owned);
-    let (own, argument) = if types::reference(ty).is_some() {
-        (quote!(let #local = #copy(#local);), quote!(&#local))
+    if types::reference(ty).is_some() {
+        (
+            quote!(let #local = #copy(#local);),
+            quote!(let #local = &#local;),
+        )
     } else if types::reference(types::optional(ty)).is_some() {
         (
             quote!(let #local = #local.map(#copy);),
-            quote!(#local.as_deref()),
+            quote!(let #local = #local.as_deref();),
         )
     } else {
-        (TokenStream::new(), quote!(#local))
-    };
-    Passing {
-        own,
-        argument,
-        ..Passing::default()
-    }
-}
-
-fn held(class: &TokenStream, mutable: bool, instance: &TokenStream, local: &Ident) -> Passing {
-    let (hold, mutability) = match mutable {
-        true => (quote!(hold_exclusive), Some(quote!(mut))),
-        false => (quote!(hold_shared), None),
-    };
-    Passing {
-        own: TokenStream::new(),
-        borrow: quote!(let #mutability #local = __class::#hold::<#class>(&#instance)?;),
-        argument: quote!(&#mutability *#local),
+        Default::default()
     }
 }

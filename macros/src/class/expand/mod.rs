@@ -3,12 +3,17 @@
 mod body;
 mod coroutine;
 mod default;
+mod enumeration;
+mod inputs;
+mod output;
+
+pub use enumeration::{enumeration, methods};
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::model::{Class, Enumeration, Function, Identity, Member, Role, Variant};
+use super::model::{Class, Extends, Function, Identity, Member, Role};
 use body::Owner;
 
 /// Generated code sits in a block of its own, where it names the runtime as `__runtime` and its hidden half as `__class`.
@@ -18,6 +23,8 @@ fn scoped(runtime: &TokenStream, items: TokenStream) -> TokenStream {
         const _: () = {
             use #runtime as __runtime;
             use #runtime::__private::class as __class;
+            #[allow(unused_imports)]
+            use __class::ByCloning as _;
             #items
         };
     }
@@ -29,11 +36,52 @@ fn identity(
     }: &Identity,
 ) -> TokenStream {
     let name = &name.text;
-    let module = match module {
-        Some(module) => quote!(::core::option::Option::Some(#module)),
-        None => quote!(::core::option::Option::None),
-    };
+    let module = option(module.as_ref());
     quote!(__class::Identity { name: #name, module: #module, doc: #doc })
+}
+
+/// The code for the members of a block.
+struct Members {
+    bodies: TokenStream,
+    /// A `&[Member]`.
+    list: TokenStream,
+    /// A `&[Special]`.
+    specials: TokenStream,
+}
+
+impl Members {
+    fn of(owner: &Owner<'_>, members: &[Member]) -> Self {
+        let named = |name| members.iter().find(|member| member.name.text == name);
+        let pairs = [("__next__", "__iter__"), ("__anext__", "__aiter__")];
+        let implied = Vec::from_iter(pairs.into_iter().filter_map(|(next, iter)| {
+            let next = named(next).filter(|it| it.role == Role::Method && named(iter).is_none())?;
+            Some(body::implied_iter(next, iter))
+        }));
+        let (mut bodies, mut list, mut specials) = (TokenStream::new(), Vec::new(), Vec::new());
+        for (index, member) in members.iter().chain(&implied).enumerate() {
+            bodies.extend(match index < members.len() {
+                true => body::of(owner, index, member),
+                false => body::of_implied_iter(owner, index, member),
+            });
+            let (name, conditions) = (&member.name.text, &member.conditions);
+            list.push(quote!(#(#conditions)* __class::Member::new::<Self, #index>()));
+            if name.starts_with("__") {
+                specials.push(quote!(#(#conditions)* __class::Special::new::<Self, #index>(#name)));
+            }
+        }
+        Self {
+            bodies,
+            list: quote!(&[#(#list),*]),
+            specials: quote!(&[#(#specials),*]),
+        }
+    }
+}
+
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
 }
 
 pub fn class(class: &Class) -> TokenStream {
@@ -41,56 +89,59 @@ pub fn class(class: &Class) -> TokenStream {
         ty,
         frozen,
         subclass,
+        dict,
+        trait_methods,
         ..
     } = class;
-    let owner = Owner::Class(class);
-    let mut bodies = Vec::from_iter(
-        class
-            .members
-            .iter()
-            .enumerate()
-            .map(|(index, member)| body::of(&owner, index, member)),
-    );
-    let mut members = Vec::from_iter(&class.members);
-    let named = |name| {
-        class
-            .members
-            .iter()
-            .find(|member: &&Member| member.role == Role::Method && member.name.text == name)
-    };
-    for (next, iter) in [("__next__", "__iter__"), ("__anext__", "__aiter__")] {
-        if let (Some(next), None) = (named(next), named(iter)) {
-            bodies.push(body::of_implied_iter(&owner, members.len(), next, iter));
-            members.push(next);
-        }
-    }
-    let members = members.iter().enumerate().map(|(index, Member { conditions, .. })| {
-        quote!(#(#conditions)* __class::Member::new::<Self, #index>())
-    });
+    let Members {
+        bodies,
+        list,
+        specials,
+    } = Members::of(&Owner::Class(class), &class.members);
     let (identity, fields) = (identity(&class.identity), fields(class));
+    let base = class
+        .base()
+        .map_or(quote!(__class::NoBase), ToTokens::to_token_stream);
+    let collection = option(
+        class
+            .collection
+            .as_ref()
+            .map(|it| quote!(__class::Collection::#it)),
+    );
+    let exception = option(match &class.extends {
+        Some(Extends::Exception(path)) => Some(path),
+        _ => None,
+    });
     let mutable = (!frozen).then(|| quote!(impl __class::Mutable for #ty {}));
+    let extensible = subclass.then(|| quote!(impl __class::Extensible for #ty {}));
+    let (conversions, copy_checks) = (conversions(class), copy_checks(class));
     let items = quote! {
-        impl __class::Definition for #ty {
-            const IDENTITY: __class::Identity = #identity;
-            const FROZEN: ::core::primitive::bool = #frozen;
-            const SUBCLASS: ::core::primitive::bool = #subclass;
-            const FIELDS: ::core::option::Option<__class::Fields<Self>> = #fields;
-            const IMPLEMENTS_DROP: ::core::primitive::bool = {
-                #[allow(unused_imports)]
-                use __class::NoDrop as _;
-                __class::DropProbe::<#ty>::IMPLEMENTS_DROP
-            };
-            const MEMBERS: &'static [__class::Member] = &[#(#members),*];
+        impl __class::OneClassAttributeForEachType_MergeTheBlocks_OrOnAnEnumUseTheAttributeMethods for #ty {}
 
-            #[inline]
-            fn cell() -> &'static __class::ClassCell<Self> {
-                static CELL: __class::ClassCell<#ty> = __class::ClassCell::new();
+        impl __class::Definition for #ty {
+            type Base = #base;
+            const IDENTITY: __class::Identity = #identity;
+            const OPTIONS: __class::Options = __class::Options {
+                frozen: #frozen,
+                subclass: #subclass,
+                dict: #dict,
+                collection: #collection,
+                exception: #exception,
+            };
+            const FIELDS: ::core::option::Option<__class::Fields<Self>> = #fields;
+            const MEMBERS: &'static [__class::Member] = #list;
+            const SPECIALS: &'static [__class::Special] = #specials;
+
+            #[inline(always)]
+            fn cell() -> &'static __class::ClassCell {
+                static CELL: __class::ClassCell = __class::ClassCell::new();
                 &CELL
             }
         }
 
         impl __runtime::Class for #ty {}
         #mutable
+        #extensible
 
         impl __runtime::Export for #ty {
             fn add_to(__module: &__runtime::Object<'_>) -> __runtime::Result<()> {
@@ -98,8 +149,38 @@ pub fn class(class: &Class) -> TokenStream {
             }
         }
 
+        impl #ty {
+            #(#[inline] #trait_methods)*
+        }
+
+        #conversions
+        #copy_checks
+        #bodies
+    };
+    scoped(&class.identity.runtime, items)
+}
+
+/// A class with a Rust base has neither conversion, since it makes no instance without the base's value.
+fn conversions(class: &Class) -> TokenStream {
+    let ty = &class.ty;
+    if let Some(base) = class.base() {
+        // The binder lets the bound be false.
+        return quote!(impl __class::Raisable for #ty where for<'__a> #base: __class::Raisable {});
+    }
+    let error = class.extends.is_some().then(|| {
+        quote! {
+            impl __class::Raisable for #ty {}
+
+            impl ::core::convert::From<#ty> for __runtime::Error {
+                fn from(__value: #ty) -> Self {
+                    __class::raise(__value)
+                }
+            }
+        }
+    });
+    quote! {
         impl<'py> __runtime::IntoPython<'py> for #ty {
-            const TYPE_HINT: __runtime::TypeHint = __class::class_hint(__class::class_object::<Self>);
+            const TYPE_HINT: __runtime::TypeHint = __class::value_hint::<Self>();
 
             #[inline]
             fn into_python(self, __py: __runtime::Python<'py>) -> __runtime::Result<__runtime::Object<'py>> {
@@ -107,73 +188,55 @@ pub fn class(class: &Class) -> TokenStream {
             }
         }
 
-        #(#bodies)*
-    };
-    scoped(&class.identity.runtime, items)
+        #error
+    }
+}
+
+fn copy_checks(class: &Class) -> TokenStream {
+    let ty = &class.ty;
+    let getters = class
+        .members
+        .iter()
+        .filter(|it| it.is_field && it.role == Role::Getter);
+    TokenStream::from_iter(getters.map(|Member { ident, .. }| {
+        let message = format!(
+            "`get({ident})` would copy a class that is not frozen, and a change to the copy would be lost; keep it in an `Instance<T>`, or make it `frozen`"
+        );
+        quote_spanned! {ident.span()=>
+            const _: () = ::core::assert!(!__class::copies_mutable_class(__class::field_hint(|__this: &#ty| &__this.#ident)), #message);
+        }
+    }))
 }
 
 /// A pattern finds the fields. It cannot go through `Deref` or name one twice, which would mislead the collector.
-fn fields(class: &Class) -> TokenStream {
-    if class.traverse.is_empty() {
-        return quote!(::core::option::Option::None);
-    }
-    let fields = &class.traverse;
+fn fields(
+    Class {
+        ty,
+        traverse: fields,
+        ..
+    }: &Class,
+) -> TokenStream {
     let names = Vec::from_iter(
         fields
             .iter()
             .enumerate()
             .map(|(index, field)| format_ident!("__field{index}", span = field.span())),
     );
-    let visits = names
-        .iter()
-        .map(|name| quote_spanned!(name.span()=> __each(#name);));
-    quote!(::core::option::Option::Some(|Self { #(#fields: #names,)* .. }, __each| { #(#visits)* }))
-}
-
-pub fn enumeration(enumeration: &Enumeration) -> TokenStream {
-    let (ty, identity) = (&enumeration.ident, identity(&enumeration.identity));
-    let variants = enumeration.variants.iter().map(|Variant { ident, name, doc, conditions }| {
-        let name = &name.text;
-        quote!(#(#conditions)* __class::Variant { name: #name, doc: #doc, value: #ty::#ident as ::core::primitive::i128 })
-    });
-    let arms = enumeration.variants.iter().map(|Variant { ident, conditions, .. }| {
+    let walks = (names.iter())
+        .map(|name| quote_spanned!(name.span()=> __class::Traverse::walk(#name, __walk);));
+    let drops = (fields.iter()).map(|field| quote_spanned!(field.span()=> __class::field_has_drop(|__this: &Self| &__this.#field)));
+    option((!fields.is_empty()).then(|| {
         quote! {
-            #(#conditions)*
-            ::core::option::Option::Some(__value) if __value == Self::#ident as ::core::primitive::i128 => ::core::result::Result::Ok(Self::#ident),
-        }
-    });
-    let hint = quote!(
-        const TYPE_HINT: __runtime::TypeHint = __class::class_hint(|__py| __ENUM.class(__py));
-    );
-    let items = quote! {
-        static __ENUM: __class::Enumeration = __class::Enumeration::new(#identity, &[#(#variants),*]);
-
-        impl __runtime::Export for #ty {
-            fn add_to(__module: &__runtime::Object<'_>) -> __runtime::Result<()> {
-                __ENUM.add_to(__module)
+            __class::Fields {
+                walk: |Self { #(#fields: #names,)* .. }, __walk| { #(#walks)* },
+                has_drop: || {
+                    #[allow(unused_imports)]
+                    use __class::NoDrop as _;
+                    __class::DropProbe::<#ty>::IMPLEMENTS_DROP #(|| #drops)*
+                },
             }
         }
-
-        impl<'py> __runtime::IntoPython<'py> for #ty {
-            #hint
-
-            fn into_python(self, __py: __runtime::Python<'py>) -> __runtime::Result<__runtime::Object<'py>> {
-                __ENUM.member(__py, self as ::core::primitive::i128)
-            }
-        }
-
-        impl<'py> __runtime::FromPython<'py> for #ty {
-            #hint
-
-            fn from_python(__object: &__runtime::Object<'py>) -> __runtime::Result<Self> {
-                match __ENUM.value(__object) {
-                    #(#arms)*
-                    _ => ::core::result::Result::Err(__ENUM.expected(__object)),
-                }
-            }
-        }
-    };
-    scoped(&enumeration.identity.runtime, items)
+    }))
 }
 
 /// A type of the function's name stands for it in `module.add::<name>()`.

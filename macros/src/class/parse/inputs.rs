@@ -7,13 +7,33 @@ use super::options::{Options, conditions};
 use crate::class::model::{Input, Kind, Parameter, Role};
 use crate::class::{Faults, special_methods, types};
 
-const OPTIONS: [&str; 6] = ["default", "keyword_only", "args", "kwargs", "this", "name"];
+const OPTIONS: [&str; 7] = [
+    "default",
+    "positional_only",
+    "keyword_only",
+    "args",
+    "kwargs",
+    "this",
+    "name",
+];
 
-pub fn read(signature: &mut Signature, name: &str, role: Role, faults: &mut Faults) -> Vec<Input> {
+/// What `self` is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receiver {
+    Class,
+    Enum,
+}
+
+pub fn read(
+    signature: &mut Signature,
+    (name, role, receiver_kind): (&str, Role, Receiver),
+    faults: &mut Faults,
+) -> Vec<Input> {
     let is_special = role == Role::Method && special_methods::takes_instance(name);
     // A class method's first parameter is its class, and that of a special method its instance.
-    let mut needs_receiver =
-        role == Role::ClassMethod || is_special && signature.receiver().is_none();
+    let mut needs_receiver = role == Role::ClassMethod && !leaves_out_class(signature, name)
+        || is_special && signature.receiver().is_none();
+    let may_be_static = matches!(role, Role::Method | Role::Getter | Role::Setter);
     let mut kind = match role {
         Role::Method if special_methods::find(name).is_some() => Kind::PositionalOnly,
         Role::Setter => Kind::PositionalOnly,
@@ -29,20 +49,7 @@ pub fn read(signature: &mut Signature, name: &str, role: Role, faults: &mut Faul
         let typed = match input {
             FnArg::Typed(typed) => typed,
             FnArg::Receiver(receiver) => {
-                let mutable = match receiver.kind {
-                    ReceiverKind::Reference(_, _, mutability) => mutability.is_some(),
-                    _ => {
-                        faults.add(
-                            &receiver,
-                            "Python keeps the value, so take `&self` or `&mut self`",
-                        );
-                        false
-                    }
-                };
-                inputs.push(Input::Value {
-                    mutable,
-                    span: receiver.self_token.span,
-                });
+                inputs.push(own_value(receiver, receiver_kind, faults));
                 continue;
             }
         };
@@ -61,6 +68,9 @@ pub fn read(signature: &mut Signature, name: &str, role: Role, faults: &mut Faul
                 "an exported function cannot be generic; take an `Object`, or name one type",
             );
         }
+        if options.has("positional_only") {
+            make_positional_only(&mut inputs);
+        }
         inputs.push(if is_token {
             Input::Token(typed.ty.span())
         } else if std::mem::take(&mut needs_receiver) || options.has("this") {
@@ -74,6 +84,11 @@ pub fn read(signature: &mut Signature, name: &str, role: Role, faults: &mut Faul
                 );
             }
             Input::Receiver(typed.ty.clone())
+        } else if may_be_static && is_meant_as_instance(typed, &options, &inputs) {
+            let message = "to take the instance here, mark this parameter `#[python(this)]`; \
+                for a static method, give it another name";
+            faults.add(&typed.pat, message);
+            Input::Receiver(typed.ty.clone())
         } else {
             Input::Parameter(Box::new(parameter(
                 typed, index, options, &mut kind, faults,
@@ -81,6 +96,67 @@ pub fn read(signature: &mut Signature, name: &str, role: Role, faults: &mut Faul
         });
     }
     inputs
+}
+
+fn own_value(receiver: &syn::Receiver, kind: Receiver, faults: &mut Faults) -> Input {
+    let span = receiver.self_token.span;
+    let (lifetime, mutable) = match &receiver.kind {
+        ReceiverKind::Reference(_, lifetime, mutability) => (Some(lifetime), mutability.is_some()),
+        _ => (None, false),
+    };
+    if kind == Receiver::Enum {
+        if mutable {
+            faults.add(
+                receiver,
+                "a member of an enum cannot change, so take `self` or `&self`",
+            );
+        }
+        let by_reference = lifetime.is_some();
+        return Input::Variant { by_reference, span };
+    } else if lifetime.is_none() {
+        faults.add(
+            receiver,
+            "Python keeps the value, so take `&self` or `&mut self`",
+        );
+    }
+    let is_named = matches!(lifetime, Some(Some(lifetime)) if lifetime.ident != "_");
+    Input::Value {
+        mutable,
+        is_named,
+        span,
+    }
+}
+
+/// PyO3 takes a first parameter with such a name for the instance.
+fn is_meant_as_instance(typed: &PatType, options: &Options, earlier: &[Input]) -> bool {
+    let is_first = earlier.iter().all(|input| matches!(input, Input::Token(_)));
+    let has_such_name = matches!(&*typed.pat, Pat::Ident(pattern)
+        if ["slf", "self_", "this"].contains(&pattern.ident.to_string().trim_start_matches('_')));
+    is_first && has_such_name && !options.has("name")
+}
+
+/// Whether one of the two implicit class methods has no parameter for the class.
+fn leaves_out_class(signature: &Signature, name: &str) -> bool {
+    let mut given = signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(typed) if !types::is_named(&typed.ty, "Python") => Some(typed),
+        _ => None,
+    });
+    let has_options = |it: &PatType| it.attrs.iter().any(|it| it.path().is_ident("python"));
+    match name {
+        "__class_getitem__" => given.count() < 2,
+        "__init_subclass__" => given.next().is_none_or(has_options),
+        _ => false,
+    }
+}
+
+fn make_positional_only(earlier: &mut [Input]) {
+    for input in earlier {
+        if let Input::Parameter(parameter) = input
+            && parameter.kind == Kind::PositionalOrKeyword
+        {
+            parameter.kind = Kind::PositionalOnly;
+        }
+    }
 }
 
 /// `next_kind` is that of a parameter with no option, and changes at `keyword_only` and `args`.
@@ -91,7 +167,11 @@ fn parameter(
     next_kind: &mut Kind,
     faults: &mut Faults,
 ) -> Parameter {
-    let kind = match options.one_of(&["keyword_only", "args", "kwargs"], faults) {
+    let kind = match options.one_of(
+        &["positional_only", "keyword_only", "args", "kwargs"],
+        faults,
+    ) {
+        Some("positional_only") => Kind::PositionalOnly,
         Some("keyword_only") => Kind::KeywordOnly,
         Some("args") => Kind::VarPositional,
         Some(_) => Kind::VarKeyword,

@@ -20,7 +20,12 @@ pub struct Options {
     runtime: Option<Path>,
     pub module: Option<LitStr>,
     pub default: Option<Expr>,
+    pub value: Option<LitStr>,
+    pub extends: Option<Path>,
     pub traverse: Vec<syn::Member>,
+    /// The fields of `get(…)` and `set(…)`.
+    pub getters: Vec<Ident>,
+    pub setters: Vec<Ident>,
 }
 
 impl Options {
@@ -29,6 +34,11 @@ impl Options {
         let mut options = Self::default();
         faults.keep(syn::meta::parser(|meta| options.read(&meta, allowed)).parse2(tokens));
         options
+    }
+
+    /// The path of the runtime, from the arguments of an attribute. Their faults are reported later.
+    pub fn runtime_in(tokens: TokenStream) -> TokenStream {
+        Self::of_attribute(tokens, &super::CLASS_OPTIONS, &mut Faults::default()).runtime()
     }
 
     /// Reads the `#[python]` attributes, and removes them.
@@ -57,12 +67,12 @@ impl Options {
             "module" => self.module = Some(meta.value()?.parse()?),
             "default" => self.default = Some(meta.value()?.parse()?),
             "crate" => self.runtime = Some(meta.value()?.call(Path::parse_mod_style)?),
-            "traverse" => {
-                let fields;
-                syn::parenthesized!(fields in meta.input);
-                self.traverse
-                    .extend(fields.parse_terminated(syn::Member::parse, Token![,])?);
-            }
+            "value" => self.value = Some(meta.value()?.parse()?),
+            "extends" => self.extends = Some(meta.value()?.parse()?),
+            "traverse" => self.traverse = list(meta)?,
+            // On a function these two are marks.
+            "get" if allowed.contains(&"traverse") => self.getters = list(meta)?,
+            "set" if allowed.contains(&"traverse") => self.setters = list(meta)?,
             _ if meta.input.is_empty() || meta.input.peek(Token![,]) => {}
             _ => return Err(meta.error(format!("`{word}` takes no value"))),
         }
@@ -71,7 +81,12 @@ impl Options {
     }
 
     pub fn has(&self, option: &str) -> bool {
-        self.given.iter().any(|(word, _)| word == option)
+        self.span_of(option).is_some()
+    }
+
+    pub fn span_of(&self, option: &str) -> Option<Span> {
+        let given = self.given.iter().find(|(word, _)| word == option);
+        given.map(|&(_, span)| span)
     }
 
     /// The one of these options that was given. They exclude one another.
@@ -110,6 +125,12 @@ impl Options {
             .as_ref()
             .map_or_else(|| quote!(::python_capi), |path| quote!(#path))
     }
+}
+
+fn list<T: Parse>(meta: &ParseNestedMeta<'_>) -> Result<Vec<T>> {
+    let items;
+    syn::parenthesized!(items in meta.input);
+    Ok(Vec::from_iter(items.parse_terminated(T::parse, Token![,])?))
 }
 
 /// The doc comments, as an expression of type `&str`.

@@ -32,6 +32,10 @@ pub(crate) enum Form {
     Union(&'static [TypeHint]),
     /// A class that Rust defines. Its module is known only at run time.
     Class(fn(Python<'_>) -> Result<Object<'_>>),
+    /// The same, for a value that becomes a new instance of a class that is not frozen.
+    MutableValue(fn(Python<'_>) -> Result<Object<'_>>),
+    /// Gives the hint of a parameter.
+    Lazy(fn() -> TypeHint),
     /// Gives the name of a Rust type and its hint, which as a constant could not contain itself.
     #[cfg(feature = "derive")]
     Derived(fn() -> (&'static str, TypeHint)),

@@ -72,7 +72,10 @@ pub(crate) unsafe fn new<'py>(
     let method = MethodDefinition::new(py, description, code)?;
     let namespace = py.dict([("__name__", "python_capi.function")])?;
     #[cfg(feature = "class")]
-    super::record::write(&namespace, vec![description.clone()])?;
+    namespace.set_item(
+        super::record::KEY,
+        super::record::new(py, vec![description.clone()])?,
+    )?;
     // SAFETY: a zeroed module lacks only its dict, which it gets before any other code uses it. The
     // function keeps the owner, and so the method, alive.
     unsafe {

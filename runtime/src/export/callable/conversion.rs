@@ -31,13 +31,14 @@ impl<'a, 'py, T: Extract<'a, 'py>> Argument<'a, 'py> for T {
 impl Description {
     /// Converts what [`bind`](Self::bind) gave for the parameter at `index`.
     #[inline(always)]
-    pub(crate) fn convert<'a, 'py, T: Argument<'a, 'py>>(
+    pub(crate) fn convert<'a, 'py, T>(
         &self,
         index: usize,
         bound: Option<&'a Object<'py>>,
+        convert: impl FnOnce(&'a Object<'py>) -> Result<T>,
     ) -> Result<T> {
         let object = bound.ok_or_else(|| self.missing(index))?;
-        T::from_argument(object).map_err(|error| self.name_argument(index, error))
+        convert(object).map_err(|error| self.name_argument(index, error))
     }
 
     /// Adds to a conversion's error which argument it was.

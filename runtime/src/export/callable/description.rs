@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::binding::KeptNames;
 use crate::api::TypeHint;
 use crate::object::{Handle, Object, Python};
 
@@ -24,6 +25,8 @@ pub struct Description {
     pub parameters: Cow<'static, [Parameter]>,
     /// How many of them can be given by position.
     pub positional: usize,
+    /// Their names, as objects.
+    pub names: KeptNames,
     /// The type of the result, or of a constant. It is ignored for a constructor and a setter.
     pub returns: TypeHint,
 }

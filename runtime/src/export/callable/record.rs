@@ -3,13 +3,18 @@
 use super::description::Description;
 use crate::error::Result;
 use crate::export::opaque;
-use crate::object::Object;
+use crate::object::{Object, Python};
 
-const KEY: &str = "_python_capi";
+pub(crate) const KEY: &str = "_python_capi";
 
-/// Notes the members of a class, or the one function that `namespace` belongs to.
-pub(crate) fn write(namespace: &Object<'_>, descriptions: Vec<Description>) -> Result<()> {
-    namespace.set_item(KEY, opaque::wrap(namespace.py(), descriptions)?)
+/// What to keep under [`KEY`]: the members of a class, or the one function that a namespace belongs to.
+pub(crate) fn new(py: Python<'_>, descriptions: Vec<Description>) -> Result<Object<'_>> {
+    opaque::wrap(py, descriptions)
+}
+
+/// The record of the first Rust class among `class` and its bases.
+pub(crate) fn nearest<'py>(class: &Object<'py>) -> Result<Object<'py>> {
+    class.getattr(KEY)
 }
 
 /// What this copy of the crate wrote in `namespace`.

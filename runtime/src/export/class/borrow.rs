@@ -1,17 +1,14 @@
 //! Checked borrows of an instance's value: many shared ones, or one exclusive.
+//!
+//! Each level of an instance counts its own, so a method can borrow its class's value and a base's at once.
 
-use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
-use std::ops::{Deref, DerefMut};
-use std::ptr::from_ref;
+use std::cell::Cell;
+use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::definition::{Definition, Mutable};
-use super::instance;
-use crate::error::{Error, Exception, Result};
-use crate::ffi::PyObject;
-use crate::object::Object;
+use super::level::{Level, Part};
+use crate::error::{Error, Exception};
 
 const NO_VALUE: usize = 0;
 /// Each shared borrow adds one to this.
@@ -20,13 +17,13 @@ const UNBORROWED: usize = 1;
 const DROPPED: usize = usize::MAX - 1;
 const EXCLUSIVE: usize = usize::MAX;
 
-/// Whether an instance whose flag is in `state` has a value, borrowed or not.
+/// Whether a level whose flag is in `state` has a value, borrowed or not.
 #[inline]
 pub(super) fn has_value(state: usize) -> bool {
     !matches!(state, NO_VALUE | DROPPED)
 }
 
-/// Whether an instance has its value, and who borrows it. Only attached threads change it.
+/// Whether a level has its value, and who borrows it. Only attached threads change it.
 #[repr(transparent)]
 pub(super) struct Flag(AtomicUsize);
 
@@ -41,119 +38,119 @@ impl Flag {
         self.0.store(UNBORROWED, Release);
     }
 
-    /// The error is the state that prevents it.
     #[inline]
-    fn share(&self) -> Result<usize, usize> {
+    pub fn set_dropped(&self) {
+        self.0.store(DROPPED, Release);
+    }
+
+    /// Adds a shared borrow to any that there are.
+    #[cold]
+    fn share_again(&self) -> Result<usize, usize> {
         self.0.fetch_update(Acquire, Relaxed, |state| {
             (UNBORROWED..DROPPED - 1)
                 .contains(&state)
                 .then(|| state + 1)
         })
     }
-
-    /// The error is the state that prevents it.
-    #[inline]
-    fn take(&self) -> Result<usize, usize> {
-        self.0
-            .compare_exchange(UNBORROWED, EXCLUSIVE, Acquire, Relaxed)
-    }
 }
 
-/// A shared borrow of the value in an instance that lives for `'a`. It is neither `Send` nor `Sync`.
-pub struct Shared<'a, T: Definition> {
-    /// The flag that counts this borrow.
-    flag: Option<*const Flag>,
-    value: *mut T,
-    _instance: PhantomData<&'a ()>,
+/// The count of one borrow, from when it begins until this is dropped.
+pub struct Claim {
+    flag: Cell<Option<NonNull<Flag>>>,
+    is_exclusive: Cell<bool>,
 }
 
-/// The exclusive borrow of the value in an instance that lives for `'a`.
-pub struct Exclusive<'a, T> {
-    flag: *const Flag,
-    value: *mut T,
-    _instance: PhantomData<&'a ()>,
-}
+// SAFETY: the flag is atomic.
+unsafe impl Send for Claim {}
 
-impl<'a, T: Definition> Shared<'a, T> {
-    /// # Safety
-    /// The object outlives the borrow.
-    #[inline]
-    pub(super) unsafe fn new(object: &Object<'_>) -> Result<Self> {
-        check_type::<T>(object)?;
-        let (flag, value) = instance::parts::<T>(object.as_ptr());
-        // SAFETY: it is an instance of `T`, and outlives the borrow.
-        let flag = flag.map(|flag| unsafe { &*flag });
-        let counting = flag.filter(|_| instance::counts_borrows::<T>());
-        if let Some(flag) = counting {
-            flag.share()
-                .map_err(|state| refusal(T::IDENTITY.name, state))?;
-        } else if flag.is_some_and(|flag| !flag.has_value()) {
-            return Err(refusal(T::IDENTITY.name, NO_VALUE));
+impl Claim {
+    /// A claim on nothing yet.
+    #[inline(always)]
+    #[allow(clippy::new_without_default, reason = "only generated code makes one")]
+    pub const fn new() -> Self {
+        Self {
+            flag: Cell::new(None),
+            is_exclusive: Cell::new(false),
         }
-        Ok(Self {
-            flag: counting.map(from_ref),
-            value,
-            _instance: PhantomData,
-        })
-    }
-}
-
-impl<'a, T: Definition> Exclusive<'a, T> {
-    /// # Safety
-    /// The object outlives the borrow.
-    #[inline]
-    pub(super) unsafe fn new(object: &Object<'_>) -> Result<Self>
-    where
-        T: Mutable,
-    {
-        check_type::<T>(object)?;
-        // SAFETY: it is an instance of `T`, and outlives the borrow.
-        unsafe { Self::of_instance(object.as_ptr()) }
-            .map_err(|state| refusal(T::IDENTITY.name, state))
     }
 
-    /// The error is the state that prevents it.
+    /// Begins a shared borrow. The error is the state that prevents it.
     ///
     /// # Safety
-    /// `instance` is an instance of `T`, and lives for `'a`.
-    #[inline]
-    pub(super) unsafe fn of_instance(instance: *mut PyObject) -> Result<Self, usize> {
-        let (flag, value) = instance::parts::<T>(instance);
-        // A value whose borrows are not counted may be shared at any time.
-        let flag = flag
-            .filter(|_| instance::counts_borrows::<T>())
-            .ok_or(UNBORROWED + 1)?;
-        // SAFETY: an instance of `T` has its flag there, and this one lives for `'a`.
-        let flag = unsafe { &*flag };
-        flag.take()?;
-        Ok(Self {
-            flag,
-            value,
-            _instance: PhantomData,
-        })
+    /// `part` is that of this level in an instance that outlives the claim.
+    #[inline(always)]
+    pub(super) unsafe fn share(&self, level: &Level, part: Part) -> Result<(), usize> {
+        // SAFETY: the instance outlives the claim.
+        let Some(flag) = (unsafe { level.flag(part) }) else {
+            return Ok(());
+        };
+        if !level.layout.counts_borrows {
+            return flag.has_value().then_some(()).ok_or(NO_VALUE);
+        }
+        if (flag
+            .0
+            .compare_exchange(UNBORROWED, UNBORROWED + 1, Acquire, Relaxed))
+        .is_err()
+        {
+            flag.share_again()?;
+        }
+        self.hold(flag, false);
+        Ok(())
     }
 
-    /// Drops the value in place. Every later borrow is refused.
-    pub(super) fn drop_value(self) {
-        let this = ManuallyDrop::new(self);
-        // SAFETY: the instance is still alive. This is the only borrow, and the flag lets no other begin.
-        unsafe {
-            (*this.flag).0.store(DROPPED, Release);
-            this.value.drop_in_place();
+    /// Begins the exclusive borrow. The error is the state that prevents it.
+    ///
+    /// # Safety
+    /// As for [`share`](Self::share).
+    #[inline(always)]
+    pub(super) unsafe fn take(&self, level: &Level, part: Part) -> Result<(), usize> {
+        // SAFETY: the instance outlives the claim.
+        let flag = unsafe { level.flag(part) };
+        // A value whose borrows are not counted may be shared at any time.
+        let flag = (flag.filter(|_| level.layout.counts_borrows)).ok_or(UNBORROWED + 1)?;
+        (flag.0).compare_exchange(UNBORROWED, EXCLUSIVE, Acquire, Relaxed)?;
+        self.hold(flag, true);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn hold(&self, flag: &Flag, is_exclusive: bool) {
+        self.flag.set(Some(flag.into()));
+        self.is_exclusive.set(is_exclusive);
+    }
+
+    /// Ends the borrow before the claim is dropped.
+    ///
+    /// # Safety
+    /// No reference that the borrow gave is used after this.
+    #[inline(always)]
+    pub unsafe fn end(&self) {
+        // SAFETY: the instance outlives the claim.
+        match self.flag.take().map(|flag| unsafe { flag.as_ref() }) {
+            Some(flag) if self.is_exclusive.get() => flag.set_unborrowed(),
+            Some(flag) => _ = flag.0.fetch_sub(1, Release),
+            None => {}
         }
     }
-}
 
-#[inline]
-fn check_type<T: Definition>(object: &Object<'_>) -> Result<()> {
-    match T::cell().get(object.py()) {
-        Some(class) if object.is_of(class) => Ok(()),
-        _ => Err(Error::expected(T::IDENTITY.name, object)),
+    /// Makes the exclusive borrow last for good, so that the value can be dropped.
+    pub(super) fn give_up_value(&self) {
+        // SAFETY: the instance outlives the claim.
+        (self.flag.take()).inspect(|flag| unsafe { flag.as_ref() }.set_dropped());
     }
 }
 
+impl Drop for Claim {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: a reference that the borrow gave borrows this claim, or lives beside it.
+        unsafe { self.end() }
+    }
+}
+
+/// The error of a borrow that `state` prevents.
 #[cold]
-fn refusal(class: &str, state: usize) -> Error {
+pub(super) fn refusal(class: &str, state: usize) -> Error {
     let message = match state {
         NO_VALUE => {
             return Error::type_error(format!(
@@ -171,50 +168,4 @@ fn refusal(class: &str, state: usize) -> Error {
         ),
     };
     Exception::RuntimeError.error(message)
-}
-
-impl<T: Definition> Deref for Shared<'_, T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        // SAFETY: the value was written, and no exclusive borrow can begin while this lives.
-        unsafe { &*self.value }
-    }
-}
-
-impl<T> Deref for Exclusive<'_, T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        // SAFETY: the value was written, and no other borrow can begin while this lives.
-        unsafe { &*self.value }
-    }
-}
-
-impl<T> DerefMut for Exclusive<'_, T> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: as for `deref`.
-        unsafe { &mut *self.value }
-    }
-}
-
-impl<T: Definition> Drop for Shared<'_, T> {
-    #[inline]
-    fn drop(&mut self) {
-        if let Some(flag) = self.flag {
-            // SAFETY: the instance is still alive.
-            unsafe { &*flag }.0.fetch_sub(1, Release);
-        }
-    }
-}
-
-impl<T> Drop for Exclusive<'_, T> {
-    #[inline]
-    fn drop(&mut self) {
-        // SAFETY: the instance is still alive.
-        unsafe { &*self.flag }.set_unborrowed();
-    }
 }

@@ -2,12 +2,16 @@
 
 use std::ptr;
 
-use super::borrow::{Exclusive, Shared};
-use super::definition::{Definition, Mutable};
-use super::instance;
-use crate::capi::CApi;
+use super::borrow::Claim;
+use super::borrowed::{Borrowed, Checked};
+use super::definition::Definition;
+use super::level::Described;
+use super::reply::Reply;
+use super::values::Values;
+use super::{lifetime, lock};
 use crate::error::{Error, Exception, Result};
-use crate::export::callable::arguments::{Arguments, Variadics};
+use crate::export::callable::arguments::Arguments;
+use crate::export::callable::binding::Variadics;
 use crate::export::callable::conversion::Argument;
 use crate::export::callable::description::Description;
 use crate::object::{Object, Python};
@@ -18,7 +22,7 @@ pub trait Body<const N: usize> {
     const DESCRIPTION: &'static Description;
 
     /// Converts the arguments, calls the Rust function, and converts its result.
-    fn call<'py>(call: Call<'_, 'py>) -> Result<Object<'py>>;
+    fn call<'py>(call: Call<'_, 'py>) -> Result<Reply<'py>>;
 }
 
 /// The receiver and the arguments of a call.
@@ -32,46 +36,44 @@ pub struct Call<'a, 'py> {
 
 impl<'a, 'py> Call<'a, 'py> {
     /// The token.
-    #[inline]
+    #[inline(always)]
     pub fn py(self) -> Python<'py> {
         self.receiver.py()
     }
 
-    /// What `*args` and `**kwargs` take.
-    pub fn variadics(self) -> Result<Variadics<'py>> {
-        self.description.variadics(self.py(), self.arguments)
-    }
-
-    /// The argument of each of the `N` parameters, or `None` where the default applies.
+    /// The argument of each of the `N` parameters. It is `None` where the default applies, and for
+    /// `*args` or `**kwargs` that take nothing.
     #[inline(always)]
     pub fn bind<const N: usize>(
         self,
-        variadics: &'a Variadics<'py>,
+        variadics: Option<&'a Variadics<'py>>,
     ) -> Result<[Option<&'a Object<'py>>; N]> {
         self.description.bind(self.py(), self.arguments, variadics)
     }
 
     /// Converts the argument of the parameter at `index`.
     #[inline(always)]
-    pub fn argument<'b, T: Argument<'b, 'py>>(
+    pub fn argument<T>(
         self,
         index: usize,
-        given: Option<&'b Object<'py>>,
+        given: Option<&'a Object<'py>>,
+        convert: impl FnOnce(&'a Object<'py>) -> Result<T>,
     ) -> Result<T> {
-        self.description.convert(index, given)
+        self.description.convert(index, given, convert)
     }
 
     /// As [`argument`](Self::argument), with `None` for an operand that the operator does not take.
-    #[inline]
-    pub fn operand<'b, T: Argument<'b, 'py>>(
+    #[inline(always)]
+    pub fn operand<T>(
         self,
         index: usize,
-        given: Option<&'b Object<'py>>,
+        given: Option<&'a Object<'py>>,
+        convert: impl FnOnce(&'a Object<'py>) -> Result<T>,
     ) -> Result<Option<T>> {
-        match self.argument(index, given) {
+        self.argument(index, given, |object| match convert(object) {
             Err(error) if self.declines(&error) => Ok(None),
             outcome => outcome.map(Some),
-        }
+        })
     }
 
     /// A value that does not fit the Rust type is simply not equal. To other operators it is an error.
@@ -83,34 +85,84 @@ impl<'a, 'py> Call<'a, 'py> {
                 && (is(Exception::OverflowError) || is(Exception::ValueError))
     }
 
+    /// Checks the type of the argument at `index`, which will be borrowed.
+    #[inline(always)]
+    pub fn instance<'c, B: Borrowed<'c, 'py>>(
+        self,
+        index: usize,
+        given: Option<&'a Object<'py>>,
+    ) -> Result<Checked<'a, 'py, B>> {
+        self.argument(index, given, Checked::require)
+    }
+
+    /// As [`instance`](Self::instance), with `None` for an operand of another type.
+    #[inline(always)]
+    pub fn instance_operand<'c, B: Borrowed<'c, 'py>>(
+        self,
+        index: usize,
+        given: Option<&'a Object<'py>>,
+    ) -> Result<Option<Checked<'a, 'py, B>>> {
+        self.argument(index, given, |object| Ok(Checked::new(object)))
+    }
+
+    /// Borrows the argument at `index`.
+    ///
+    /// # Safety
+    /// The claim is dropped before the call ends.
+    #[inline(always)]
+    pub unsafe fn borrow<'c, B: Borrowed<'c, 'py>>(
+        self,
+        index: usize,
+        instance: Checked<'a, 'py, B>,
+        claim: &'c Claim,
+    ) -> Result<B> {
+        // SAFETY: an argument lives until the call ends.
+        self.argument(index, Some(instance.object()), |_| unsafe {
+            instance.borrow(claim)
+        })
+    }
+
     /// `NotImplemented`.
-    pub fn not_implemented(self) -> Result<Object<'py>> {
-        CApi::Py_NotImplemented(self.py())
+    #[inline]
+    pub fn not_implemented(self) -> Result<Reply<'py>> {
+        self.py().not_implemented().map(Reply::Object)
     }
 
     /// The instance of a method, or the class of a class method.
-    #[inline]
+    #[inline(always)]
     pub fn receiver<T: Argument<'a, 'py>>(self) -> Result<T> {
         T::from_argument(self.receiver)
     }
 
-    /// `&self`.
+    /// The instance of a method, for a parameter with `this` that borrows it.
     #[inline(always)]
-    pub fn shared<T: Definition>(self) -> Result<Shared<'a, T>> {
-        // SAFETY: the receiver lives for `'a`.
-        unsafe { Shared::new(self.receiver) }
+    pub fn receiver_instance<'c, B: Borrowed<'c, 'py>>(self) -> Result<Checked<'a, 'py, B>> {
+        Checked::require(self.receiver)
     }
 
-    /// `&mut self`.
+    /// The instance of a method, for `self`.
+    ///
+    /// # Safety
+    /// This is a call of a method or a property of the class of `B`. Python checks the type of their receivers.
     #[inline(always)]
-    pub fn exclusive<T: Mutable>(self) -> Result<Exclusive<'a, T>> {
-        // SAFETY: the receiver lives for `'a`.
-        unsafe { Exclusive::new(self.receiver) }
+    pub unsafe fn this<'c, B: Borrowed<'c, 'py>>(self) -> Checked<'a, 'py, B> {
+        // SAFETY: Python has checked that the receiver is an instance of that class.
+        unsafe { Checked::assume(self.receiver) }
+    }
+
+    /// What to lock for a method of `T` that may borrow `object` by itself.
+    #[inline(always)]
+    pub fn to_lock<T: Definition>(
+        self,
+        object: Option<&'a Object<'py>>,
+    ) -> Option<&'a Object<'py>> {
+        let takes_turns = !T::OPTIONS.frozen && lock::is_needed();
+        object.filter(|object| takes_turns && T::LEVEL.has_instance(object))
     }
 
     /// The instance, for a method that returned `value`, a reference to `Self`.
     pub fn instance_of<T: Definition>(self, value: &T) -> Result<Object<'py>> {
-        if ptr::eq(value, instance::parts::<T>(self.receiver.as_ptr()).1) {
+        if ptr::eq(value, T::LEVEL.part(self.receiver.as_ptr()).value::<T>()) {
             return Ok(self.receiver.clone());
         }
         Err(Error::other(format!(
@@ -121,17 +173,12 @@ impl<'a, 'py> Call<'a, 'py> {
 
     /// The new instance of the class that a constructor was called on.
     #[inline(always)]
-    pub fn construct<T: Definition>(self, value: T) -> Result<Object<'py>> {
-        let (py, class) = (self.py(), self.receiver);
-        match T::cell().get(py) {
-            Some(own) if own.is(class) || CApi::PyType_IsSubtype(py, class, own)? => {
-                // SAFETY: that was just checked.
-                unsafe { instance::new(class, value) }
-            }
-            _ => Err(Error::type_error(format!(
-                "{class:?} is no subclass of {}",
-                T::IDENTITY.name
-            ))),
+    pub fn construct<V: Values>(self, values: V) -> Result<Object<'py>> {
+        let (class, level) = (self.receiver, V::Class::LEVEL);
+        if !level.cell().get(self.py()).is_some_and(|own| own.is(class)) {
+            level.require_subclass(class)?;
         }
+        // SAFETY: the class is that of the values, or derives from it.
+        unsafe { lifetime::new(class, values, Some(self.arguments.positional)) }
     }
 }

@@ -1,30 +1,31 @@
 //! What an exported function can return.
 
+use super::reply::Reply;
 use crate::api::{IntoPython, TypeHint};
-use crate::capi::CApi;
-use crate::error::{Error, Result};
+use crate::error::{Error, Exception, Result};
 use crate::object::{Object, Python};
 
 /// What a function returns: a value that converts, or a `Result` of one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be returned to Python",
-    note = "return a type that implements `IntoPython`, or a `python_capi::Result` of one"
+    note = "return a type that implements `IntoPython`, or a `python_capi::Result` of one",
+    note = "a class that extends another needs its base's value too: return an `Instance<T>`"
 )]
 pub trait Outcome<'py> {
     /// Its type in a stub.
     const TYPE_HINT: TypeHint;
 
     /// Converts the result.
-    fn into_object(self, py: Python<'py>) -> Result<Object<'py>>;
+    fn into_reply(self, py: Python<'py>) -> Result<Reply<'py>>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<'py, T: IntoPython<'py>> Outcome<'py> for T {
     const TYPE_HINT: TypeHint = <T as IntoPython<'py>>::TYPE_HINT;
 
-    #[inline]
-    fn into_object(self, py: Python<'py>) -> Result<Object<'py>> {
-        self.into_python(py)
+    #[inline(always)]
+    fn into_reply(self, py: Python<'py>) -> Result<Reply<'py>> {
+        self.into_python(py).map(Reply::Object)
     }
 }
 
@@ -32,9 +33,9 @@ impl<'py, T: IntoPython<'py>> Outcome<'py> for T {
 impl<'py, T: IntoPython<'py>, E: Into<Error>> Outcome<'py> for Result<T, E> {
     const TYPE_HINT: TypeHint = <T as IntoPython<'py>>::TYPE_HINT;
 
-    #[inline]
-    fn into_object(self, py: Python<'py>) -> Result<Object<'py>> {
-        self.map_err(E::into)?.into_python(py)
+    #[inline(always)]
+    fn into_reply(self, py: Python<'py>) -> Result<Reply<'py>> {
+        self.map_err(E::into)?.into_reply(py)
     }
 }
 
@@ -50,27 +51,24 @@ pub trait NextItem<'py>: Sized {
     /// Converts the item, if there is one.
     fn into_item(self, py: Python<'py>) -> Result<Option<Object<'py>>>;
 
-    /// Converts the item, or raises `StopIteration`.
-    #[inline]
-    fn into_object(self, py: Python<'py>) -> Result<Object<'py>> {
-        (self.into_item(py)?).map_or_else(|| stop(CApi::PyExc_StopIteration(py)?), Ok)
+    /// Converts the item, or ends the iteration.
+    #[inline(always)]
+    fn into_reply(self, py: Python<'py>) -> Result<Reply<'py>> {
+        Ok(self.into_item(py)?.map_or(Reply::Exhausted, Reply::Object))
     }
 
     /// Converts the item, or raises `StopAsyncIteration`.
-    fn into_awaited(self, py: Python<'py>) -> Result<Object<'py>> {
-        (self.into_item(py)?).map_or_else(|| stop(CApi::PyExc_StopAsyncIteration(py)?), Ok)
+    fn into_awaited(self, py: Python<'py>) -> Result<Reply<'py>> {
+        let item = self.into_item(py)?.map(Reply::Object);
+        item.ok_or_else(|| Exception::StopAsyncIteration.error(()))
     }
-}
-
-fn stop(class: Object<'_>) -> Result<Object<'_>> {
-    Err(Error::from_value(class.call(())?))
 }
 
 #[diagnostic::do_not_recommend]
 impl<'py, T: IntoPython<'py>> NextItem<'py> for Option<T> {
     const TYPE_HINT: TypeHint = <T as IntoPython<'py>>::TYPE_HINT;
 
-    #[inline]
+    #[inline(always)]
     fn into_item(self, py: Python<'py>) -> Result<Option<Object<'py>>> {
         self.map(|item| item.into_python(py)).transpose()
     }
@@ -80,7 +78,7 @@ impl<'py, T: IntoPython<'py>> NextItem<'py> for Option<T> {
 impl<'py, T: IntoPython<'py>, E: Into<Error>> NextItem<'py> for Result<Option<T>, E> {
     const TYPE_HINT: TypeHint = <T as IntoPython<'py>>::TYPE_HINT;
 
-    #[inline]
+    #[inline(always)]
     fn into_item(self, py: Python<'py>) -> Result<Option<Object<'py>>> {
         self.map_err(E::into)?.into_item(py)
     }
@@ -97,7 +95,7 @@ pub trait Returns<T> {
 
 #[diagnostic::do_not_recommend]
 impl<T> Returns<T> for T {
-    #[inline]
+    #[inline(always)]
     fn into_result(self) -> Result<T> {
         Ok(self)
     }
@@ -105,7 +103,7 @@ impl<T> Returns<T> for T {
 
 #[diagnostic::do_not_recommend]
 impl<T, E: Into<Error>> Returns<T> for Result<T, E> {
-    #[inline]
+    #[inline(always)]
     fn into_result(self) -> Result<T> {
         self.map_err(E::into)
     }

@@ -1,35 +1,59 @@
 //! What `#[class]` says about a type, and the class object that is made from it once.
 
 use std::cell::RefCell;
-use std::marker::PhantomData;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use super::collection::Collection;
+use super::exception::BuiltinSlots;
+use super::level::{Described, Level};
 use super::member::Member;
-use super::traverse::Fields;
-use super::{Class, instance, type_object};
+use super::slots::special::{Special, Specials};
+use super::values::Values;
+use super::{Class, lifetime, type_object};
 use crate::api::TypeHint;
 use crate::api::convert::type_hint::Form;
-use crate::error::Result;
+use crate::error::{Exception, Result};
+use crate::export::traverse::Walk;
 use crate::object::{Handle, Object, Python};
 use crate::process::OnceCell;
 
 /// A type's options and members. Any thread may use or drop a value, and several may share one.
 pub trait Definition: Send + Sync + Sized + 'static {
+    /// The Rust class that it extends, or [`NoBase`].
+    type Base: Base;
     /// Its names and docstring.
     const IDENTITY: Identity;
-    /// Whether its values are never borrowed mutably.
-    const FROZEN: bool;
-    /// Whether Python may derive classes from it.
-    const SUBCLASS: bool;
+    /// The options that are not names.
+    const OPTIONS: Options;
     /// The fields through which the collector looks.
     const FIELDS: Option<Fields<Self>>;
-    /// Whether the type itself implements `Drop`, and so can use those fields as it is dropped.
-    const IMPLEMENTS_DROP: bool;
     /// Its members.
     const MEMBERS: &'static [Member];
+    /// Those that have the name of a special method. Only constant code reads this.
+    const SPECIALS: &'static [Special];
 
     /// Where its class is kept.
-    fn cell() -> &'static ClassCell<Self>;
+    fn cell() -> &'static ClassCell;
+}
+
+/// The options of `#[class]`, under their own names.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub struct Options {
+    pub frozen: bool,
+    pub subclass: bool,
+    pub dict: bool,
+    pub collection: Option<Collection>,
+    /// The option `extends`, if it names a built-in exception.
+    pub exception: Option<Exception>,
+}
+
+/// The fields that `traverse` names.
+pub struct Fields<T> {
+    /// Brings a walk to each of them.
+    pub walk: for<'a> fn(&'a mut T, &mut Walk<'a>),
+    /// Whether the type, or a type in one of them, implements `Drop` and so can use their handles then.
+    pub has_drop: fn() -> bool,
 }
 
 /// A class that is not frozen.
@@ -38,6 +62,39 @@ pub trait Definition: Send + Sync + Sized + 'static {
     note = "it is a `frozen` class, or no class; use `Ref`, or remove `frozen`"
 )]
 pub trait Mutable: Class {}
+
+/// A class with the option `subclass`.
+pub trait Extensible: Class {}
+
+/// What a class can extend.
+#[diagnostic::on_unimplemented(
+    message = "a class cannot extend `{Self}`",
+    note = "a base is a Rust class with `#[class(subclass)]`, or a built-in exception such as `Exception::ValueError`"
+)]
+pub trait Base: 'static {
+    /// Its level, if it is a Rust class.
+    const BASE_LEVEL: Option<&'static Level>;
+    /// Its special methods, if it is a Rust class.
+    const BASE_SPECIALS: Option<&'static Specials>;
+}
+
+/// The [`Base`] of a class that extends `object` or a built-in exception.
+pub enum NoBase {}
+
+impl Base for NoBase {
+    const BASE_LEVEL: Option<&'static Level> = None;
+    const BASE_SPECIALS: Option<&'static Specials> = None;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Extensible> Base for T {
+    const BASE_LEVEL: Option<&'static Level> = Some(T::LEVEL);
+    const BASE_SPECIALS: Option<&'static Specials> = Some(T::ALL_SPECIALS);
+}
+
+/// Each `#[class]` implements this first. rustc's error about a second one can show nothing but its name.
+#[allow(non_camel_case_types)]
+pub trait OneClassAttributeForEachType_MergeTheBlocks_OrOnAnEnumUseTheAttributeMethods {}
 
 /// What a class or an enum is called.
 pub struct Identity {
@@ -62,16 +119,22 @@ impl Identity {
     }
 }
 
-/// The class of `T`, which is kept for good.
-pub struct ClassCell<T> {
+/// A class, which is kept for good, and what is learnt as it is made.
+pub struct ClassCell {
     /// The class, perhaps still without its constants, which may be instances of it.
     class: OnceCell<Handle>,
     has_constants: OnceCell<()>,
     has_module: AtomicBool,
-    _value: PhantomData<fn(T) -> T>,
+    has_told_base: AtomicBool,
+    /// Where its level begins in an instance.
+    pub(super) start: AtomicUsize,
+    /// Whether its value is dropped as an instance is [finalised](super::finalize).
+    pub(super) finalizes: AtomicBool,
+    /// Those of the built-in exception from which it descends.
+    pub(super) builtin: OnceCell<BuiltinSlots>,
 }
 
-impl<T> ClassCell<T> {
+impl ClassCell {
     /// An empty cell.
     #[allow(clippy::new_without_default, reason = "only statics are made")]
     pub const fn new() -> Self {
@@ -79,7 +142,10 @@ impl<T> ClassCell<T> {
             class: OnceCell::new(),
             has_constants: OnceCell::new(),
             has_module: AtomicBool::new(false),
-            _value: PhantomData,
+            has_told_base: AtomicBool::new(false),
+            start: AtomicUsize::new(0),
+            finalizes: AtomicBool::new(false),
+            builtin: OnceCell::new(),
         }
     }
 
@@ -90,22 +156,54 @@ impl<T> ClassCell<T> {
     }
 }
 
-#[inline]
-fn class<'py, T: Definition>(py: Python<'py>, module: &str) -> Result<&'py Object<'py>> {
-    let cell = T::cell();
-    let make = || type_object::new::<T>(py, T::IDENTITY.module.unwrap_or(module)).map(Handle::new);
-    let class = cell.class.get_or_try_init(py, make)?.bind(py);
-    if cell.has_constants.get().is_none() {
-        add_constants(class, T::MEMBERS, &cell.has_constants)?;
+impl Level {
+    #[inline(always)]
+    pub(super) fn class<'py>(&'static self, py: Python<'py>) -> Result<&'py Object<'py>> {
+        let cell = self.cell();
+        match (cell.has_constants.get(), cell.get(py)) {
+            (Some(()), Some(class)) => Ok(class),
+            _ => self.make_class(py, NO_MODULE),
+        }
     }
-    Ok(class)
+
+    #[cold]
+    fn make_class<'py>(&'static self, py: Python<'py>, module: &str) -> Result<&'py Object<'py>> {
+        let (cell, module) = (self.cell(), self.identity.module.unwrap_or(module));
+        let base = self.base.map(|base| base.class(py)).transpose()?;
+        let make = || type_object::new(py, self, base, module).map(Handle::new);
+        let class = cell.class.get_or_try_init(py, make)?.bind(py);
+        complete_once(class, &cell.has_constants, &|| {
+            type_object::add_constants(class, self.members)?;
+            match self.base {
+                Some(base) if !cell.has_told_base.swap(true, Relaxed) => {
+                    type_object::tell_base(class, base)
+                }
+                _ => Ok(()),
+            }
+        })?;
+        Ok(class)
+    }
+
+    fn add_to(&'static self, module: &Object<'_>) -> Result<()> {
+        let module_name = self.identity.module_name(module)?;
+        let class = self.make_class(module.py(), &module_name)?;
+        if !self.cell().has_module.swap(true, Relaxed) {
+            type_object::set_module(class, &module_name)?;
+        }
+        module.setattr(self.identity.name, class)
+    }
 }
 
-/// Threads may do this side by side, so that classes with constants of each other cannot deadlock.
-#[cold]
-fn add_constants(class: &Object<'_>, members: &[Member], done: &OnceCell<()>) -> Result<()> {
+/// Runs `complete`, which may use the class, unless that is `done` or this thread is doing it.
+///
+/// Threads may run it side by side, so that classes with constants of each other cannot deadlock.
+pub(super) fn complete_once(
+    class: &Object<'_>,
+    done: &OnceCell<()>,
+    complete: &dyn Fn() -> Result<()>,
+) -> Result<()> {
     thread_local! {
-        /// The addresses of the classes whose constants this thread is converting.
+        /// The addresses of the classes that this thread is completing.
         static UNFINISHED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
     }
     struct Finish;
@@ -113,6 +211,9 @@ fn add_constants(class: &Object<'_>, members: &[Member], done: &OnceCell<()>) ->
         fn drop(&mut self) {
             _ = UNFINISHED.try_with(|classes| classes.borrow_mut().pop());
         }
+    }
+    if done.get().is_some() {
+        return Ok(());
     }
     let address = class.as_ptr().addr();
     let is_nested = UNFINISHED.try_with(|classes| {
@@ -122,7 +223,7 @@ fn add_constants(class: &Object<'_>, members: &[Member], done: &OnceCell<()>) ->
     });
     let _finish = Finish;
     if is_nested == Ok(false) {
-        type_object::add_constants(class, members)?;
+        complete()?;
         done.set(());
     }
     Ok(())
@@ -130,7 +231,7 @@ fn add_constants(class: &Object<'_>, members: &[Member], done: &OnceCell<()>) ->
 
 /// The class object of `T`.
 pub fn class_object<T: Definition>(py: Python<'_>) -> Result<Object<'_>> {
-    class::<T>(py, NO_MODULE).cloned()
+    T::LEVEL.class(py).cloned()
 }
 
 /// The hint of a class or an enum that Rust defines. Only `stub` calls `class`.
@@ -138,36 +239,22 @@ pub const fn class_hint(class: fn(Python<'_>) -> Result<Object<'_>>) -> TypeHint
     TypeHint(Form::Class(class))
 }
 
-/// A new instance, which owns `value`.
+/// The hint of a `T` that becomes a new instance.
+pub const fn value_hint<T: Definition>() -> TypeHint {
+    match T::OPTIONS.frozen {
+        true => class_hint(class_object::<T>),
+        false => TypeHint(Form::MutableValue(class_object::<T>)),
+    }
+}
+
+/// A new instance, which owns `values`.
 #[inline]
-pub fn instantiate<T: Definition>(py: Python<'_>, value: T) -> Result<Object<'_>> {
-    // SAFETY: it is the class of `T`.
-    unsafe { instance::new(class::<T>(py, NO_MODULE)?, value) }
+pub fn instantiate<V: Values>(py: Python<'_>, values: V) -> Result<Object<'_>> {
+    // SAFETY: it is the class of those values.
+    unsafe { lifetime::new(V::Class::LEVEL.class(py)?, values, None) }
 }
 
 /// Makes the class of `T` a member of `module`.
 pub fn add_class<T: Definition>(module: &Object<'_>) -> Result<()> {
-    let module_name = T::IDENTITY.module_name(module)?;
-    let class = class::<T>(module.py(), &module_name)?;
-    if !T::cell().has_module.swap(true, Relaxed) {
-        type_object::set_module(class, &module_name)?;
-    }
-    module.setattr(T::IDENTITY.name, class)
+    T::LEVEL.add_to(module)
 }
-
-/// `DropProbe::<T>::IMPLEMENTS_DROP` is this type's constant if `T: Drop`, and else [`NoDrop`]'s.
-pub struct DropProbe<T>(PhantomData<T>);
-
-#[allow(drop_bounds, reason = "the question is about `impl Drop` itself")]
-impl<T: Drop> DropProbe<T> {
-    /// It does.
-    pub const IMPLEMENTS_DROP: bool = true;
-}
-
-/// See [`DropProbe`].
-pub trait NoDrop {
-    /// It does not.
-    const IMPLEMENTS_DROP: bool = false;
-}
-
-impl<T> NoDrop for DropProbe<T> {}

@@ -1,17 +1,18 @@
 //! The C entry points of exported functions, and the Python objects that call them.
 
-use std::borrow::Cow;
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{null, null_mut};
 use std::slice;
 
 use super::call::{Body, Call};
-use crate::api::{TypeHint, embedded};
-use crate::capi::CApi;
+use super::reply::Reply;
+use crate::api::embedded;
+use crate::capi::{CApi, plain};
 use crate::error::{Error, Exception, Result};
-use crate::export::callable::arguments::{self, Arguments, lent, vector_call};
+use crate::export::callable::arguments::{self, Arguments, Keywords, lent, vector_call};
 use crate::export::callable::builtin::{self, FastCall, MethodDefinition, c_string};
 use crate::export::callable::description::{Description, Role};
+use crate::export::callable::record;
 use crate::export::pinned::Pinned;
 use crate::ffi::{self, Py_ssize_t, PyGetSetDef, PyObject};
 use crate::interpreter::trampoline::trampoline;
@@ -48,7 +49,9 @@ impl Member {
             Role::Constructor => Code::Constructor(new::<B, N>, vectorcall::<B, N>),
             Role::Getter => Code::Getter(get::<B, N>),
             Role::Setter => Code::Setter(set::<B, N>),
-            Role::Constant => Code::Constant(|class| run::<B, N>(class, Arguments::default())),
+            Role::Constant => Code::Constant(|class| {
+                run::<B, N>(class, Arguments::default())?.into_object(class.py())
+            }),
         };
         Self {
             description: B::DESCRIPTION,
@@ -119,6 +122,14 @@ fn as_exported<'py>(builtin: Object<'py>, description: &Description) -> Result<O
     wrap.call((builtin,))
 }
 
+/// What a class keeps under [`record::KEY`], for stubs.
+pub(super) fn record<'py>(py: Python<'py>, members: &[Member]) -> Result<Object<'py>> {
+    record::new(
+        py,
+        members.iter().map(|it| it.description.clone()).collect(),
+    )
+}
+
 pub(super) fn leak_text(text: &str) -> Result<&'static CStr> {
     Ok(Box::leak(c_string(text)?.into_boxed_c_str()))
 }
@@ -132,11 +143,14 @@ pub fn add_function<B: Body<0>>(module: &Object<'_>) -> Result<()> {
     module.setattr(&description.name, as_exported(function, description)?)
 }
 
+/// The type of [`run`].
+pub(super) type Run = for<'a, 'py> fn(&'a Object<'py>, Arguments<'a, 'py>) -> Result<Reply<'py>>;
+
 #[inline(always)]
-fn run<'py, B: Body<N>, const N: usize>(
-    receiver: &Object<'py>,
-    arguments: Arguments<'_, 'py>,
-) -> Result<Object<'py>> {
+pub(super) fn run<'a, 'py, B: Body<N>, const N: usize>(
+    receiver: &'a Object<'py>,
+    arguments: Arguments<'a, 'py>,
+) -> Result<Reply<'py>> {
     B::call(Call {
         description: B::DESCRIPTION,
         receiver,
@@ -154,10 +168,12 @@ unsafe extern "C" fn fast_call<B: Body<N>, const N: usize>(
     // objects, and a tuple of names or null, with one more object for each name.
     unsafe {
         vector_call(start, count, names, |py, given| {
-            match const { B::DESCRIPTION.role } {
-                Role::StaticMethod => run::<B, N>(&py.none()?, given),
-                _ => run::<B, N>(lent(py, &receiver), given),
-            }
+            // A static method has no receiver, and reads none.
+            let receiver = match const { B::DESCRIPTION.role } {
+                Role::StaticMethod => CApi::symbols()._Py_NoneStruct().get()?,
+                _ => receiver,
+            };
+            run::<B, N>(lent(py, &receiver), given)?.into_object(py)
         })
     }
 }
@@ -179,34 +195,49 @@ unsafe extern "C" fn new<B: Body<N>, const N: usize>(
     keywords: Pointer,
 ) -> Pointer {
     // SAFETY: Python calls this attached, and lends a class, a tuple, and a dict or null.
+    unsafe { tuple_call(run::<B, N>, class, tuple, keywords) }
+}
+
+/// Answers a call whose arguments come in a tuple and a dict.
+///
+/// # Safety
+/// The thread is attached, and the objects outlive the call. `keywords` is a dict or null.
+#[inline(always)]
+pub(super) unsafe fn tuple_call(
+    run: Run,
+    receiver: Pointer,
+    tuple: Pointer,
+    keywords: Pointer,
+) -> Pointer {
+    // SAFETY: the thread is attached, and the objects outlive the call. There is a value for each name.
     unsafe {
         trampoline(null_mut(), |py| {
-            let (names, values) = match keywords.is_null() {
-                true => Default::default(),
-                false => names_and_values(lent(py, &keywords))?,
-            };
-            let positional = &*arguments::items(lent(py, &tuple))?;
+            let copied = (!keywords.is_null())
+                .then(|| names_and_values(lent(py, &keywords)))
+                .transpose()?;
             let given = Arguments {
-                positional,
-                names: &names,
-                values: &values,
+                positional: &arguments::items(lent(py, &tuple))?,
+                keywords: (copied.as_ref())
+                    .and_then(|(names, values)| Keywords::new(names, values)),
             };
-            run::<B, N>(lent(py, &class), given).map(Object::into_ptr)
+            Ok(run(lent(py, &receiver), given)?.into_object(py)?.into_ptr())
         })
     }
 }
 
-/// A copy, since converting an argument can run code that changes the dict.
-fn names_and_values<'py>(dict: &Object<'py>) -> Result<(Vec<Object<'py>>, Vec<Object<'py>>)> {
+/// A tuple of the names, and the values. It is a copy, since converting an argument can run code that changes the dict.
+fn names_and_values<'py>(dict: &Object<'py>) -> Result<(Object<'py>, Vec<Object<'py>>)> {
     let items: Vec<(Object<'py>, Object<'py>)> = CApi::PyDict_Items(dict.py(), dict)?.extract()?;
-    Ok(items.into_iter().unzip())
+    let (names, values): (Vec<_>, _) = items.into_iter().unzip();
+    Ok((plain::tuple_of(dict.py(), names.into_iter())?, values))
 }
 
 unsafe extern "C" fn get<B: Body<N>, const N: usize>(instance: Pointer, _: *mut c_void) -> Pointer {
     // SAFETY: Python calls this attached, and lends the instance.
     unsafe {
         trampoline(null_mut(), |py| {
-            run::<B, N>(lent(py, &instance), Arguments::default()).map(Object::into_ptr)
+            let reply = run::<B, N>(lent(py, &instance), Arguments::default())?;
+            Ok(reply.into_object(py)?.into_ptr())
         })
     }
 }
@@ -246,30 +277,5 @@ pub(super) unsafe extern "C" fn refuse_construction(
                 "cannot create '{name}' instances: the class has no constructor"
             )))
         })
-    }
-}
-
-/// The `__reduce__` of a class that has none. `object`'s would pickle an instance without its value.
-pub(super) const REFUSE_PICKLING: Member = Member::new::<RefusePickling, 0>();
-
-struct RefusePickling;
-
-impl Body<0> for RefusePickling {
-    const DESCRIPTION: &'static Description = &Description {
-        name: Cow::Borrowed("__reduce__"),
-        full_name: Cow::Borrowed("__reduce__"),
-        doc: Cow::Borrowed("Instances cannot be pickled or copied."),
-        role: Role::Method,
-        is_async: false,
-        parameters: Cow::Borrowed(&[]),
-        positional: 0,
-        returns: TypeHint::ANY,
-    };
-
-    fn call<'py>(call: Call<'_, 'py>) -> Result<Object<'py>> {
-        let name = call.receiver.type_name();
-        Err(Error::type_error(format!(
-            "cannot pickle or copy '{name}' objects: the class has no __reduce__"
-        )))
     }
 }

@@ -1,21 +1,35 @@
 //! Rust types as Python classes: what `#[class]` and `#[function]` expand to.
 
-mod borrow;
+pub(crate) mod borrow;
+pub(crate) mod borrowed;
 pub(crate) mod call;
+pub(crate) mod collection;
+mod collector;
 pub(crate) mod conversion;
 pub(crate) mod default;
 pub(crate) mod definition;
 pub(crate) mod enumeration;
+pub(crate) mod exception;
+pub(crate) mod field;
 mod finalize;
+pub(crate) mod flags;
 mod instance;
+mod level;
+mod lifetime;
+pub(crate) mod lock;
 pub(crate) mod member;
+pub(crate) mod parameter;
+mod pickling;
 mod reference;
-mod special_methods;
+pub(crate) mod reply;
+pub(crate) mod slots;
 #[cfg(feature = "async")]
 pub(crate) mod suspended;
-pub(crate) mod traverse;
 mod type_object;
+pub(crate) mod values;
 
+pub use flags::Flags;
+pub use instance::Instance;
 pub use reference::{Ref, RefMut};
 
 use crate::error::Result;

@@ -2,9 +2,11 @@
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
 
 use super::Class;
-use super::borrow::{Exclusive, Shared};
+use super::borrow::Claim;
+use super::borrowed::{Borrowed, Checked};
 use super::definition::{Mutable, class_hint, class_object};
 use crate::api::{FromPython, IntoPython, TypeHint};
 use crate::error::Result;
@@ -35,8 +37,9 @@ use crate::object::{Object, Python};
 /// ```
 pub struct Ref<'py, T: Class> {
     // Fields are dropped in order, so the borrow ends before the instance can be freed.
-    value: Shared<'py, T>,
+    claim: Claim,
     instance: Object<'py>,
+    value: NonNull<T>,
 }
 
 /// The exclusive borrow of the Rust value in an instance of a [class](macro@crate::class).
@@ -60,12 +63,13 @@ pub struct Ref<'py, T: Class> {
 /// ```
 pub struct RefMut<'py, T: Class> {
     // As in `Ref`.
-    value: Exclusive<'py, T>,
+    claim: Claim,
     instance: Object<'py>,
+    value: NonNull<T>,
 }
 
 macro_rules! references {
-    ($($name:ident: $borrow:ident if $bound:ident,)*) => {$(
+    ($($name:ident: $reference:ty, if $bound:ident;)*) => {$(
         impl<'py, T: Class> $name<'py, T> {
             /// The instance. This is no method, so that it hides none of `T`'s.
             #[inline]
@@ -85,9 +89,21 @@ macro_rules! references {
 
             #[inline]
             fn from_python(object: &Object<'py>) -> Result<Self> {
-                // SAFETY: the reference beside the borrow outlives it.
-                let value = unsafe { $borrow::new(object) }?;
-                Ok(Self { value, instance: object.clone() })
+                // SAFETY: the result has a claim of its own, and keeps the instance alive beside it.
+                unsafe { Checked::require(object)?.borrow_in_turn(&Claim::new()) }
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<'py, T: $bound> Borrowed<'_, 'py> for $name<'py, T> {
+            type Class = T;
+
+            #[inline]
+            unsafe fn borrow(object: &Object<'py>, _: &Claim) -> Result<Self, usize> {
+                let claim = Claim::new();
+                // SAFETY: it is an instance of `T`, and the reference beside the claim outlives it.
+                let value = NonNull::from(unsafe { <$reference>::borrow(object, &claim) }?);
+                Ok(Self { claim, instance: object.clone(), value })
             }
         }
 
@@ -97,7 +113,7 @@ macro_rules! references {
 
             #[inline]
             fn into_python(self, _py: Python<'py>) -> Result<Object<'py>> {
-                drop(self.value);
+                drop(self.claim);
                 Ok(self.instance)
             }
         }
@@ -107,7 +123,8 @@ macro_rules! references {
 
             #[inline]
             fn deref(&self) -> &T {
-                &self.value
+                // SAFETY: the claim keeps any conflicting borrow from beginning.
+                unsafe { self.value.as_ref() }
             }
         }
 
@@ -120,13 +137,14 @@ macro_rules! references {
 }
 
 references! {
-    Ref: Shared if Class,
-    RefMut: Exclusive if Mutable,
+    Ref: &T, if Class;
+    RefMut: &mut T, if Mutable;
 }
 
 impl<T: Class> DerefMut for RefMut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
-        &mut self.value
+        // SAFETY: the claim keeps any other borrow from beginning.
+        unsafe { self.value.as_mut() }
     }
 }

@@ -2,11 +2,10 @@
 //!
 //! That future lives inside a coroutine, so only attached threads poll it or drop it.
 
-use std::ops::{Deref, DerefMut};
-
-use super::borrow::{Exclusive, Shared};
+use super::borrow::Claim;
+use super::borrowed::{Borrowed, Checked};
 use super::call::Call;
-use super::definition::{Definition, Mutable};
+use super::reply::Reply;
 use crate::error::Result;
 use crate::export::callable::arguments::Arguments;
 use crate::export::callable::description::Description;
@@ -36,7 +35,7 @@ impl Suspended {
     /// Converts the function's result with `convert`.
     pub fn finish(
         &self,
-        convert: impl for<'py> FnOnce(Call<'_, 'py>) -> Result<Object<'py>>,
+        convert: impl for<'py> FnOnce(Call<'_, 'py>) -> Result<Reply<'py>>,
     ) -> Result<Handle> {
         Python::attach(|py| {
             let call = Call {
@@ -44,41 +43,19 @@ impl Suspended {
                 receiver: self.receiver.bind(py),
                 arguments: Arguments::default(),
             };
-            convert(call).map(Object::unbind)
+            convert(call)?.into_object(py).map(Object::unbind)
         })
     }
 }
 
-/// A borrow of an instance's value that lasts across `await`.
-pub struct Held<B>(B);
-
-// SAFETY: a class's value is `Send` and `Sync`, and the flag that counts its borrows is atomic.
-unsafe impl<T: Definition> Send for Held<Shared<'_, T>> {}
-// SAFETY: as above.
-unsafe impl<T: Definition> Send for Held<Exclusive<'_, T>> {}
-
-/// `&T`.
-pub fn hold_shared<T: Definition>(instance: &Handle) -> Result<Held<Shared<'_, T>>> {
-    // SAFETY: the handle outlives the borrow.
-    Python::attach(|py| unsafe { Shared::new(instance.bind(py)) }.map(Held))
-}
-
-/// `&mut T`.
-pub fn hold_exclusive<T: Mutable>(instance: &Handle) -> Result<Held<Exclusive<'_, T>>> {
-    // SAFETY: the handle outlives the borrow.
-    Python::attach(|py| unsafe { Exclusive::new(instance.bind(py)) }.map(Held))
-}
-
-impl<B: Deref> Deref for Held<B> {
-    type Target = B::Target;
-
-    fn deref(&self) -> &B::Target {
-        &self.0
-    }
-}
-
-impl<B: DerefMut> DerefMut for Held<B> {
-    fn deref_mut(&mut self) -> &mut B::Target {
-        &mut self.0
-    }
+/// Borrows the value of `instance` across `await`.
+///
+/// # Safety
+/// The instance outlives the claim.
+pub unsafe fn hold<'a, B>(instance: &'a Handle, claim: &'a Claim) -> Result<B>
+where
+    B: for<'py> Borrowed<'a, 'py>,
+{
+    // SAFETY: the instance outlives the claim.
+    Python::attach(|py| unsafe { Checked::require(instance.bind(py))?.borrow_in_turn(claim) })
 }

@@ -9,6 +9,7 @@ use std::mem::transmute;
 use std::sync::Arc;
 
 use super::callable::arguments::{Arguments, vector_call};
+use super::callable::binding::KeptNames;
 use super::callable::builtin;
 use super::callable::description::{
     DefaultValue, Description, Parameter, ParameterKind as Kind, Role,
@@ -152,11 +153,14 @@ impl<'py> FunctionBuilder<'py> {
         self.push("args", Kind::VarPositional, None);
         self.push("kwargs", Kind::VarKeyword, None);
         self.finish(R::TYPE_HINT, move |py, _, given| {
-            if given.names.is_empty() {
+            let Some(keywords) = given.keywords else {
                 return closure(py, given.positional, None)?.into_python(py);
-            }
-            let keywords = py.dict(given.keywords())?;
-            closure(py, given.positional, Some(&keywords))?.into_python(py)
+            };
+            let dict = py.empty_dict()?;
+            keywords.for_each(py, |name, value| dict.set_item(name, value))?;
+            // C code may pass an empty tuple of names.
+            let dict = (!dict.is_empty()?).then_some(&dict);
+            closure(py, given.positional, dict)?.into_python(py)
         })
     }
 
@@ -219,6 +223,7 @@ impl<'py> FunctionBuilder<'py> {
             is_async: false,
             positional: kinds.filter(|&kind| kind < Kind::VarPositional).count(),
             parameters: self.parameters.into(),
+            names: KeptNames::Shared(Arc::default()),
             returns,
         };
         let state = Pinned::new((description.clone(), body));

@@ -3,7 +3,7 @@
 use crate::api::TypeHint;
 use crate::api::convert::tuple::for_each_tuple;
 use crate::error::Result;
-use crate::export::callable::arguments::{Arguments, Variadics};
+use crate::export::callable::arguments::Arguments;
 use crate::export::callable::conversion::Argument;
 use crate::export::callable::description::Description;
 use crate::object::Python;
@@ -50,8 +50,8 @@ macro_rules! tuples {
             #[inline]
             fn from_call(py: Python<'py>, function: &'py Description, given: Arguments<'py, 'py>) -> Result<Self> {
                 const COUNT: usize = <[usize]>::len(&[$($index),*]);
-                let _bound = function.bind::<COUNT>(py, given, &Variadics::NONE)?;
-                Ok(($(function.convert::<$ty>($index, _bound[$index])?,)*))
+                let _bound = function.bind::<COUNT>(py, given, None)?;
+                Ok(($(function.convert($index, _bound[$index], $ty::from_argument)?,)*))
             }
         }
     };

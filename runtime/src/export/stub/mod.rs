@@ -74,7 +74,8 @@ fn plain_hint<'py>(hint: TypeHint, derived: &Object<'py>) -> Result<Object<'py>>
     let py = derived.py();
     let (head, arguments) = match hint.0 {
         Form::Expression(text) => return text.into_python(py),
-        Form::Class(class) => return class(py),
+        Form::Class(class) | Form::MutableValue(class) => return class(py),
+        Form::Lazy(hint) => return plain_hint(hint(), derived),
         Form::Generic(class, arguments) => (class, arguments),
         Form::Union(members) => ("|", members),
         #[cfg(feature = "derive")]

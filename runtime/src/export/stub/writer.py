@@ -9,6 +9,7 @@ import keyword
 import re
 import sys
 import unicodedata
+from collections.abc import Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any, Iterator, NamedTuple
 
@@ -29,6 +30,11 @@ VALUE_HINTS: dict[type, str] = {
     dict: f"dict[{ANY}, {ANY}]",
 }
 TPFLAGS_BASETYPE = 1 << 10
+COLLECTION_METHODS = {*dir(Mapping), *dir(Sequence)} - {*dir(object)}
+PICKLING_METHODS = {"__getnewargs__", "__getnewargs_ex__", "__getstate__", "__setstate__"}
+# Such a method need not have the type of the one that it overrides: it may take no slice, or
+# describe another constructor.
+MAY_DIFFER = "  # type: ignore[override, unused-ignore]"
 
 
 class Member(NamedTuple):
@@ -92,6 +98,42 @@ def item_hint(collection: Hint) -> Hint:
     if isinstance(first, tuple) and first[0] == "tuple":
         return ("|", first[1])
     return first[1][-1] if isinstance(first, tuple) and first[1] else ANY
+
+
+def abstract_base(cls: type, members: list[Member]) -> Hint | None:
+    """`Mapping[K, V]` or `Sequence[T]`, for a class that is one while its base is not."""
+    for kind in (Mapping, Sequence):
+        if issubclass(cls, kind) and not issubclass(cls.__mro__[1], kind):
+            getters = [each for each in members if each.name == "__getitem__" and each.parameters]
+            key, value = (
+                (getters[0].parameters[0][3], getters[0].returns) if getters else (ANY, ANY)
+            )
+            return f"collections.abc.{kind.__name__}", [key, value] if kind is Mapping else [value]
+    return None
+
+
+def supplied_members(cls: type, members: list[Member]) -> Iterator[Member]:
+    """What the class has besides its own members, where a checker would assume otherwise."""
+    for member in members:
+        if member.role == "Constructor" and issubclass(cls, BaseException):
+            yield member._replace(name="__init__", doc="", role="Method", returns="None")
+    abstract = abstract_base(cls, members)
+    key, value = (abstract[1][0], abstract[1][-1]) if abstract else (ANY, ANY)
+    mixins: dict[Any, tuple[list[tuple[str, str | None, Hint]], Hint]] = {
+        Mapping.get: ([("key", None, key), ("default", "None", ANY)], ("|", [value, ANY])),
+        Sequence.count: ([("value", None, ANY)], "int"),
+        Sequence.index: (
+            [("value", None, ANY), ("start", "0", "int"), ("stop", "None", "int | None")],
+            "int",
+        ),
+    }
+    for function, (parameters, returns) in mixins.items():
+        if any(each is function for each in vars(cls).values()):
+            named = [(each[0], POSITIONAL_OR_KEYWORD, each[1], each[2]) for each in parameters]
+            yield Member(function.__name__, "", "Method", False, named, returns)
+    is_declared = any(member.name == "__reversed__" for member in members)
+    if vars(cls).get("__reversed__", True) is None and not is_declared:
+        yield Member("__reversed__", "", "Constant", False, [], "None")
 
 
 class Writer:
@@ -275,7 +317,9 @@ class Writer:
         return self.define(member, "self")
 
     def methods(self, cls: type, members: list[Member]) -> Iterator[str]:
-        if not any(member.role == "Constructor" for member in members):
+        is_enum, is_collection = issubclass(cls, enum.Enum), issubclass(cls, (Mapping, Sequence))
+        members = [*members, *supplied_members(cls, members)]
+        if not is_enum and not any(member.role == "Constructor" for member in members):
             # No value has this type, so a checker refuses every call.
             never = ("no_constructor", POSITIONAL_ONLY, None, "typing.NoReturn")
             members = [Member("__new__", "", "Constructor", False, [never], SELF), *members]
@@ -285,13 +329,16 @@ class Writer:
             if not is_name(member.name):
                 yield from omitted(member.name)
             elif member.role != "Setter":
-                yield from self.method(member)
+                may_differ = is_collection and member.name in COLLECTION_METHODS
+                may_differ |= member.name in PICKLING_METHODS and cls.__base__ is not object
+                for line in self.method(member):
+                    yield line + MAY_DIFFER * (may_differ and line.startswith("def "))
                 # A setter must follow its getter directly.
                 if member.name in setters:
                     yield from self.method(setters[member.name])
             elif member.name not in getters:
                 yield f"{member.name}: {self.spell(member.parameters[0][3])}"
-        if cls.__hash__ is None:
+        if cls.__hash__ is None and cls.__mro__[1].__hash__ is not None:
             yield f"__hash__: {self.spell('typing.ClassVar[None]')}  # type: ignore[assignment]"
 
     def class_body(self, cls: type, members: list[Member]) -> Iterator[str]:
@@ -304,10 +351,13 @@ class Writer:
                     yield from docstring(vars(variant).get("__doc__"))
                 else:
                     yield from omitted(name)
-            return
         if self.members_of(cls) is not None:
             yield from self.methods(cls, members)
+        if issubclass(cls, enum.Enum):
+            return
         for name, value in vars(cls).copy().items():
+            if any(getattr(base, str(name), base) is value for base in (Mapping, Sequence)):
+                continue
             if is_name(name) and name[0] != "_" and all(name != each.name for each in members):
                 hint = self.value_hint(value)
                 yield f"{name}: {self.spell(hint if hint == ANY else ('typing.ClassVar', [hint]))}"
@@ -318,10 +368,12 @@ class Writer:
             decorators.append("typing.type_check_only")
         if not cls.__flags__ & TPFLAGS_BASETYPE:
             decorators.append("typing.final")
-        elif recorded is not None:
+        elif recorded is not None and not issubclass(cls, enum.Enum):
             decorators.append("typing_extensions.disjoint_base")
         lines = [f"@{self.spell(decorator)}" for decorator in decorators]
-        bases = ", ".join(self.spell(base) for base in cls.__bases__ if base is not object)
+        abstract = abstract_base(cls, recorded) if recorded else None
+        hints = [base for base in (*cls.__bases__, abstract) if base not in (object, None)]
+        bases = ", ".join(map(self.spell, hints))
         self.class_scope = {*vars(cls), *getattr(cls, "__members__", ())}
         body = list(self.class_body(cls, recorded or []))
         self.class_scope = set()

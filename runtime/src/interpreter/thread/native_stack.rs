@@ -32,7 +32,7 @@ pub(crate) fn check(thread: &ThreadRecord) -> Result<()> {
             "this thread's stack is nearly full; recurse less, or give the thread a larger one";
         Exception::RecursionError.error(message.to_owned())
     }
-    let (reserve, here) = (thread.reserve.get(), 0_u8);
+    let (reserve, here) = (thread.reserve.get(), std::mem::MaybeUninit::<u8>::uninit());
     match (&raw const here).addr().wrapping_sub(reserve.lowest) < reserve.size {
         true => Err(overflow()),
         false => Ok(()),

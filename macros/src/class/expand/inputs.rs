@@ -1,0 +1,285 @@
+//! The code that turns a call's arguments into those of the Rust function.
+//!
+//! It converts them, then locks the instances, and borrows those last: converting an argument may run
+//! Python code that uses them.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::Type;
+use syn::spanned::Spanned;
+
+use super::body::Owner;
+use super::default;
+use crate::class::model::{Input, Kind, Member, Parameter};
+use crate::class::types;
+
+/// The types of `*args` and `**kwargs` that need no tuple or dict when they take nothing.
+const EMPTY_BY_DEFAULT: [&str; 5] = ["Vec", "HashMap", "BTreeMap", "IndexMap", "Option"];
+
+/// An input that borrows the value of an instance.
+pub struct Borrow {
+    /// Names the `Checked` argument, or an `Option` of it if there is a default, and then the borrow.
+    pub local: Ident,
+    pub ty: TokenStream,
+    pub default: Option<TokenStream>,
+    /// The index of its parameter, unless it is the receiver.
+    pub index: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Inputs {
+    /// Statements that bind and convert the arguments, and check the types of those that are borrowed.
+    pub conversions: TokenStream,
+    /// Those of parameters come before those of the receiver.
+    pub borrows: Vec<Borrow>,
+    /// Other expressions for objects that may be instances to lock.
+    pub peers: Vec<TokenStream>,
+    /// What the function is given.
+    pub arguments: Vec<TokenStream>,
+}
+
+/// The local variable that holds the input at this position.
+pub fn local(position: usize, input: &Input) -> Ident {
+    let span = match input {
+        Input::Value { span, .. } | Input::Variant { span, .. } | Input::Token(span) => *span,
+        Input::Receiver(ty) => ty.span(),
+        Input::Parameter(parameter) => parameter.ty.span(),
+    };
+    format_ident!("__argument{position}", span = span)
+}
+
+/// `is_operator` is whether an argument of the wrong type gives `NotImplemented`.
+pub fn of(owner: &Owner<'_>, member: &Member, is_operator: bool) -> Inputs {
+    let count = member.parameters().count();
+    let slots = (0..count).map(slot);
+    let bind = match member.parameters().any(Parameter::is_variadic) {
+        true => quote! {
+            let __variadics = <__class::Variadics<'_> as ::core::default::Default>::default();
+            let [#(#slots),*] = __call.bind::<#count>(::core::option::Option::Some(&__variadics))?;
+        },
+        false => quote!(let [#(#slots),*] = __call.bind::<#count>(::core::option::Option::None)?;),
+    };
+    let mut inputs = Inputs {
+        conversions: bind,
+        ..Inputs::default()
+    };
+    let mut index = 0;
+    for (position, input) in member.inputs.iter().enumerate() {
+        let local = local(position, input);
+        let value = match input {
+            Input::Parameter(parameter) => {
+                index += 1;
+                inputs.parameter(member, parameter, index - 1, &local, is_operator)
+            }
+            _ => inputs.receiver(input, &local),
+        };
+        inputs.conversions.extend(quote!(let #local = #value;));
+        inputs.arguments.push(match input {
+            Input::Variant {
+                by_reference: true, ..
+            } => quote!(&#local),
+            _ => quote!(#local),
+        });
+    }
+    inputs.borrows.sort_by_key(|borrow| borrow.index.is_none());
+    if matches!(owner, Owner::Class(_)) {
+        inputs.peers = peers(member);
+    }
+    inputs
+}
+
+fn slot(index: usize) -> Ident {
+    format_ident!("__slot{index}")
+}
+
+/// A method that takes `this` as an object borrows it by itself, and may do so with another object too.
+fn peers(member: &Member) -> Vec<TokenStream> {
+    let is_object = |ty: &Type| types::mentions(ty, &["Object", "Handle", "Instance"]);
+    let takes_object = |it: &Input| matches!(it, Input::Receiver(ty) if !types::borrows_class(ty));
+    if member.role == crate::class::model::Role::ClassMethod
+        || !member.inputs.iter().any(takes_object)
+    {
+        return Vec::new();
+    }
+    let objects = member
+        .parameters()
+        .enumerate()
+        .filter(|(_, it)| is_object(&it.ty));
+    let objects = objects
+        .map(|(index, _)| slot(index))
+        .map(|slot| quote!(#slot));
+    let all = [quote!(__call.receiver().ok())].into_iter().chain(objects);
+    all.map(|object| quote!(__call.to_lock::<Self>(#object)))
+        .collect()
+}
+
+impl Inputs {
+    /// The value of an input that no caller fills.
+    fn receiver(&mut self, input: &Input, local: &Ident) -> TokenStream {
+        let (ty, value) = match input {
+            Input::Receiver(ty) if types::borrows_class(ty) => {
+                let ty = types::without_lifetimes(ty);
+                (ty.clone(), quote!(__call.receiver_instance::<#ty>()?))
+            }
+            &Input::Value { mutable, .. } => {
+                let ty = if mutable {
+                    quote!(&mut Self)
+                } else {
+                    quote!(&Self)
+                };
+                // Only a method or a property has `self`.
+                (ty.clone(), quote!(unsafe { __call.this::<#ty>() }))
+            }
+            Input::Receiver(ty) => {
+                let ty = types::without_lifetimes(ty);
+                return quote!(__call.receiver::<#ty>()?);
+            }
+            Input::Variant { .. } => return quote!(__call.receiver::<Self>()?),
+            _ => return quote!(__call.py()),
+        };
+        self.borrows.push(Borrow {
+            local: local.clone(),
+            ty,
+            default: None,
+            index: None,
+        });
+        value
+    }
+
+    fn parameter(
+        &mut self,
+        member: &Member,
+        parameter: &Parameter,
+        index: usize,
+        local: &Ident,
+        is_operator: bool,
+    ) -> TokenStream {
+        let (slot, ty) = (slot(index), types::without_lifetimes(&parameter.ty));
+        let default = parameter.default.as_ref().map(default::value);
+        if types::borrows_class(&parameter.ty) {
+            let checked = match is_operator {
+                true => or_not_implemented(&quote!(__call.instance_operand::<#ty>(#index, #slot)?)),
+                false => quote!(__call.instance::<#ty>(#index, #slot)?),
+            };
+            let value = match default {
+                Some(_) => {
+                    quote!(if #slot.is_some() { ::core::option::Option::Some(#checked) } else { ::core::option::Option::None })
+                }
+                None => checked,
+            };
+            let (local, index) = (local.clone(), Some(index));
+            self.borrows.push(Borrow {
+                local,
+                ty,
+                default,
+                index,
+            });
+            return value;
+        }
+        let conversion = conversion(member, parameter);
+        let convert =
+            quote_spanned!(parameter.ty.span()=> |__object| #conversion.convert(__object));
+        let converted = |object: TokenStream| match is_operator {
+            true => or_not_implemented(&quote!(__call.operand(#index, #object, #convert)?)),
+            false => quote!(__call.argument(#index, #object, #convert)?),
+        };
+        let absent = match parameter.kind {
+            _ if !parameter.is_variadic() => default,
+            _ if types::is_one_of(&parameter.ty, &EMPTY_BY_DEFAULT) => {
+                Some(quote!(::core::default::Default::default()))
+            }
+            Kind::VarPositional => {
+                return converted(quote!(::core::option::Option::Some(
+                    __variadics.args(__call.py())?
+                )));
+            }
+            _ => {
+                return converted(quote!(::core::option::Option::Some(
+                    __variadics.kwargs(__call.py())?
+                )));
+            }
+        };
+        let given = converted(quote!(#slot));
+        match absent {
+            Some(absent) => {
+                quote!({ let __value: #ty = if #slot.is_some() { #given } else { #absent }; __value })
+            }
+            None => given,
+        }
+    }
+
+    /// Statements that lock and borrow, and statements that end all that early.
+    pub fn begin_and_end(&self) -> (TokenStream, TokenStream) {
+        if self.borrows.is_empty() && self.peers.is_empty() {
+            return Default::default();
+        }
+        let instances =
+            self.borrows
+                .iter()
+                .rev()
+                .map(|Borrow { local, default, .. }| match default {
+                    Some(_) => quote!(#local.as_ref().and_then(__class::Checked::to_lock)),
+                    None => quote!(#local.to_lock()),
+                });
+        let instances = instances.chain(self.peers.iter().cloned());
+        let claims =
+            Vec::from_iter((0..self.borrows.len()).map(|index| format_ident!("__claim{index}")));
+        let borrows = self.borrows.iter().zip(&claims).map(|(borrow, claim)| {
+            let local = &borrow.local;
+            borrow.statement(&match borrow.index {
+                Some(index) => quote!(unsafe { __call.borrow(#index, #local, &#claim) }?),
+                None => quote!(unsafe { #local.borrow(&#claim) }?),
+            })
+        });
+        // Locals end in the opposite order, so the lock outlasts the claims, and the arguments both.
+        let begin = quote! {
+            let mut __section = __class::Section::uninit();
+            let __instances = [#(#instances),*];
+            let __lock = unsafe { __class::Lock::new(&mut __section, __instances) };
+            #(let #claims = __class::Claim::new();)*
+            #(#borrows)*
+        };
+        (
+            begin,
+            quote!(#(unsafe { #claims.end() };)* ::core::mem::drop(__lock);),
+        )
+    }
+}
+
+impl Borrow {
+    /// Replaces the local with `borrowed`, an expression that may use it, or with the default.
+    pub fn statement(&self, borrowed: &TokenStream) -> TokenStream {
+        let Self {
+            local, ty, default, ..
+        } = self;
+        match default {
+            Some(default) => quote! {
+                let #local: #ty = match #local {
+                    ::core::option::Option::Some(#local) => #borrowed,
+                    ::core::option::Option::None => #default,
+                };
+            },
+            None => quote!(let #local: #ty = #borrowed;),
+        }
+    }
+}
+
+fn or_not_implemented(operand: &TokenStream) -> TokenStream {
+    quote! {
+        match #operand {
+            ::core::option::Option::Some(__operand) => __operand,
+            ::core::option::Option::None => return __call.not_implemented(),
+        }
+    }
+}
+
+/// The runtime's `Conversion` to the type of a parameter that borrows no class.
+pub fn conversion(member: &Member, parameter: &Parameter) -> TokenStream {
+    let (ty, field) = (types::without_lifetimes(&parameter.ty), &member.ident);
+    match member.is_field {
+        true => {
+            quote_spanned!(field.span()=> __class::Conversion::to_field(|__this: &Self| &__this.#field))
+        }
+        false => quote_spanned!(parameter.ty.span()=> __class::Conversion::<#ty>::NEW),
+    }
+}

@@ -1,0 +1,48 @@
+//! The `__reduce__` of a class that has none. `object`'s would lose an instance's value.
+
+use std::borrow::Cow;
+
+use super::call::{Body, Call};
+use super::member::Member;
+use super::reply::Reply;
+use crate::api::{TypeHint, embedded};
+use crate::error::Result;
+use crate::export::callable::binding::KeptNames;
+use crate::export::callable::description::{Description, Parameter, ParameterKind as Kind, Role};
+use crate::export::callable::record;
+use crate::export::opaque;
+
+pub(super) const REDUCE: Member = Member::new::<Reduce, 0>();
+
+struct Reduce;
+
+impl Body<0> for Reduce {
+    const DESCRIPTION: &'static Description = &Description {
+        name: Cow::Borrowed("__reduce__"),
+        full_name: Cow::Borrowed("__reduce__"),
+        doc: Cow::Borrowed(
+            "Pickles an instance by `__getnewargs__`, `__getstate__` and `__setstate__`.",
+        ),
+        role: Role::Method,
+        is_async: false,
+        parameters: Cow::Borrowed(&[]),
+        positional: 0,
+        names: KeptNames::None,
+        returns: TypeHint::ANY,
+    };
+
+    fn call<'py>(call: Call<'_, 'py>) -> Result<Reply<'py>> {
+        call.bind::<0>(None)?;
+        let record = record::nearest(&call.receiver.get_type()?)?;
+        let members: &Vec<Description> = opaque::unwrap(&record)?;
+        let constructor = members
+            .iter()
+            .find(|it| matches!(it.role, Role::Constructor));
+        let is_required = |it: &Parameter| {
+            it.default.is_none() && !matches!(it.kind, Kind::VarPositional | Kind::VarKeyword)
+        };
+        let needs_arguments = constructor.map(|it| it.parameters.iter().any(is_required));
+        let reduce = embedded::globals!(call.py(), "pickling")?.get_item("reduce")?;
+        (reduce.call((call.receiver, record::KEY, needs_arguments))).map(Reply::Object)
+    }
+}
