@@ -7,15 +7,22 @@ mod support;
 
 mod borrows;
 mod counter;
+mod data_model;
+mod derived_traverse;
 mod enums;
+mod exceptions;
 mod exit;
 mod finalizers;
 mod functions;
+mod inheritance;
 mod leaks;
 mod lifetimes;
 mod members;
+mod options;
+mod protocols;
 mod special_methods;
 mod subclasses;
+mod threads;
 
 use python_capi::{Object, Python, Result};
 use support::Scope;
@@ -26,8 +33,8 @@ python_capi::allow_static_python!();
 #[macro_export]
 macro_rules! exports {
     ($($name:ty),*) => {
-        |module| {
-            $(module.add::<$name>()?;)*
+        |_module| {
+            $(_module.add::<$name>()?;)*
             Ok(())
         }
     };

@@ -1,8 +1,8 @@
-//! A class whose instances threads share, tie into cycles and drop.
+//! Classes whose instances threads share, raise, tie into cycles and drop.
 
 use std::sync::Arc;
 
-use python_capi::{Handle, Object, Python, Result};
+use python_capi::{Exception, Handle, Instance, Object, Python, Result, Traverse};
 
 pub struct Account {
     /// Each deposit adds to both, so they differ only inside an exclusive borrow.
@@ -21,7 +21,7 @@ impl Account {
     }
 }
 
-#[python_capi::class(traverse(link))]
+#[python_capi::class(traverse(link), subclass)]
 impl Account {
     fn deposit(&mut self, py: Python<'_>, callback: Object<'_>) -> Result<()> {
         let amount: u32 = callback.call((1,))?.extract()?;
@@ -46,3 +46,56 @@ impl Drop for Account {
         assert!(self.is_balanced() && self.census.len() == 3);
     }
 }
+
+#[derive(Traverse)]
+pub enum Partner {
+    Nobody,
+    Account(Instance<Account>),
+}
+
+pub struct Joint {
+    pub partner: Partner,
+    pub memory: Arc<[u8]>,
+}
+
+#[python_capi::class(extends = Account, dict, traverse(partner))]
+impl Joint {
+    fn join(&mut self, partner: Instance<Account>) {
+        self.partner = Partner::Account(partner);
+    }
+
+    fn __buffer__<'py>(&self, py: Python<'py>, _flags: i32) -> Result<Object<'py>> {
+        py.lend(Arc::clone(&self.memory))
+    }
+}
+
+/// No method of this one lets another thread run, so none may meet a borrow.
+pub struct Till {
+    pub coins: usize,
+    pub _census: Arc<[u8]>,
+}
+
+#[python_capi::class(eq)]
+impl Till {
+    fn __len__(&self) -> usize {
+        self.coins
+    }
+
+    fn swap(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.coins, &mut other.coins);
+    }
+}
+
+impl PartialEq for Till {
+    fn eq(&self, other: &Self) -> bool {
+        self.coins == other.coins
+    }
+}
+
+pub struct Overdrawn {
+    pub account: Handle,
+    pub _census: Arc<[u8]>,
+}
+
+#[python_capi::class(extends = Exception::ValueError, frozen, get(account), traverse(account))]
+impl Overdrawn {}

@@ -49,7 +49,7 @@ def cycle(memory):
     box.append(box)
 
 
-latest = {"instance": None, "text": ""}
+latest = {"instance": None, "till": None, "text": ""}
 numbers = []
 lengths, pairs = {}, []
 
@@ -67,8 +67,19 @@ def share(instance, callback):
     return other
 
 
+def share_and_raise(joint, error, till, callback):
+    joint.join(joint)
+    joint.error, joint.view = error, bytes(joint)
+    share(error.account, callback)
+    other, latest["till"] = latest["till"], till
+    if other is not None:
+        till.swap(other)
+        assert other == till and len(other) == 3
+    raise error
+
+
 def forget_instance():
-    latest["instance"] = None
+    latest["instance"] = latest["till"] = None
 
 
 def exchange(new_numbers, text):

@@ -11,10 +11,10 @@ use std::time::Duration;
 use fastrand::Rng;
 use python_capi::types::{Dict, List};
 use python_capi::{
-    Args, Buffer, Error, Exception, FromPython, Handle, Interrupt, Object, Python, Result,
+    Args, Buffer, Error, Exception, FromPython, Handle, Instance, Interrupt, Object, Python, Result,
 };
 
-use crate::classes::Account;
+use crate::classes::{Account, Joint, Overdrawn, Partner, Till};
 use crate::support::block_on;
 
 type Step = fn(&World, &mut Rng) -> Result<()>;
@@ -28,6 +28,7 @@ const STEPS: &[(&str, usize, Step)] = &[
     ("closures", 3, pass_on_a_closure),
     ("cycles", 3, make_a_cycle),
     ("instances", 4, share_an_instance),
+    ("hierarchies", 3, share_and_raise_a_hierarchy),
     ("conversions", 4, convert_what_others_change),
     ("tasks", 4, await_python),
     ("event_loops", 1, await_rust),
@@ -246,6 +247,30 @@ fn use_shared_containers(containers: &Object<'_>, number: i64, text: &str) -> Re
             ),
         }
     }
+    Ok(())
+}
+
+fn share_and_raise_a_hierarchy(world: &World, _: &mut Rng) -> Result<()> {
+    let census = || Arc::clone(&world.census);
+    world.pass_on(Python::attach(|py| {
+        let (partner, memory) = (Partner::Nobody, census());
+        let joint = Instance::new(py, (Joint { partner, memory }, Account::new(census())))?;
+        let (account, _census) = (joint.clone_ref(py).into(), census());
+        let error = Error::from(Overdrawn { account, _census });
+        let till = Till {
+            coins: 3,
+            _census: census(),
+        };
+        let arguments = (joint, error.value(py)?, till, world.closure(py)?);
+        let raised = world
+            .function(py, "share_and_raise")?
+            .call(arguments)
+            .unwrap_err();
+        match raised.is_instance(&py.class::<Overdrawn>()?) {
+            true => Ok(raised),
+            false => Err(raised),
+        }
+    })?);
     Ok(())
 }
 

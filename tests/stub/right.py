@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import sample
@@ -30,3 +31,13 @@ try:
         raise sample.Gone("key")
 except sample.Absent as error:
     missing: KeyError = error
+
+capped = sample.Capped(sample.Limit(5), start=counter)
+capped.limit = max(capped.limit, sample.Limit(capped.add(1)))
+counter.merge(capped)
+digits: Sequence[int] = sample.Digits()
+assert Rounding.Up.is_up() and sample.Style.Bold in capped.style and digits.index(3) == 3
+try:
+    raise sample.TooLarge(by=sample.Level.Low + 1)
+except sample.TooLarge as error:
+    excess: int = error.by

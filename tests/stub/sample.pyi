@@ -1,7 +1,8 @@
 """One of everything."""
 
 from builtins import list as _list
-from enum import Enum
+from collections.abc import Mapping, Sequence
+from enum import Enum, Flag, IntEnum
 from fractions import Fraction as _Fraction
 from os import PathLike
 from typing import Any, ClassVar, NoReturn, final, type_check_only
@@ -14,6 +15,7 @@ class Rounding(Enum):
     Down = 0
     """Towards zero."""
     Up = 5
+    def is_up(self) -> bool: ...
 
 @disjoint_base
 class Counter:
@@ -45,6 +47,62 @@ class Counter:
     def __call__(self, scale: float) -> float: ...
     def __iter__(self) -> Steps: ...
     __hash__: ClassVar[None]  # type: ignore[assignment]
+
+class Style(Flag):
+    Bold = 1
+    Italic = 2
+
+class Level(IntEnum):
+    Low = 1
+
+@final
+class Limit:
+    @property
+    def most(self) -> int: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __lt__(self, other: Limit, /) -> bool: ...
+    def __le__(self, other: Limit, /) -> bool: ...
+    def __gt__(self, other: Limit, /) -> bool: ...
+    def __ge__(self, other: Limit, /) -> bool: ...
+    def __hash__(self) -> int: ...
+    def __new__(cls, most: int, /) -> Self: ...
+
+@final
+class Capped(Counter):
+    @property
+    def limit(self) -> Limit: ...
+    @limit.setter
+    def limit(self, value: Limit, /) -> None: ...
+    @property
+    def style(self) -> Style: ...
+    @property
+    def spare(self) -> Counter | None: ...
+    def __new__(cls, limit: Limit, start: Counter | None = None) -> Self: ...
+
+@final
+class TooLarge(OverflowError):
+    @property
+    def by(self) -> int: ...
+    def __new__(cls, by: int) -> Self: ...
+    def __init__(self, by: int) -> None: ...
+
+@final
+class Digits(Sequence[int]):
+    def __new__(cls) -> Self: ...
+    def __len__(self) -> int: ...  # type: ignore[override, unused-ignore]
+    def __getitem__(self, index: int, /) -> int: ...  # type: ignore[override, unused-ignore]
+    def count(self, value: Any) -> int: ...  # type: ignore[override, unused-ignore]
+    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int: ...  # type: ignore[override, unused-ignore]
+
+@final
+class Lengths(Mapping[int, str]):
+    def __new__(cls, no_constructor: NoReturn, /) -> Self: ...
+    def __len__(self) -> int: ...  # type: ignore[override, unused-ignore]
+    def __getitem__(self, number: int, /) -> str: ...  # type: ignore[override, unused-ignore]
+    def __iter__(self) -> Steps: ...  # type: ignore[override, unused-ignore]
+    def __contains__(self, _number: int, /) -> bool: ...  # type: ignore[override, unused-ignore]
+    def get(self, key: int, default: Any = None) -> str | Any: ...  # type: ignore[override, unused-ignore]
+    __reversed__: ClassVar[None]
 
 @final
 class Guard:

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use python_capi::{Handle, Object, Python, Ref, Result};
+use python_capi::{Exception, Flags, Handle, Instance, Object, Python, Ref, Result};
 
 /// How to round.
 #[python_capi::class]
@@ -14,7 +14,113 @@ enum Rounding {
     Up = 5,
 }
 
+#[python_capi::methods]
+impl Rounding {
+    fn is_up(self) -> bool {
+        matches!(self, Self::Up)
+    }
+}
+
+#[python_capi::class(extends = Flag)]
+enum Style {
+    Bold = 1,
+    Italic = 2,
+}
+
+#[python_capi::class(extends = IntEnum)]
+enum Level {
+    Low = 1,
+}
+
 struct Counter(i64);
+
+#[derive(Clone, PartialEq, PartialOrd, Hash)]
+struct Limit {
+    most: i64,
+}
+
+#[python_capi::class(frozen, get(most), eq, ord, hash)]
+impl Limit {
+    #[python(new)]
+    fn new(#[python(positional_only)] most: i64) -> Self {
+        Self { most }
+    }
+}
+
+struct Capped {
+    limit: Limit,
+    style: Flags<Style>,
+    spare: Option<Instance<Counter>>,
+}
+
+#[python_capi::class(extends = Counter, get(limit, style, spare), set(limit))]
+impl Capped {
+    #[python(new)]
+    fn new(limit: Limit, #[python(default = None)] start: Option<&Counter>) -> (Self, Counter) {
+        let (style, spare) = (Style::Bold.into(), None);
+        (
+            Self {
+                limit,
+                style,
+                spare,
+            },
+            Counter(start.map_or(0, |it| it.0)),
+        )
+    }
+}
+
+struct TooLarge {
+    by: i64,
+}
+
+#[python_capi::class(extends = Exception::OverflowError, get(by))]
+impl TooLarge {
+    #[python(new)]
+    fn new(by: i64) -> Self {
+        Self { by }
+    }
+}
+
+struct Digits;
+
+#[python_capi::class(sequence)]
+impl Digits {
+    #[python(new)]
+    fn new() -> Self {
+        Self
+    }
+
+    fn __len__(&self) -> usize {
+        10
+    }
+
+    fn __getitem__(&self, index: usize) -> Result<usize> {
+        (index < 10)
+            .then_some(index)
+            .ok_or_else(|| Exception::IndexError.error(index))
+    }
+}
+
+struct Lengths;
+
+#[python_capi::class(mapping)]
+impl Lengths {
+    fn __len__(&self) -> usize {
+        0
+    }
+
+    fn __getitem__(&self, number: i64) -> String {
+        number.to_string()
+    }
+
+    fn __iter__(&self) -> Steps {
+        Steps(0..0)
+    }
+
+    fn __contains__(&self, _number: i64) -> bool {
+        true
+    }
+}
 
 /// Counts "things".
 ///
@@ -139,6 +245,13 @@ pub fn module(py: Python<'_>) -> Result<Object<'_>> {
     module.setattr("__version__", "1.0")?;
     module.add::<Rounding>()?;
     module.add::<Counter>()?;
+    module.add::<Style>()?;
+    module.add::<Level>()?;
+    module.add::<Limit>()?;
+    module.add::<Capped>()?;
+    module.add::<TooLarge>()?;
+    module.add::<Digits>()?;
+    module.add::<Lengths>()?;
     module.add::<Guard>()?;
     module.add::<guard>()?;
     module.add::<halve>()?;

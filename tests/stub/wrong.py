@@ -22,6 +22,10 @@ sample.weigh(b"", big="yes")  # arg-type
 sample.negate(arg1=1)  # call-arg
 size: int = sample.join("a")  # assignment
 print(sample.Rounding.Sideways)  # attr-defined
+sample.Capped(5)  # arg-type
+sample.Limit(most=5)  # call-arg
+sample.TooLarge(1).by = 2  # misc
+names: list[str] = list(sample.Digits())  # arg-type
 
 
 class Stricter(sample.Guard):  # misc

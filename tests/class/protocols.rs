@@ -1,0 +1,238 @@
+//! Buffers, mappings and sequences, and pickling.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use python_capi::{Exception, Object, Python, Result, class};
+
+use crate::{exports, run, run_alone};
+
+pub struct Image {
+    pixels: Arc<[u8]>,
+    views: i64,
+}
+
+#[class(subclass, get(views))]
+impl Image {
+    #[python(new)]
+    fn new(pixels: Vec<u8>) -> Self {
+        let pixels = pixels.into();
+        Self { pixels, views: 0 }
+    }
+
+    fn __buffer__<'py>(&mut self, py: Python<'py>, flags: i32) -> Result<Object<'py>> {
+        self.views += i64::from(flags & python_capi::ffi::PyBUF_WRITABLE == 0);
+        py.lend(Arc::clone(&self.pixels))
+    }
+
+    fn __release_buffer__(&mut self, view: Object<'_>) -> Result<()> {
+        self.views -= 1;
+        view.call_method("release", ()).map(drop)
+    }
+}
+
+pub struct Photo;
+
+#[class(extends = Image)]
+impl Photo {
+    #[python(new)]
+    fn new() -> (Self, Image) {
+        (Self, Image::new(b"abc".to_vec()))
+    }
+}
+
+#[test]
+fn a_class_lends_memory_on_every_version() {
+    run(
+        exports!(Image, Photo),
+        "
+import io, struct
+class Sub(Image): pass
+for image in (Image(b'abc'), Sub(b'abc'), Photo()):
+    with memoryview(image) as view:
+        same((view.tolist(), view.readonly, bytes(image), image.views), ([97, 98, 99], True, b'abc', 1))
+    same((image.views, struct.unpack('3s', image)), (0, (b'abc',)))
+    raises(TypeError, '', io.BytesIO(b'xyz').readinto, image)
+view = memoryview(Image(b'kept'))
+gc.collect()
+same(bytes(view), b'kept')
+
+class Other(Image):
+    def __buffer__(self, flags): return self.lent
+other = Other(b'')
+other.lent = memoryview(b'own')
+same(bytes(other), b'own')
+other.lent = b'no view'
+raises(TypeError, 'memoryview', memoryview, other)
+",
+    );
+}
+
+pub struct Table(BTreeMap<String, i64>);
+
+#[class(mapping, subclass)]
+impl Table {
+    #[python(new)]
+    fn new(#[python(kwargs)] entries: BTreeMap<String, i64>) -> Self {
+        Self(entries)
+    }
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+    fn __getitem__(&self, key: String) -> Result<i64> {
+        (self.0.get(&key).copied()).ok_or_else(|| Exception::KeyError.error(key))
+    }
+    fn __iter__(&self) -> Keys {
+        Keys(Vec::from_iter(self.0.keys().cloned()).into_iter())
+    }
+}
+
+struct Keys(std::vec::IntoIter<String>);
+
+#[class]
+impl Keys {
+    fn __next__(&mut self) -> Option<String> {
+        self.0.next()
+    }
+}
+
+pub struct Pair([i64; 2]);
+
+#[class(sequence, frozen, subclass)]
+impl Pair {
+    #[allow(non_upper_case_globals)]
+    const __match_args__: (&'static str,) = ("first",);
+
+    #[python(new)]
+    fn new(first: i64, second: i64) -> Self {
+        Self([first, second])
+    }
+    #[python(get)]
+    fn first(&self) -> i64 {
+        self.0[0]
+    }
+    fn __len__(&self) -> usize {
+        2
+    }
+    fn __getitem__(&self, index: usize) -> Result<i64> {
+        (self.0.get(index).copied()).ok_or_else(|| Exception::IndexError.error("past the end"))
+    }
+}
+
+#[test]
+fn a_mapping_and_a_sequence_do_what_their_twins_do() {
+    run(
+        exports!(Table, Pair),
+        r#"
+from collections.abc import Mapping, Sequence
+class TwinTable(Mapping):
+    def __init__(self, **entries): self.entries = entries
+    def __len__(self): return len(self.entries)
+    def __getitem__(self, key): return self.entries[key]
+    def __iter__(self): return iter(self.entries)
+class TwinPair(Sequence):
+    __match_args__ = ('first',)
+    def __init__(self, *cells): self.cells, self.first = cells, cells[0]
+    def __len__(self): return 2
+    def __getitem__(self, index): return self.cells[index]
+
+matched = lambda value, cls: None
+if sys.version_info >= (3, 10):
+    exec('''
+def matched(value, cls):
+    match value:
+        case {"b": b, **rest}: return "mapping", b, rest
+        case [_, *rest] if isinstance(value, cls):
+            match value:
+                case cls(first): return "sequence", first, rest
+''')
+def of_table(cls):
+    table = cls(a=1, b=2)
+    raises(TypeError, 'not reversible', reversed, table)
+    return (isinstance(table, Mapping), isinstance(table, Sequence), matched(table, cls), dict(table), {**table},
+        table.get('c', 0), list(table.items()), list(table.values()), 'a' in table, 'c' in table)
+def of_pair(cls):
+    pair = cls(4, 5)
+    return (isinstance(pair, Mapping), isinstance(pair, Sequence), matched(pair, cls), list(pair), list(reversed(pair)),
+        pair.index(5), pair.count(4), 5 in pair)
+for facts, cls, twin in [(of_table, Table, TwinTable), (of_pair, Pair, TwinPair)]:
+    same(facts(cls), facts(twin))
+    same(facts(type('Sub', (cls,), {})), facts(twin))
+assert sys.version_info < (3, 10) or matched(Pair(4, 5), Pair) == ('sequence', 4, [5])
+"#,
+    );
+}
+
+pub struct Stateful(Vec<i64>);
+struct Keyed(i64);
+struct HalfDone(i64);
+
+#[class(subclass, module = "sample")]
+impl Stateful {
+    #[python(new)]
+    fn new(#[python(args)] items: Vec<i64>) -> Self {
+        Self(items)
+    }
+    fn __getstate__(&self) -> &[i64] {
+        &self.0
+    }
+    fn __setstate__(&mut self, state: Vec<i64>) {
+        self.0 = state;
+    }
+}
+
+#[class(subclass, dict, module = "sample")]
+impl Keyed {
+    #[python(new)]
+    fn new(#[python(keyword_only)] key: i64) -> Self {
+        Self(key)
+    }
+    fn __int__(&self) -> i64 {
+        self.0
+    }
+    fn __getnewargs_ex__(&self) -> ((), BTreeMap<&'static str, i64>) {
+        ((), BTreeMap::from([("key", self.0)]))
+    }
+}
+
+#[class(subclass, module = "sample")]
+impl HalfDone {
+    #[python(new)]
+    fn new(number: i64) -> Self {
+        Self(number)
+    }
+    fn __getstate__(&self) -> i64 {
+        self.0
+    }
+    fn __setstate__(&mut self, state: i64) {
+        self.0 = state;
+    }
+}
+
+#[test]
+fn pythons_own_protocol_pickles_and_copies() {
+    run_alone(
+        exports!(Stateful, Keyed, HalfDone),
+        "
+sys.modules['sample'] = module
+def copies(value):
+    pickled = [pickle.loads(pickle.dumps(value, protocol)) for protocol in range(pickle.HIGHEST_PROTOCOL + 1)]
+    return [*pickled, copy.copy(value), copy.deepcopy(value)]
+for value in (Stateful(), Stateful(1, 2)):
+    for other in copies(value): same((type(other), other.__getstate__()), (Stateful, value.__getstate__()))
+
+class Slotted(Keyed): __slots__ = ('slot', 'unset')
+value = Slotted(key=3)
+value.slot, value.own = 4, value
+for other in copies(value):
+    same((type(other), int(other), other.slot, hasattr(other, 'unset'), other.own.own is other.own), (Slotted, 3, 4, False, True))
+
+# What could not be loaded is refused as it is stored.
+raises(TypeError, 'its constructor takes arguments, so the class needs __getnewargs__ too', pickle.dumps, HalfDone(1))
+class Mixin:
+    def __getnewargs__(self): return (0,)
+class Done(HalfDone, Mixin): pass
+for other in copies(Done(6)): same(other.__getstate__(), 6)
+",
+    );
+}
