@@ -46,6 +46,13 @@ def check_cluster(project: Path) -> None:
     expect(ok and "Ran 0 tests" not in output, output)
 
 
+def check_stub(project: Path) -> None:
+    """Compare the stub in the wheel that `check_cluster` installed with the module beside it."""
+    installed = str(project.parent / "installed")
+    env = {"PYTHONPATH": installed, "MYPYPATH": installed}
+    require(tool("python"), "-m", "mypy.stubtest", "tally", cwd=project.parent, env=env)
+
+
 def unpack_sdist(project: Path) -> Path:
     """Make a project of the sdist's files, whose copy of python-capi is already compiled."""
     (sdist,) = project.glob("dist/*.tar.gz")
@@ -100,6 +107,7 @@ def main() -> None:
         (project / "python" / wheel.STUB).unlink()
         check_one_wheel(project)
         check_cluster(project)
+        check_stub(project)
         unpacked = unpack_sdist(project)
         check_pip(unpacked)
         check_types(unpacked)

@@ -3,12 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use python_capi::{Exception, Object, Python, Result};
+use python_capi::{Exception, Object, Result};
 
 python_capi::extension!(_native, init);
 
 fn init(module: &Object<'_>) -> Result<()> {
     module.add::<Tally>()?;
+    module.add::<LimitedTally>()?;
+    module.add::<TooManyWords>()?;
     module.add::<words>()?;
     // The build calls this to write `_native.pyi`: see `stub` in pyproject.toml.
     let stub = module.py().function("_stub");
@@ -34,7 +36,7 @@ struct Tally {
 }
 
 /// Counts how often each word occurs.
-#[python_capi::class]
+#[python_capi::class(subclass)]
 impl Tally {
     #[python(new)]
     fn new(#[python(default = None)] counts: Option<Counts>) -> Self {
@@ -67,8 +69,57 @@ impl Tally {
         self.counts.len()
     }
 
-    // Pickling calls this, so an instance can go to another process.
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Object<'py>, (Counts,))> {
-        Ok((py.class::<Self>()?, (self.counts.clone(),)))
+    // Pickling gives these to the constructor, so an instance can go to another process.
+    fn __getnewargs__(&self) -> (&Counts,) {
+        (&self.counts,)
+    }
+}
+
+struct LimitedTally {
+    limit: usize,
+}
+
+/// A tally that refuses a text with too many words.
+#[python_capi::class(extends = Tally, frozen, get(limit))]
+impl LimitedTally {
+    #[python(new)]
+    fn new(limit: usize, #[python(default = None)] counts: Option<Counts>) -> (Self, Tally) {
+        (Self { limit }, Tally::new(counts))
+    }
+
+    /// Counts the words of a text, or raises `TooManyWords`.
+    fn add(&self, #[python(this)] tally: &mut Tally, text: &str) -> Result<()> {
+        let (count, limit) = (words(text).len(), self.limit);
+        if count > limit {
+            return Err(TooManyWords { count, limit }.into());
+        }
+        tally.add(text);
+        Ok(())
+    }
+
+    fn __getnewargs__<'a>(&self, #[python(this)] tally: &'a Tally) -> (usize, &'a Counts) {
+        (self.limit, &tally.counts)
+    }
+}
+
+struct TooManyWords {
+    count: usize,
+    limit: usize,
+}
+
+/// A text was longer than a tally allows.
+#[python_capi::class(extends = Exception::ValueError, frozen, get(count, limit))]
+impl TooManyWords {
+    #[python(new)]
+    fn new(count: usize, limit: usize) -> Self {
+        Self { count, limit }
+    }
+
+    fn __str__(&self) -> String {
+        format!("the text has {} words, and the limit is {}", self.count, self.limit)
+    }
+
+    fn __getnewargs__(&self) -> (usize, usize) {
+        (self.count, self.limit)
     }
 }

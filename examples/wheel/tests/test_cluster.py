@@ -79,3 +79,14 @@ class Cluster(unittest.TestCase):
         failed = self.on(0, tally.words, 7)
         with self.assertRaisesRegex(TypeError, "'text'"):
             self.on(1, len, failed).result()
+
+    def test_an_instance_of_a_subclass_keeps_both_values(self) -> None:
+        counts = self.through_workers(tally.LimitedTally(3, {"be": 2}))
+        self.assertIs(type(counts), tally.LimitedTally)
+        self.assertEqual((counts.limit, counts["be"]), (3, 2))
+
+    def test_an_error_keeps_its_class_and_fields(self) -> None:
+        with self.assertRaisesRegex(tally.TooManyWords, "^the text has 3 words") as caught:
+            self.on(0, tally.LimitedTally(2).add, "a b c").result()
+        error = self.through_workers([caught.exception])[0]
+        self.assertEqual((type(error), error.count, error.limit), (tally.TooManyWords, 3, 2))

@@ -1,5 +1,5 @@
 """Counts words, in Rust."""
 
-from ._native import Tally, words
+from ._native import LimitedTally, Tally, TooManyWords, words
 
-__all__ = ["Tally", "words"]
+__all__ = ["LimitedTally", "Tally", "TooManyWords", "words"]
