@@ -318,6 +318,7 @@ class Writer:
 
     def methods(self, cls: type, members: list[Member]) -> Iterator[str]:
         is_enum, is_collection = issubclass(cls, enum.Enum), issubclass(cls, (Mapping, Sequence))
+        is_derived = self.members_of(cls.__mro__[1]) is not None
         members = [*members, *supplied_members(cls, members)]
         if not is_enum and not any(member.role == "Constructor" for member in members):
             # No value has this type, so a checker refuses every call.
@@ -330,7 +331,7 @@ class Writer:
                 yield from omitted(member.name)
             elif member.role != "Setter":
                 may_differ = is_collection and member.name in COLLECTION_METHODS
-                may_differ |= member.name in PICKLING_METHODS and cls.__base__ is not object
+                may_differ |= member.name in PICKLING_METHODS and is_derived
                 for line in self.method(member):
                     yield line + MAY_DIFFER * (may_differ and line.startswith("def "))
                 # A setter must follow its getter directly.
