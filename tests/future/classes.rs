@@ -64,6 +64,10 @@ impl Account {
         self.balance += std::mem::take(&mut other.balance);
     }
 
+    async fn is_richer(&self, #[python(default = None)] other: Option<&Self>) -> bool {
+        self.balance > other.map_or(0, |other| other.balance)
+    }
+
     async fn hang(&mut self) {
         std::future::pending().await
     }
@@ -128,6 +132,7 @@ assert await bank.Account.kind() is bank.Account
 assert await bank.Account(0).name() == 'savings'
 await account.drain(other)
 assert (await account(), other.balance) == (3, 0)
+assert [await other.is_richer(*given) for given in ([], [None], [bank.Account(-1)])] == [False, False, True]
 assert [n async for n in account] == [2, 1, 0]
 async with other as same: assert same is other
 assert other.balance == -1",
@@ -195,5 +200,21 @@ fn anext_takes_a_default() {
 account = bank.Account(2)
 assert [await anext(account, None) for _ in range(3)] == [1, 0, None]
 assert await asyncio.ensure_future(anext(bank.Account(1), None)) == 0",
+    );
+}
+
+#[test]
+fn threads_take_turns_in_a_method_that_does_not_suspend() {
+    check(
+        "
+import concurrent.futures
+accounts = bank.Account(5), bank.Account(7)
+async def work(first, second):
+    for _ in range(500):
+        await first.drain(second)
+        await first.is_richer(second)
+with concurrent.futures.ThreadPoolExecutor(4) as pool:
+    list(pool.map(asyncio.run, [work(*accounts[::step]) for step in (1, -1, 1, -1)]))
+assert sum(account.balance for account in accounts) == 12",
     );
 }

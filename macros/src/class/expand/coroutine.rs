@@ -46,15 +46,17 @@ pub fn of(
         quote_spanned!(member.ident.span()=> __class::coroutine),
         end_early(member, &end),
     );
+    let instances = inputs.instances_to_lock();
     quote! {
+        let __instances = __class::to_lock(#instances);
         #own
         let __suspended = __class::Suspended::new(__call);
-        #coroutine(__call.py(), __suspended.full_name(), async move {
+        #coroutine(__call.py(), __suspended.full_name(), __class::in_turns(__instances, async move {
             #begin
             let #local = #call.await;
             #end
             __suspended.finish(move |__call| { #reply })
-        })
+        }))
         .map(__class::Reply::Object)
     }
 }

@@ -208,11 +208,8 @@ impl Inputs {
         }
     }
 
-    /// Statements that lock and borrow, and statements that end all that early.
-    pub fn begin_and_end(&self) -> (TokenStream, TokenStream) {
-        if self.borrows.is_empty() && self.peers.is_empty() {
-            return Default::default();
-        }
+    /// An array of `Option<&Object>`, with the receiver first.
+    pub fn instances_to_lock(&self) -> TokenStream {
         let instances =
             self.borrows
                 .iter()
@@ -222,6 +219,15 @@ impl Inputs {
                     None => quote!(#local.to_lock()),
                 });
         let instances = instances.chain(self.peers.iter().cloned());
+        quote!([#(#instances),*])
+    }
+
+    /// Statements that lock and borrow, and statements that end all that early.
+    pub fn begin_and_end(&self) -> (TokenStream, TokenStream) {
+        if self.borrows.is_empty() && self.peers.is_empty() {
+            return Default::default();
+        }
+        let instances = self.instances_to_lock();
         let claims =
             Vec::from_iter((0..self.borrows.len()).map(|index| format_ident!("__claim{index}")));
         let borrows = self.borrows.iter().zip(&claims).map(|(borrow, claim)| {
@@ -234,7 +240,7 @@ impl Inputs {
         // Locals end in the opposite order, so the lock outlasts the claims, and the arguments both.
         let begin = quote! {
             let mut __section = __class::Section::uninit();
-            let __instances = [#(#instances),*];
+            let __instances = #instances;
             let __lock = unsafe { __class::Lock::new(&mut __section, __instances) };
             #(let #claims = __class::Claim::new();)*
             #(#borrows)*
