@@ -46,6 +46,8 @@ for wrong in (7, 'Left', enum.Enum('Side', 'Left').Left):
 #[python_capi::methods]
 impl Side {
     const DEFAULT: Self = Self::Right;
+    #[allow(non_upper_case_globals)]
+    const __hash__: () = ();
 
     /// The other one.
     fn opposite(self) -> Self {
@@ -79,6 +81,7 @@ same((Side.Left.opposite(), -Side.Right, Side.of(-3), Side.DEFAULT), (Side.Right
 same((Side.NONE.is_none, Side.opposite.__doc__, len(Side)), (True, 'The other one.', 3))
 same(sorted([Side.Right, Side.Left]), [Side.Left, Side.Right])
 raises(TypeError, 'not supported between', lambda: Side.Left < 1)
+raises(TypeError, 'unhashable', hash, Side.Left)
 ",
     );
 }

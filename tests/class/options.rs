@@ -246,8 +246,14 @@ impl Generic {
     }
 }
 
-#[class]
+#[class(subclass)]
 impl Terse {
+    fn __init_subclass__(level: u8) -> Result<()> {
+        u8::checked_sub(level, 1)
+            .map(drop)
+            .ok_or_else(|| python_capi::Error::value_error("no level"))
+    }
+
     fn __class_getitem__(item: Object<'_>) -> Object<'_> {
         item
     }
@@ -259,6 +265,8 @@ fn two_class_methods_need_no_mark() {
         exports!(Generic, Terse),
         "
 class Sub(Generic, level=4): pass
+class Short(Terse, level=1): pass
+raises(ValueError, 'no level', type, 'Short', (Terse,), {}, level=0)
 same((Generic[int], Sub[1, 2], Sub.level, Terse[str]), ((Generic, int), (Sub, (1, 2)), 4, str))
 ",
     );

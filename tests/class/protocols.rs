@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use python_capi::{Exception, Object, Python, Result, class};
 
-use crate::{exports, run, run_alone};
+use crate::{exports, run, run_alone, support};
 
 pub struct Image {
     pixels: Arc<[u8]>,
@@ -233,6 +233,24 @@ class Mixin:
     def __getnewargs__(self): return (0,)
 class Done(HalfDone, Mixin): pass
 for other in copies(Done(6)): same(other.__getstate__(), 6)
+",
+    );
+}
+
+#[test]
+fn numpy_reads_a_buffer_and_a_sequence_and_takes_a_mapping_for_one_object() {
+    if !support::python().has("numpy") {
+        return support::skip("it needs numpy");
+    }
+    run(
+        exports!(Image, Pair, Table),
+        "
+import numpy
+image = Image(b'abc')
+pixels = numpy.asarray(image)
+same((pixels.tolist(), pixels.flags.writeable, image.views), ([97, 98, 99], False, 1))
+del pixels
+same((image.views, numpy.array(Pair(4, 5)).tolist(), numpy.array(Table(a=1)).shape), (0, [4, 5], ()))
 ",
     );
 }

@@ -141,10 +141,13 @@ fn leaves_out_class(signature: &Signature, name: &str) -> bool {
         FnArg::Typed(typed) if !types::is_named(&typed.ty, "Python") => Some(typed),
         _ => None,
     });
-    let has_options = |it: &PatType| it.attrs.iter().any(|it| it.path().is_ident("python"));
+    let is_keyword = |it: &PatType| {
+        let has_options = it.attrs.iter().any(|it| it.path().is_ident("python"));
+        has_options || !types::mentions(&it.ty, &["Object", "Type", "Handle"])
+    };
     match name {
         "__class_getitem__" => given.count() < 2,
-        "__init_subclass__" => given.next().is_none_or(has_options),
+        "__init_subclass__" => given.next().is_none_or(is_keyword),
         _ => false,
     }
 }

@@ -4,8 +4,7 @@ use std::marker::PhantomData;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::definition::{Identity, NO_MODULE, complete_once};
-use super::member::{self, Member};
-use super::type_object;
+use super::member::{self, Code, Member};
 use crate::api::IntoPython;
 use crate::capi::CApi;
 use crate::error::{Error, Result};
@@ -124,9 +123,7 @@ impl Enumeration {
             })
         })?;
         let class = made.class.bind(py);
-        complete_once(class, &self.has_constants, &|| {
-            type_object::add_constants(class, self.methods)
-        })?;
+        complete_once(class, &self.has_constants, &|| self.add_constants(class))?;
         Ok(made)
     }
 
@@ -177,7 +174,21 @@ impl Enumeration {
                 class.setattr(name, descriptor)?;
             }
         }
+        let has = |name| self.methods.iter().any(|it| it.description.name == name);
+        if has("__eq__") && !has("__hash__") {
+            class.setattr("__hash__", ())?;
+        }
         class.setattr(record::KEY, member::record(py, self.methods)?)
+    }
+
+    /// They may be members, so they come once the enum converts.
+    fn add_constants(&self, class: &Object<'_>) -> Result<()> {
+        self.methods
+            .iter()
+            .try_for_each(|member| match member.code {
+                Code::Constant(make) => class.setattr(&member.description.name, make(class)?),
+                _ => Ok(()),
+            })
     }
 
     /// The class object.
