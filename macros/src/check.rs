@@ -13,6 +13,7 @@ use python_capi_manifest::{
 use syn::ext::IdentExt;
 use syn::{Error, Ident, Result};
 
+use crate::abridge::abridge;
 use crate::parse::{Api, Field, Options, Role, gather};
 
 /// A manifest on disk.
@@ -64,6 +65,20 @@ impl File {
         ))
     }
 
+    /// The part of this catalog that the runtime beside it uses.
+    fn abridged(&self, catalog: &Catalog<'_>) -> Result<Self> {
+        let runtime = self.path.with_file_name("runtime").join("src");
+        let text = abridge(catalog, &runtime).map_err(|error| {
+            let message = format!("cannot read {}: {error}", runtime.display());
+            Error::new(self.span, message)
+        })?;
+        Ok(Self {
+            path: self.path.clone(),
+            source: Source::new("<abridged catalog>", &text),
+            span: self.span,
+        })
+    }
+
     fn refuse(&self, diagnostics: &[Diagnostic]) -> Result<()> {
         let messages = self.source.render_page(diagnostics).into_iter();
         gather::<()>(messages.map(|message| Err(Error::new(self.span, message)))).map(drop)
@@ -77,8 +92,15 @@ pub fn check<'a>(
     catalog: &Catalog<'_>,
 ) -> Result<Checked<'a>> {
     let mut manifest = Manifest::default();
+    let abridged = file.filter(|_| options.is_abridged);
+    let abridged = abridged.map(|file| file.abridged(catalog)).transpose()?;
+    if let Some(file) = &abridged {
+        match Manifest::parse_catalog(file.source.text()) {
+            Ok(parsed) => manifest = parsed,
+            Err(diagnostics) => file.refuse(&diagnostics)?,
+        }
     // Fields that pick from the catalog need not pay for parsing all of it.
-    if let Some(file) =
+    } else if let Some(file) =
         file.filter(|file| api.fields.is_none() || file.source.text() != catalog.text())
     {
         match Manifest::parse(file.source.text(), catalog) {

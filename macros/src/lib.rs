@@ -3,6 +3,7 @@
 //! The catalog ships with the runtime, so expansion takes two steps: the attribute hands its input
 //! to a `macro_rules!` of the runtime, which adds the catalog's text and calls `expand_with_catalog!`.
 
+mod abridge;
 mod check;
 #[cfg(feature = "class")]
 mod class;

@@ -16,6 +16,7 @@ const OPTIONS: &str = "the options are `manifest = \"path\"`, `crate = path` and
 pub enum Role {
     User,
     /// `__catalog`: the whole catalog, its private numbers, and the macro that hands its text on.
+    /// `__abridged_catalog` is the same, with only the entries that the runtime uses.
     Catalog,
     /// `__constants`: the catalog's public constants, in place of the struct.
     Constants,
@@ -28,6 +29,7 @@ pub struct Options {
     pub runtime: TokenStream,
     pub vouch: bool,
     pub role: Role,
+    pub is_abridged: bool,
 }
 
 impl Parse for Options {
@@ -37,6 +39,7 @@ impl Parse for Options {
             runtime: quote!(::python_capi),
             vouch: false,
             role: Role::User,
+            is_abridged: false,
         };
         let mut seen = Vec::new();
         while !input.is_empty() {
@@ -71,6 +74,7 @@ impl Parse for Options {
                     ));
                 }
                 "__catalog" => options.role = Role::Catalog,
+                "__abridged_catalog" => (options.role, options.is_abridged) = (Role::Catalog, true),
                 "__constants" => options.role = Role::Constants,
                 "__probe" => options.role = Role::Probe,
                 _ => {

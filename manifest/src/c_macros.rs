@@ -15,6 +15,17 @@ pub enum CMacro {
     ByHand,
 }
 
+impl CMacro {
+    /// The `[data]` entries that it uses.
+    pub fn entries(&self) -> &[&'static str] {
+        match self {
+            IsA(_, classes) | IsExactly(_, classes) => classes,
+            Singleton(_, entry) => std::slice::from_ref(entry),
+            ByHand => &[],
+        }
+    }
+}
+
 /// Each macro, by its name.
 #[rustfmt::skip]
 pub const C_MACROS: &[(&str, CMacro)] = &[

@@ -1,6 +1,6 @@
 //! The catalog, parsed an entry at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Report;
 use crate::{Entry, Table, check, parse};
@@ -77,6 +77,20 @@ impl<'a> Catalog<'a> {
     /// An entry's TOML, from its header to the next one.
     pub fn section(&self, name: &str) -> Option<&'a str> {
         self.sections.get(name).copied()
+    }
+
+    /// The text without the public entries that are not among `names`.
+    pub fn only(&self, names: &BTreeSet<&str>) -> String {
+        let others = (self.sections.iter()).filter(|(name, _)| !names.contains(*name));
+        // Each section is a slice of the text.
+        let start = |section: &str| section.as_ptr().addr() - self.text.as_ptr().addr();
+        let gaps = BTreeMap::from_iter(others.map(|(_, it)| (start(it), it.len())));
+        let (mut text, mut at) = (String::new(), 0);
+        for (start, length) in gaps {
+            text.push_str(&self.text[at..start]);
+            at = start + length;
+        }
+        text + &self.text[at..]
     }
 
     /// Parses one entry. Its spans count from the start of its [`section`](Self::section).

@@ -17,15 +17,18 @@
 //! the object API, [`CApi`] is the C API, and [`macro@python_capi`] makes a table of your own.
 //! The [`manual`] has a page for each topic.
 //!
-//! No Cargo feature is on by default, so that a program builds only what it uses.
+//! Only the Cargo features `catalog` and `embedding` are on by default. An extension module
+//! [can do without both](manual::extensions#a-smaller-build).
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `arrow` | Conversions of arrow-rs's arrays, schemas, batches and readers |
 //! | `async` | The module `future`: awaiting Python from Rust and Rust from Python |
+//! | `catalog` | [`CApi`]: every entry of the catalog, already expanded |
 //! | `chrono`, `indexmap`, `jiff`, `num-bigint`, `rust_decimal`, `uuid` | Conversions of those crates' types |
 //! | `class` | `#[class]` and `#[function]`: Rust types and functions for Python to use, and their stubs |
 //! | `derive` | `#[derive(FromPython, IntoPython, Traverse)]` for structs and enums |
+//! | `embedding` | Finding, starting and leaving Python. Without it, [`Python::attach`] only joins one that is running |
 //! | `environment` | `Environment`: a cached venv with the packages that a script needs |
 //! | `frame` | The module `frame`: a frame's variables by index, and evaluation hooks |
 //! | `logging` | The module `logging`: Python's log records to the `log` crate, and the reverse |
@@ -84,7 +87,9 @@ pub mod manual;
 #[cfg(feature = "serde")]
 pub use api::convert::serde::Serde;
 pub use api::{Args, Complex, Extract, FromPython, IntoPython, Iter, Keywords, TypeHint, types};
-pub use capi::{CApi, CApiSymbols, Field};
+pub use capi::Field;
+#[cfg(feature = "catalog")]
+pub use capi::{CApi, CApiSymbols};
 #[cfg(feature = "environment")]
 pub use environment::Environment;
 pub use error::{Error, ErrorKind, Exception, Result};
@@ -93,8 +98,12 @@ pub use export::class::{Class, Export, Flags, Instance, Ref, RefMut};
 #[cfg(feature = "class")]
 pub use export::stub::stub;
 pub use export::{FunctionBuilder, Params};
-pub use interpreter::{Interrupt, PythonBuilder, callback};
-pub use library::{Candidate, Finder, Library, Origin, Version};
+#[cfg(feature = "embedding")]
+pub use interpreter::PythonBuilder;
+pub use interpreter::{Interrupt, callback};
+#[cfg(feature = "embedding")]
+pub use library::{Candidate, Finder};
+pub use library::{Library, Origin, Version};
 pub use memory::{Array, Buffer, Element};
 pub use object::{Handle, Object, Python};
 pub use process::OnceCell;
@@ -282,6 +291,7 @@ pub mod __private {
     pub use python_capi_macros::expand_with_catalog;
     pub use std::string::String;
 
+    pub use crate::capi::CApiSymbols as CatalogSymbols;
     pub use crate::capi::binder::{Binder, loaded_library};
     pub use crate::capi::catalog::CATALOG;
     pub use crate::capi::fallbacks;
@@ -295,6 +305,7 @@ pub mod __private {
     pub use crate::frame::offsets::forget_frame_layout;
     #[cfg(feature = "__test_switches")]
     pub use crate::interpreter::start::start_with_named_options;
+    #[cfg(feature = "embedding")]
     pub use crate::library::interposer::{CopyData, Interposer};
     #[cfg(all(
         feature = "static-python",

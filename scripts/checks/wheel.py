@@ -79,6 +79,12 @@ def check_pip(project: Path) -> None:
         expect(stub.exists() and stub.with_name("py.typed").exists(), f"{found} has no types")
 
 
+def check_without_python(project: Path) -> None:
+    """Attach in a program that, like the example, lacks the feature `embedding`."""
+    said = require("cargo", "run", "--release", "--bin=no_python", cwd=project, env=CARGO)
+    expect("NotFound: no Python is running" in said and "`embedding`" in said, said)
+
+
 def check_without_package(project: Path) -> None:
     """Build the library as a module of its own, whose stub needs another place."""
     pyproject = project / "pyproject.toml"
@@ -110,6 +116,7 @@ def main() -> None:
         check_stub(project)
         unpacked = unpack_sdist(project)
         check_pip(unpacked)
+        check_without_python(unpacked)
         check_types(unpacked)
         check_without_package(unpacked)
 

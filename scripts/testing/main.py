@@ -12,6 +12,9 @@ from .install import NATIVE, RECIPES, Installer, Python, tool
 from .jobs import Job, Tally
 from .shell import ROOT, Unavailable, drop_python_variables
 
+# Those that need no other crate, and do not turn `embedding` on again.
+EXTENSION_FEATURES = "async,class,derive,frame,logging,native,patch"
+
 
 def main() -> int:
     """Do what the command line asks, and return the exit status."""
@@ -59,6 +62,9 @@ def _lints() -> Iterator[Job]:
     yield Job("rustfmt", ["cargo", "fmt", "--all", "--check"])
     yield Job("clippy", ["cargo", "clippy", *WHOLE_WORKSPACE, "--all-targets", "--", "-Dwarnings"])
     yield Job("clippy with default features", ["cargo", "clippy", "--lib", "--", "-Dwarnings"])
+    for features in ("", EXTENSION_FEATURES):
+        clippy = ["cargo", "clippy", "--lib", "--no-default-features", f"--features={features}"]
+        yield Job(f"clippy with only [{features}]", [*clippy, "--", "-Dwarnings"])
     yield Job("layers", [sys.executable, "-m", "testing.layers"], cwd=ROOT / "scripts")
     rustdoc = ["cargo", "doc", *WHOLE_WORKSPACE, "--no-deps", "--lib"]
     yield Job("rustdoc", rustdoc, env={"RUSTDOCFLAGS": "-D warnings"})

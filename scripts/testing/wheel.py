@@ -18,6 +18,8 @@ PYTHONS = ("3.7", "3.12", "3.14t")
 PACKAGES = ("pip", "build", "hatchling", "editables", "patchelf", "auditwheel", "distributed")
 PLUGIN = ROOT / "hatch"
 EXAMPLE = ROOT / "examples/wheel"
+# What is added to the copy of the example, which has the default features off.
+CHECKS = Path(__file__).with_name("extension")
 STUB = "tally/_native.pyi"
 # Kept between runs. Every build shares its `target`, so the dependencies are compiled once.
 CACHE = ROOT / "target/wheel"
@@ -64,8 +66,14 @@ def copied_project() -> Iterator[Path]:
             built = shutil.ignore_patterns("target", "dist", "wheelhouse", "*.so", "*.pyd")
             shutil.copytree(EXAMPLE, project, ignore=built)
             shutil.copy(ROOT / "Cargo.lock", project)
+            for name in ("checks.rs", "checks.toml"):
+                shutil.copy(CHECKS / name, project / "src")
+            (project / "src/bin").mkdir()
+            shutil.copy(CHECKS / "no_python.rs", project / "src/bin")
             for name, old, new in (
                 ("Cargo.toml", '"../.."', '"../../../.."'),
+                ("Cargo.toml", '["class"]', '["async", "class"]'),
+                ("src/lib.rs", "\nuse std::cmp", "\nmod checks;\n\nuse std::cmp"),
                 ("pyproject.toml", "file:../../hatch", PLUGIN.as_uri()),
             ):
                 (project / name).write_text((project / name).read_text().replace(old, new))
@@ -96,4 +104,7 @@ def install_and_use(wheel: Path, platform: Platform, name: str, python: str | Pa
     install = ["install", "--isolated", "--no-index", "--target", folder, wheel.name]
     require(*run, PIP, *install, cwd=wheel.parent, env=platform.env())
     require(*run, USE, folder, cwd=wheel.parent, env=platform.env())
+    script, left = (CHECKS / "use.py").read_text(), wheel.with_name(f"left-by-{name}")
+    require(*run, script, folder, left.name, cwd=wheel.parent, env=platform.env())
+    expect(left.read_text() == "kept", f"exit on {name} did not flush a file")
     print(f"{wheel.name} works on {name}")

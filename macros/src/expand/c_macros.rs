@@ -1,5 +1,7 @@
 //! The functions of `CApi` that stand for C's tests of a type and its singletons.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
 use python_capi_manifest::{C_MACROS, CMacro};
 use quote::{format_ident, quote};
@@ -21,7 +23,10 @@ pub fn expand(context: &Context<'_>, members: &[Member<'_>]) -> TokenStream {
             (true, true) => quote!(object.type_ptr() == #symbol.get()?),
         }
     };
-    let functions = C_MACROS.iter().filter_map(|&(name, c_macro)| {
+    // An abridged catalog lacks the types of most.
+    let names = HashSet::<&str>::from_iter(members.iter().map(|it| it.entry.name.as_str()));
+    let is_possible = |(_, it): &&(_, CMacro)| it.entries().iter().all(|it| names.contains(it));
+    let functions = C_MACROS.iter().filter(is_possible).filter_map(|&(name, c_macro)| {
         let name = format_ident!("{name}");
         let type_test = |relation, what, classes: &[&str], is_exact| {
             let doc = format!("Whether the object's real type {relation} {what}.");

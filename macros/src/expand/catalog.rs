@@ -70,6 +70,7 @@ pub fn constants() -> TokenStream {
         owner: TokenStream::new(),
         span: Span::call_site(),
         vouch: false,
+        is_catalog: false,
     };
     let is_constant = |name: &&str| {
         catalog

@@ -38,6 +38,8 @@ struct Context<'a> {
     /// What rustc underlines for a fault that it finds in the manifest.
     span: Span,
     vouch: bool,
+    /// Whether this is `CApi`. Any other table must do without that, which a feature may have left out.
+    is_catalog: bool,
 }
 
 pub fn attribute(option_tokens: TokenStream, item: TokenStream) -> Result<TokenStream> {
@@ -95,6 +97,7 @@ fn expand(options: &Options, api: &Api, file: Option<&File>, checked: &Checked<'
         owner: quote!(Self),
         span: file.map_or_else(Span::call_site, |file| file.span),
         vouch: options.vouch,
+        is_catalog: options.role == Role::Catalog,
     };
     let (visibility, name) = (&api.item.vis, &api.item.ident);
     let members = &checked.members;
@@ -141,7 +144,8 @@ fn expand(options: &Options, api: &Api, file: Option<&File>, checked: &Checked<'
     let catalog = file
         .filter(|_| options.role == Role::Catalog)
         .map(|file| catalog::expand(&context, file, checked));
-    let symbol_names = (options.role == Role::Catalog).then(|| symbol_names::expand(members));
+    let symbol_names =
+        (context.is_catalog && !options.is_abridged).then(|| symbol_names::expand(members));
     let exceptions = (options.role == Role::Catalog).then(|| exceptions::expand(members));
     let c_macros = (options.role == Role::Catalog).then(|| c_macros::expand(&context, members));
     quote! {

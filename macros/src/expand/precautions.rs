@@ -5,6 +5,7 @@ use python_capi_manifest::{Argument, Failure, Out, Passing, Preferred, Wrapper};
 use quote::{format_ident, quote};
 
 use super::Context;
+use super::symbol;
 use super::wrapper::{function_wrapper, local, or_return, parameter_name, require};
 use crate::check::Member;
 
@@ -106,9 +107,7 @@ fn lock(context: &Context<'_>, argument: &Argument) -> TokenStream {
 
 /// Returns what the preferred wrapper gives, if Python has its function.
 fn prefer(context: &Context<'_>, wrapper: &Wrapper, preferred: &Preferred) -> TokenStream {
-    let Context {
-        runtime, private, ..
-    } = context;
+    let private = &context.private;
     let inputs = wrapper.inputs().into_iter().map(|(index, _)| {
         let name = parameter_name(&wrapper.arguments[index]);
         if preferred.decoded.contains(&index) {
@@ -131,18 +130,19 @@ fn prefer(context: &Context<'_>, wrapper: &Wrapper, preferred: &Preferred) -> To
         return quote!(return #private::substitutes::#function(py, #(#inputs),*););
     }
     let function = format_ident!("{}", preferred.entry.name);
+    let member = preferred.function.as_deref().map(|entry| Member {
+        name: function.clone(),
+        entry: entry.clone(),
+        field: None,
+    });
+    let (owner, declaration) = owner_of(context, member.as_ref());
     // The wrapper is written again here, since that of `CApi` would link its fallback.
-    let definition = preferred.function.as_deref().and_then(|entry| {
+    let definition = member.as_ref().and_then(|member| {
         let context = Context {
-            owner: quote!(#runtime::CApi),
+            owner: owner.clone(),
             ..context.clone()
         };
-        let member = Member {
-            name: function.clone(),
-            entry: entry.clone(),
-            field: None,
-        };
-        Some(function_wrapper(&context, &member, entry.wrapper()?))
+        Some(function_wrapper(&context, member, member.entry.wrapper()?))
     });
     let token = wrapper.attached.then(|| quote!(py,));
     let mut outcome = quote!(#function(#token #(#inputs),*));
@@ -163,5 +163,25 @@ fn prefer(context: &Context<'_>, wrapper: &Wrapper, preferred: &Preferred) -> To
     {
         outcome = quote!(#private::hide_exception(|| #outcome));
     }
-    quote!(if #runtime::CApi::symbols().#function().is_available() { #definition return #outcome; })
+    quote!({
+        #declaration
+        if #owner::symbols().#function().is_available() { #definition return #outcome; }
+    })
+}
+
+/// A type whose `symbols()` has the catalog's `member`, and the items that declare it.
+fn owner_of(context: &Context<'_>, member: Option<&Member<'_>>) -> (TokenStream, TokenStream) {
+    if context.is_catalog {
+        return (quote!(CApi), TokenStream::new());
+    }
+    let accessor = member.and_then(|member| symbol::accessor(context, member));
+    let declaration = quote! {
+        struct __Preferred;
+        impl __Preferred {
+            #[inline]
+            const fn symbols() -> Self { Self }
+            #accessor
+        }
+    };
+    (quote!(__Preferred), declaration)
 }

@@ -36,10 +36,10 @@ pub fn accessor(context: &Context<'_>, member: &Member<'_>) -> Option<TokenStrea
 
 /// The symbol of an entry that another one names, as a `&'static UntypedSymbol`.
 pub fn of_another(context: &Context<'_>, entry: &Entry) -> TokenStream {
-    let (runtime, name) = (context.runtime, format_ident!("{}", entry.name));
-    match entry.origin {
-        Origin::User => untyped(context, entry),
-        Origin::Catalog => quote!(#runtime::CApi::symbols().#name().untyped()),
+    let name = format_ident!("{}", entry.name);
+    match context.is_catalog {
+        true => quote!(CApi::symbols().#name().untyped()),
+        false => untyped(context, entry),
     }
 }
 

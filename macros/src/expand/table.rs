@@ -35,11 +35,11 @@ pub fn accessor(context: &Context<'_>, table: &Table) -> TokenStream {
 /// The function through which a symbol finds its address.
 pub fn lookup(context: &Context<'_>, entry: &Entry, place: &InTable) -> TokenStream {
     let Context {
-        runtime, symbols, ..
+        private, symbols, ..
     } = context;
     let accessor = accessor_name(&place.table);
     let owner = match place.table.origin {
-        Origin::Catalog => quote!(#runtime::CApiSymbols),
+        Origin::Catalog => quote!(#private::CatalogSymbols),
         Origin::User => quote!(#symbols),
     };
     let (table, name) = (quote!(#owner::#accessor()), entry.label());

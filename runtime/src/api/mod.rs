@@ -6,6 +6,7 @@ pub(crate) mod convert;
 pub(crate) mod embedded;
 pub(crate) mod exact_dict;
 mod exception;
+#[cfg(feature = "embedding")]
 mod find;
 mod iter;
 pub(crate) mod name_cache;

@@ -1,4 +1,7 @@
 //! The catalog, expanded.
+//!
+//! Without the feature `catalog`, [`CApi`] is private and has only the entries whose names occur in
+//! this crate's source. `macros/src/abridge.rs` chooses them.
 
 use python_capi_macros::python_capi;
 
@@ -20,7 +23,8 @@ use python_capi_macros::python_capi;
 /// })?;
 /// # Ok::<(), python_capi::Error>(())
 /// ```
-#[python_capi(__catalog)]
+#[cfg_attr(feature = "catalog", python_capi(__catalog))]
+#[cfg_attr(not(feature = "catalog"), python_capi(__abridged_catalog))]
 #[derive(Clone, Copy, Debug)]
 pub struct CApi;
 

@@ -6,7 +6,9 @@
 pub(crate) mod catalog;
 
 pub(crate) mod binder;
+#[cfg_attr(not(feature = "catalog"), allow(dead_code))]
 mod c_macros;
+#[cfg_attr(not(feature = "catalog"), allow(dead_code))]
 mod datetime;
 pub mod fallbacks;
 pub(crate) mod field;

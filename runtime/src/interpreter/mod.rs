@@ -11,16 +11,20 @@
 //!    threads that are inside Rust code for good.
 //!
 //! [`hook`] registers the functions that Python calls at a fork and at exit.
+//!
+//! Without the feature `embedding` there is always a host, so nothing here starts Python or leaves it.
 
 mod callback;
 pub(crate) mod exit;
 pub(crate) mod fork;
 pub(crate) mod hook;
 mod os;
+#[cfg_attr(not(feature = "embedding"), path = "start/join_only.rs")]
 pub(crate) mod start;
 pub(crate) mod thread;
 pub(crate) mod trampoline;
 
 pub use callback::callback;
+#[cfg(feature = "embedding")]
 pub use start::builder::PythonBuilder;
 pub use thread::interrupt::Interrupt;

@@ -7,30 +7,18 @@ use python_capi_macros::python_capi;
 
 use super::error::LoadError;
 use super::exports::{Address, Exports};
-use super::finder::Finder;
-use super::loaded::Library;
+use super::host;
 use super::os::{self, Image};
-use super::{host, process_lock};
 use crate::ffi::PyObject;
 
 /// Makes the CPython that is running the process's Python.
 pub(crate) fn join() -> Result<(), LoadError> {
-    if Library::current().is_some() {
-        return Ok(());
-    }
-    os::keep_this_code_loaded();
-    let _lock = process_lock::acquire()?;
-    let reason = match host::find().filter(|host| host.running) {
-        _ if Library::current().is_some() => return Ok(()),
-        Some(host) => match Finder::new().accept_host(host) {
-            Ok(_) => return Ok(()),
-            Err(rejection) => rejection.reason,
-        },
-        None => "it is another implementation of Python".to_owned(),
-    };
-    Err(LoadError::NotFound(format!(
-        "this extension needs CPython 3.7 or later, and cannot run in this interpreter: {reason}"
-    )))
+    host::join(|reason| {
+        let reason = reason.unwrap_or("it is another implementation of Python");
+        format!(
+            "this extension needs CPython 3.7 or later, and cannot run in this interpreter: {reason}"
+        )
+    })
 }
 
 /// What raises an exception in a host that was not joined.

@@ -102,7 +102,7 @@ impl Library {
     }
 
     /// The executable of the installation itself, whatever the environment.
-    #[cfg(windows)]
+    #[cfg(all(windows, feature = "embedding"))]
     pub(crate) fn base_executable(&self) -> Option<PathBuf> {
         super::installation::executable_beside(self.path(), self.build)
     }

@@ -66,6 +66,16 @@ impl fmt::Display for Version {
 /// A major and a minor version.
 pub(super) type Series = (u8, u8);
 
+pub(super) const OLDEST: Series = (3, 7);
+
+/// The error is the reason why no program can use a Python of this series.
+pub(super) fn check_supported(series @ (major, minor): Series) -> Result<(), String> {
+    match series < OLDEST {
+        true => Err(format!("it is Python {major}.{minor}, which is too old")),
+        false => Ok(()),
+    }
+}
+
 /// The series that `text` starts with, and the rest.
 fn series_in(text: &str) -> Option<(Series, &str)> {
     let (major, rest) = number_in(text)?;

@@ -79,6 +79,7 @@ pub(crate) fn has_anyone_attached() -> bool {
     HAS_ANYONE_ATTACHED.load(Relaxed)
 }
 
+#[cfg(feature = "embedding")]
 pub(crate) fn forget_attachments() {
     HAS_ANYONE_ATTACHED.store(false, Relaxed);
 }

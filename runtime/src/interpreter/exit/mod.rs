@@ -1,65 +1,39 @@
-//! Leaving a Python that this crate started, when the process exits.
+//! The end of the process.
 //!
-//! Python is not finalised, since other threads may still be inside it or be using its memory. The
-//! exiting thread takes those of its steps that leave something behind, in the same order:
-//!
-//! 1. [`threads`] waits for the threads that are no daemons.
-//! 2. The `atexit` callbacks run. They may use objects that belong to this thread.
-//! 3. [`threads`] stops the threads that are left.
-//! 4. [`objects`] finalises and drops the modules' globals, and closes the files that are left.
+//! In either case below, the [`gate`] closes after the last `atexit` callback. If this crate started
+//! Python, `leave` then takes Python's last steps. If a host finalises it, [`leftovers`] sees to what
+//! Rust keeps alive.
 
-mod finalize;
 pub(crate) mod gate;
-mod gil_holder;
 mod gil_waiters;
 pub(super) mod leftovers;
 mod objects;
+mod stopping;
+
+#[cfg(feature = "embedding")]
+mod finalize;
+#[cfg(feature = "embedding")]
+mod gil_holder;
+#[cfg(feature = "embedding")]
+mod leave;
+#[cfg(feature = "embedding")]
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
 mod platform;
+#[cfg(feature = "embedding")]
 mod threads;
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
-use super::thread::attach::Detachment;
-use super::thread::{large_stack, thread_state};
-use super::trampoline::unraisable;
-use super::{hook, os};
-use crate::capi::CApi;
-use crate::error::Result;
-use crate::object::attached::is_attached;
-use crate::object::pending_exception::PendingException;
-use crate::object::{Handle, Python, release};
-use crate::process::{self, OnceCell};
-pub(super) use platform::run_first_from_this_thread;
-pub(super) use threads::{stop_if_others_are_stopped, wait_while_threads_are_stopped};
+use crate::process::OnceCell;
+pub(super) use stopping::{stop_if_others_are_stopped, wait_while_threads_are_stopped};
+#[cfg(feature = "embedding")]
+pub(super) use {leave::install, platform::run_first_from_this_thread};
 
-const STREAMS: [&str; 4] = ["stdout", "stderr", "__stdout__", "__stderr__"];
-/// How long exit waits for threads before it says so.
-const SILENT_WAIT: Duration = Duration::from_secs(2);
-
-/// The generation whose exit is still to run these steps. The child of a raw `fork` must not.
-static OWNER: AtomicUsize = AtomicUsize::new(NOBODY);
-const NOBODY: usize = usize::MAX;
+// Only `leave` sets these.
 static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
 static WAIT_LIMIT: OnceCell<Option<Duration>> = OnceCell::new();
-
-pub(super) fn install(py: Python<'_>, wait_limit: Option<Duration>) -> Result<()> {
-    fn own(_: Python<'_>) -> Result<()> {
-        OWNER.store(process::generation(), SeqCst);
-        Ok(())
-    }
-    own(py)?;
-    if py.library().is_free_threaded() {
-        // Exit needs it, and importing a module written in C waits for every attached thread.
-        py.import("gc")?;
-    }
-    WAIT_LIMIT.set(wait_limit);
-    platform::at_exit(leave);
-    run_first_from_this_thread();
-    hook::at_fork(py, "after_in_child", own)
-}
 
 /// Whether this crate started Python, and so has to leave it.
 pub(super) fn is_installed() -> bool {
@@ -67,153 +41,11 @@ pub(super) fn is_installed() -> bool {
 }
 
 /// What the builder was given.
+#[cfg(any(feature = "async", feature = "embedding"))]
 pub(crate) fn wait_limit() -> Option<Duration> {
     *WAIT_LIMIT.get()?
 }
 
 pub(super) fn has_begun() -> bool {
     HAS_BEGUN.load(SeqCst)
-}
-
-extern "C" fn leave() {
-    let running = || CApi::Py_IsInitialized().unwrap_or(false) && !gate::is_finalizing();
-    if OWNER.swap(NOBODY, SeqCst) != process::generation() || !running() {
-        return;
-    }
-    HAS_BEGUN.store(true, SeqCst);
-    if !is_attached() && !thread_state::is_alone_after_a_fork() && gil_holder::keeps_it() {
-        return Blocked::report("running Python's atexit callbacks or flushing its output");
-    }
-    // SAFETY: Python is running. The token is not used after the thread is released, or has been
-    // left detached by `Blocked`.
-    large_stack::run(|| unsafe {
-        let Some(state) = raw!(PyGILState_Ensure()) else {
-            return;
-        };
-        let pending = PendingException::set_aside();
-        let mut exit = Exit {
-            py: Python::assume_attached(),
-            failed_streams: Vec::new(),
-        };
-        match exit.take_steps() {
-            Ok(()) => {
-                drop((exit, pending));
-                raw!(PyGILState_Release(state));
-            }
-            Err(Blocked) => std::mem::forget(pending),
-        }
-    });
-}
-
-/// Another thread stays attached, so this one has been left detached for good.
-struct Blocked;
-
-impl Blocked {
-    fn report(skipped: &str) {
-        report(&format!(
-            "exiting without {skipped}, since another thread stays attached; \
-             end that thread or detach it first"
-        ));
-    }
-}
-
-/// It holds no `Object` between its steps, any of which may be the last attached one.
-struct Exit<'py> {
-    py: Python<'py>,
-    /// Those that have been reported.
-    failed_streams: Vec<Handle>,
-}
-
-impl<'py> Exit<'py> {
-    fn take_steps(&mut self) -> Result<(), Blocked> {
-        if self.py.library().is_free_threaded() {
-            // The collector would wait for ever on a thread that stays attached.
-            // SAFETY: the thread is attached. The wrapper would link its fallback into every program.
-            unsafe { raw!(PyGC_Disable()) };
-        }
-        // Also before the rest, in case one of the steps never returns.
-        self.flush_streams();
-        self.wait_for_threads()?;
-        self.step(|py| {
-            py.import("atexit")?.call_method("_run_exitfuncs", ())?;
-            Ok(())
-        });
-        self.flush_streams();
-        self.check_collector("running Python's destructors or closing its files")?;
-        self.step(threads::stop_others);
-        self.step(objects::tear_down);
-        self.flush_streams();
-        Ok(())
-    }
-
-    /// Runs `work`, and shows its error as Python shows one that it cannot raise.
-    fn step<T>(&self, work: impl FnOnce(Python<'py>) -> Result<T>) -> Option<T> {
-        release::drain(self.py);
-        let mut value = None;
-        // SAFETY: the token proves attachment.
-        unsafe { unraisable(|py| work(py).map(|result| value = Some(result))) };
-        value
-    }
-
-    fn wait_for_threads(&mut self) -> Result<(), Blocked> {
-        let limit = wait_limit();
-        let Some(Some(waiting)) = self.step(|py| threads::Waiting::begin(py, limit.is_some()))
-        else {
-            return Ok(());
-        };
-        let silent = limit.map_or(SILENT_WAIT, |limit| limit.min(SILENT_WAIT));
-        let mut left = self.step(|py| waiting.wait(py, Some(silent))).flatten();
-        if let Some(names) = left.as_ref().filter(|_| limit != Some(silent)) {
-            // So that a Ctrl-C loses nothing more.
-            self.flush_streams();
-            self.check_collector("waiting for Python's threads or running its atexit callbacks")?;
-            self.step(objects::flush_files);
-            report(&format!("waiting for Python's threads to end: {names}"));
-            let rest = limit.map(|limit| limit - silent);
-            left = self.step(|py| waiting.wait(py, rest)).flatten();
-        }
-        if let Some(names) = left {
-            report(&format!("exiting before Python's threads end: {names}"));
-        }
-        Ok(())
-    }
-
-    /// Without the GIL, listing objects stops the world, and so waits for every attached thread.
-    fn check_collector(&self, skipped: &str) -> Result<(), Blocked> {
-        if !self.py.library().is_free_threaded() || thread_state::is_alone(self.py) {
-            return Ok(());
-        }
-        self.step(objects::flush_global_files);
-        let detachment = Detachment::new(self.py);
-        if !gil_holder::blocks_the_collector() {
-            return Ok(());
-        }
-        std::mem::forget(detachment);
-        Blocked::report(skipped);
-        Err(Blocked)
-    }
-
-    /// Flushes the standard streams. One that fails is reported, once.
-    fn flush_streams(&mut self) {
-        let py = self.py;
-        for name in STREAMS {
-            let Ok(stream) = py.import("sys").and_then(|sys| sys.getattr(name)) else {
-                continue;
-            };
-            let is_closed = || stream.getattr("closed")?.is_truthy();
-            if stream.is_none() || is_closed().unwrap_or(false) {
-                continue;
-            }
-            if let Err(error) = stream.call_method("flush", ())
-                && !self.failed_streams.iter().any(|it| it.bind(py).is(&stream))
-            {
-                report(&format!("cannot flush sys.{name} at exit: {error}"));
-                self.failed_streams.push(stream.unbind());
-            }
-        }
-    }
-}
-
-fn report(problem: &str) {
-    os::write_to_standard_error(&format!("python-capi: {problem}\n"));
 }

@@ -34,15 +34,6 @@ pub(super) fn globals(py: Python<'_>) -> Result<&Object<'_>> {
     embedded::globals!(py, "globals")
 }
 
-pub(super) fn flush_files(py: Python<'_>) -> Result<()> {
-    files(py)?.call_method("find_and_flush", ()).map(drop)
-}
-
-/// Flushes what can be found without stopping the world.
-pub(super) fn flush_global_files(py: Python<'_>) -> Result<()> {
-    files(py)?.call_method("flush_globals", ()).map(drop)
-}
-
 /// Files are held throughout, so that destructors can write to them and none is closed before the
 /// file on top of it.
 pub(super) fn tear_down(py: Python<'_>) -> Result<()> {

@@ -95,6 +95,7 @@ impl Drop for Delay {
 }
 
 /// `None` if a fork is under way.
+#[cfg(any(feature = "embedding", feature = "frame", feature = "patch"))]
 pub(crate) fn try_delay() -> Option<Delay> {
     LOCKING.try_delay()
 }

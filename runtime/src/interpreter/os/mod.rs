@@ -17,9 +17,10 @@ mod platform;
 
 #[cfg(unix)]
 pub(super) use platform::is_main_thread;
-#[cfg(windows)]
+#[cfg(all(windows, feature = "embedding"))]
 pub(super) use platform::process_is_ending;
+#[cfg(feature = "embedding")]
+pub(super) use platform::write_to_standard_error;
 pub(super) use platform::{
     bind_state, can_bind_states, find_pythons_key, on_fork_in_child, on_thread_exit,
-    write_to_standard_error,
 };

@@ -45,6 +45,7 @@ pub fn on_fork_in_child(hook: extern "C" fn()) {
     unsafe { libc::pthread_atfork(None, None, Some(hook)) };
 }
 
+#[cfg(feature = "embedding")]
 pub fn write_to_standard_error(text: &str) {
     // SAFETY: the text is readable for its length.
     unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) };

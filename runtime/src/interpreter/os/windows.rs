@@ -1,6 +1,5 @@
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::io::Write;
 use std::mem::transmute;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
@@ -98,6 +97,8 @@ pub fn process_is_ending() -> bool {
     RtlDllShutdownInProgress() != 0
 }
 
+#[cfg(feature = "embedding")]
 pub fn write_to_standard_error(text: &str) {
+    use std::io::Write;
     _ = std::io::stderr().write_all(text.as_bytes());
 }

@@ -26,6 +26,7 @@ impl Python<'_> {
     /// Runs `f` with this thread attached to the interpreter.
     ///
     /// The first call finds, opens and starts Python, or joins the one that hosts the process.
+    /// Without the default feature `embedding`, it only joins.
     /// Calls may nest, and may come from any thread. A thread keeps its Python state from one call
     /// to the next, so `threading.local` values last until it ends. An exception that is pending,
     /// as it can be in a C callback, is set aside for the call.
@@ -203,6 +204,7 @@ pub(crate) fn prepare(py: Python<'_>) {
 /// What is done for a thread that Python did not know.
 #[cold]
 fn prepare_thread(py: Python<'_>) {
+    #[cfg(feature = "embedding")]
     exit::run_first_from_this_thread();
     let listed = thread_state::list(py);
     // Exit may have gone through that list since this thread was admitted.

@@ -13,6 +13,7 @@ mod orphans;
 mod own_error;
 #[cfg(windows)]
 mod parking;
+#[cfg(any(feature = "embedding", feature = "frame", feature = "patch"))]
 pub(crate) mod pause;
 pub(crate) mod record;
 mod sync;

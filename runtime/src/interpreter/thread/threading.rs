@@ -16,7 +16,6 @@ use crate::capi::CApi;
 use crate::error::Result;
 use crate::interpreter::trampoline::unraisable;
 use crate::interpreter::{exit, hook};
-use crate::library::interposer;
 use crate::object::attached::running_state;
 use crate::object::{Object, Python};
 
@@ -33,6 +32,13 @@ fn main() -> MutexGuard<'static, Option<Identity>> {
 
 fn takes_its_importer_for_the_main_thread(py: Python<'_>) -> bool {
     py.library().version() < (3, 13)
+}
+
+fn is_a_pyo3_program() -> bool {
+    #[cfg(feature = "embedding")]
+    return crate::library::interposer::is_installed();
+    #[cfg(not(feature = "embedding"))]
+    false
 }
 
 fn this_thread(py: Python<'_>) -> Result<Identity> {
@@ -55,7 +61,7 @@ pub(crate) fn prepare(py: Python<'_>) -> Result<()> {
         hook::at_fork(py, "after_in_child", renew_shutdown_lock)?;
     }
     // The workers of a PyO3 program attach without this crate.
-    if interposer::is_installed() {
+    if is_a_pyo3_program() {
         import(py)?;
     }
     Ok(())
@@ -93,7 +99,7 @@ pub(crate) fn import(py: Python<'_>) -> Result<()> {
 /// Not once the process is exiting: threads that keep making others would keep it waiting.
 fn is_like_the_main_thread(_: Python<'_>) -> Result<bool> {
     Ok(
-        (thread_state::is_rust_thread(RustFrames::enter().thread()) || interposer::is_installed())
+        (thread_state::is_rust_thread(RustFrames::enter().thread()) || is_a_pyo3_program())
             && !exit::has_begun(),
     )
 }

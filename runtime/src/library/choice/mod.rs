@@ -9,10 +9,9 @@ use std::{env, fmt};
 
 use super::files::absolute;
 use super::rejection::Rejection;
-use super::version::{Build, Series, Version};
+use super::version::{Build, OLDEST, Series, Version, check_supported};
 pub(crate) use wanted::Wanted;
 
-const OLDEST: Series = (3, 7);
 /// The upper limit of a program that sets none.
 pub(super) const NEWEST: Series = (u8::MAX, u8::MAX);
 
@@ -59,13 +58,9 @@ pub(super) struct Limits {
 
 impl Limits {
     pub fn check_series(&self, series: Series) -> Result<(), Rejection> {
+        check_supported(series).map_err(Rejection::unusable)?;
         let (major, minor) = series;
         let ((needed_major, needed_minor), rest) = match (&self.series, &self.wanted) {
-            _ if series < OLDEST => {
-                return Err(Rejection::unusable(format!(
-                    "it is Python {major}.{minor}, which is too old"
-                )));
-            }
             (range, _) if series < *range.start() => (*range.start(), "later"),
             (range, _) if series > *range.end() => (*range.end(), "earlier"),
             (_, Some(wanted)) if !wanted.allows_some_of(series) => {

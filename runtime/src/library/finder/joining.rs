@@ -11,8 +11,8 @@ use crate::library::exports::Exports;
 use crate::library::files::resolved;
 use crate::library::installation::Identity;
 use crate::library::loaded::{Environment, Library};
-use crate::library::open::Opened;
 use crate::library::origin::Origin;
+use crate::library::probe::Opened;
 use crate::library::rejection::Rejection;
 use crate::library::version::Build;
 use crate::library::{installation, search};
@@ -31,7 +31,7 @@ impl Finder {
         }
     }
 
-    pub(in crate::library) fn accept_host(&self, host: Opened) -> Result<Library, Rejection> {
+    fn accept_host(&self, host: Opened) -> Result<Library, Rejection> {
         let environment = self.environment_for(&host)?;
         host.accept(environment, Origin::Process)
     }

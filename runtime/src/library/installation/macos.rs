@@ -16,10 +16,6 @@ const TOOLS: [&str; 3] = [
     "Library/Developer/CommandLineTools",
 ];
 
-pub(super) fn has_framework_name(file: &Path) -> bool {
-    ["Python", "Python3", "PythonT"].contains(&name_of(file))
-}
-
 /// In `NAME.framework/Versions/3.N` the library is `NAME`.
 pub(super) fn framework_library(prefix: &Path) -> Option<PathBuf> {
     let versions = prefix.parent().filter(|it| name_of(it) == "Versions")?;

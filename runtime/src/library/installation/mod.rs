@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{head, name_of, resolved, variable};
 use super::loaded::Wrapper;
+use super::names::has_framework_name;
 use super::rejection::Rejection;
 use super::version::Build;
 
@@ -97,16 +98,7 @@ pub(super) fn is_library(file: &Path) -> bool {
     let is = |known: &&str| ending.eq_ignore_ascii_case(known);
     ["so", "dylib", "dll", "a"].iter().any(is)
         || name_of(file).contains(".so.")
-        || macos::has_framework_name(file) && file.with_file_name("Resources").is_dir()
-}
-
-/// Whether a file that is loaded may be a Python's library.
-pub(super) fn has_library_name(file: &Path) -> bool {
-    if cfg!(windows) {
-        windows::build_of(file).is_some()
-    } else {
-        name_of(file).starts_with("libpython") || macos::has_framework_name(file)
-    }
+        || has_framework_name(file) && file.with_file_name("Resources").is_dir()
 }
 
 /// Equal for two names of one interpreter in one environment.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Installation, venv_home};
 use crate::library::files::{absolute, children, name_of};
+use crate::library::names::build_of_dll;
 use crate::library::rejection::Rejection;
 use crate::library::version::Build;
 
@@ -14,7 +15,7 @@ pub(super) fn read(executable: &Path) -> Option<Installation> {
     let stem = name.strip_prefix("python")?.strip_suffix(".exe")?;
     let venv = venv_home(&executable).map(|home| absolute(&home));
     let home = venv.as_deref().unwrap_or(folder);
-    let mut builds = Vec::from_iter(children(home).iter().filter_map(|file| build_of(file)));
+    let mut builds = Vec::from_iter(children(home).iter().filter_map(|file| build_of_dll(file)));
     builds.retain(|build| build.debug == stem.ends_with("_d"));
     if builds.len() > 1 {
         // Both flavours share the folder. Only the name `python3.Nt.exe` tells the free-threaded
@@ -70,14 +71,6 @@ fn is_from_microsoft_store(path: &Path) -> bool {
         .replace('/', r"\");
     text.contains(r"\microsoft\windowsapps\")
         || text.contains(r"\windowsapps\pythonsoftwarefoundation.python.")
-}
-
-/// Reads `python312.dll` or `python314t_d.dll`.
-pub(super) fn build_of(library: &Path) -> Option<Build> {
-    let name = lower_name(library);
-    let digits = name.strip_prefix("python")?.strip_suffix(".dll")?;
-    let (major, rest) = digits.split_at_checked(1)?;
-    Build::parse(&format!("{major}.{}", rest.replace("_d", "d")))
 }
 
 pub(super) fn library(build: Build, home: &Path) -> PathBuf {
