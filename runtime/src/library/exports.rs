@@ -29,6 +29,8 @@ pub unsafe fn from_address<T: Copy>(address: Address) -> Option<T> {
 #[inline]
 pub(crate) unsafe fn cast<T: Copy>(address: NonNull<c_void>) -> T {
     const { assert!(size_of::<T>() == size_of::<NonNull<c_void>>()) };
-    // SAFETY: the sizes agree, and any address but null is valid for both kinds of pointer.
-    unsafe { std::mem::transmute_copy(&address) }
+    const { assert!(align_of::<T>() == align_of::<NonNull<c_void>>()) };
+    // `transmute_copy` would add its own checks to the code of each of some hundred types.
+    // SAFETY: the layouts agree, and any address but null is valid for both kinds of pointer.
+    unsafe { *(&raw const address).cast::<T>() }
 }

@@ -13,6 +13,7 @@ use crate::ffi::PyMethodDef;
 use crate::object::{Object, Python};
 
 /// `class.name(*arguments)`, for a built-in class.
+#[inline]
 pub fn method<'py>(
     py: Python<'py>,
     class: Builtin,
@@ -23,6 +24,7 @@ pub fn method<'py>(
 }
 
 /// `object.name`, as the built-in `class`, of which it is an instance, defines that.
+#[inline]
 pub fn member<'py>(class: Builtin, object: &Object<'py>, name: &CStr) -> Result<Object<'py>> {
     let py = object.py();
     let namespace = plain::attribute(&class(py)?, c"__dict__")?;
@@ -31,6 +33,7 @@ pub fn member<'py>(class: Builtin, object: &Object<'py>, name: &CStr) -> Result<
 }
 
 /// The special method `name` of an object's type, unbound.
+#[inline]
 pub fn special<'py>(object: &Object<'py>, name: &CStr) -> Result<Option<Object<'py>>> {
     let py = object.py();
     let classes = member(CApi::PyType_Type, &object.get_type()?, c"__mro__")?;
@@ -45,11 +48,13 @@ pub fn special<'py>(object: &Object<'py>, name: &CStr) -> Result<Option<Object<'
 }
 
 /// Imports a module without `__import__`, which the running code may have replaced or may lack.
+#[inline]
 pub fn module<'py>(py: Python<'py>, name: &CStr) -> Result<Object<'py>> {
     CApi::PyImport_ImportModuleLevel(py, name, None, None, None, 0)
 }
 
 /// `module.name(*arguments)`, for a module written in C, with the function that it was defined with.
+#[inline]
 pub fn function<'py>(
     py: Python<'py>,
     module_name: &CStr,
@@ -76,6 +81,7 @@ pub fn function<'py>(
 }
 
 /// A member of the `PyModuleDef` that `module` was made from, if there is one.
+#[inline]
 pub fn definition_word(module: &Object<'_>, word: usize) -> Result<Option<usize>> {
     if !CApi::PyModule_Check(module.py(), module)? {
         return Ok(None);
@@ -92,6 +98,7 @@ pub fn definition_word(module: &Object<'_>, word: usize) -> Result<Option<usize>
 }
 
 /// `None` in place of an exception of the built-in `class`.
+#[inline]
 pub fn none_if_raised<T>(py: Python<'_>, class: Builtin, outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(error) if error.is_instance(&class(py)?) => Ok(None),

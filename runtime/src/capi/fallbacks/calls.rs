@@ -5,10 +5,12 @@ use crate::error::Result;
 use crate::ffi::{PY_VECTORCALL_ARGUMENTS_OFFSET, Py_ssize_t, PyObject};
 use crate::object::{Object, Python};
 
+#[inline]
 pub fn PyObject_CallNoArgs<'py>(_py: Python<'py>, callable: &Object<'py>) -> Result<Object<'py>> {
     plain::call(callable, &[])
 }
 
+#[inline]
 pub fn PyObject_CallOneArg<'py>(
     _py: Python<'py>,
     callable: &Object<'py>,
@@ -17,6 +19,7 @@ pub fn PyObject_CallOneArg<'py>(
     plain::call(callable, &[argument])
 }
 
+#[inline]
 pub fn PyObject_VectorcallDict<'py>(
     py: Python<'py>,
     callable: &Object<'py>,
@@ -31,12 +34,14 @@ pub fn PyObject_VectorcallDict<'py>(
     )
 }
 
+#[inline]
 pub fn PyVectorcall_NARGS(nargsf: usize) -> Result<Py_ssize_t> {
     Ok((nargsf & !PY_VECTORCALL_ARGUMENTS_OFFSET) as Py_ssize_t)
 }
 
 /// # Safety
 /// `args` holds the arguments that `nargsf` counts, and then one for each of `kwnames`.
+#[inline]
 pub unsafe fn PyObject_Vectorcall<'py>(
     py: Python<'py>,
     callable: &Object<'py>,
@@ -61,6 +66,7 @@ pub unsafe fn PyObject_Vectorcall<'py>(
 
 /// # Safety
 /// As for [`PyObject_Vectorcall`], and `nargsf` counts at least one argument.
+#[inline]
 pub unsafe fn PyObject_VectorcallMethod<'py>(
     py: Python<'py>,
     name: &Object<'py>,

@@ -9,10 +9,12 @@ use crate::error::Result;
 use crate::ffi::Py_ssize_t;
 use crate::object::{Object, Python};
 
+#[inline]
 pub fn PyTuple_FromArray<'py>(py: Python<'py>, items: &[Object<'py>]) -> Result<Object<'py>> {
     plain::tuple_of(py, items.iter().cloned())
 }
 
+#[inline]
 pub fn PyList_GetItemRef<'py>(
     py: Python<'py>,
     list: &Object<'py>,
@@ -21,6 +23,7 @@ pub fn PyList_GetItemRef<'py>(
     CApi::PyList_GetItem(py, list, index)
 }
 
+#[inline]
 pub fn PyList_Extend<'py>(
     py: Python<'py>,
     list: &Object<'py>,
@@ -29,14 +32,17 @@ pub fn PyList_Extend<'py>(
     builtin::method(py, CApi::PyList_Type, c"extend", &[list, iterable]).map(drop)
 }
 
+#[inline]
 pub fn PyList_Clear(py: Python<'_>, list: &Object<'_>) -> Result<()> {
     CApi::PyList_SetSlice(py, list, 0, Py_ssize_t::MAX, None)
 }
 
+#[inline]
 pub fn PyDict_ContainsString(py: Python<'_>, dict: &Object<'_>, key: &CStr) -> Result<bool> {
     CApi::PyDict_Contains(py, dict, &decode(py, key)?)
 }
 
+#[inline]
 pub fn PyDict_GetItemRef<'py>(
     py: Python<'py>,
     dict: &Object<'py>,
@@ -45,6 +51,7 @@ pub fn PyDict_GetItemRef<'py>(
     CApi::PyDict_GetItemWithError(py, dict, key)
 }
 
+#[inline]
 pub fn PyDict_GetItemStringRef<'py>(
     py: Python<'py>,
     dict: &Object<'py>,
@@ -53,6 +60,7 @@ pub fn PyDict_GetItemStringRef<'py>(
     PyDict_GetItemRef(py, dict, &decode(py, key)?)
 }
 
+#[inline]
 pub fn PyDict_SetDefaultRef<'py>(
     py: Python<'py>,
     dict: &Object<'py>,
@@ -67,6 +75,7 @@ pub fn PyDict_SetDefaultRef<'py>(
     Ok((!value.is(default), value))
 }
 
+#[inline]
 pub fn PyDict_Pop<'py>(
     py: Python<'py>,
     dict: &Object<'py>,
@@ -77,6 +86,7 @@ pub fn PyDict_Pop<'py>(
     Ok(Some(value).filter(|value| !value.is(&absent)))
 }
 
+#[inline]
 pub fn PyDict_PopString<'py>(
     py: Python<'py>,
     dict: &Object<'py>,
@@ -85,6 +95,7 @@ pub fn PyDict_PopString<'py>(
     PyDict_Pop(py, dict, &decode(py, key)?)
 }
 
+#[inline]
 pub fn PyMapping_GetOptionalItem<'py>(
     py: Python<'py>,
     mapping: &Object<'py>,
@@ -97,6 +108,7 @@ pub fn PyMapping_GetOptionalItem<'py>(
     )
 }
 
+#[inline]
 pub fn PyMapping_GetOptionalItemString<'py>(
     py: Python<'py>,
     mapping: &Object<'py>,
@@ -105,6 +117,7 @@ pub fn PyMapping_GetOptionalItemString<'py>(
     PyMapping_GetOptionalItem(py, mapping, &decode(py, key)?)
 }
 
+#[inline]
 pub fn PyMapping_HasKeyWithError<'py>(
     py: Python<'py>,
     mapping: &Object<'py>,
@@ -113,6 +126,7 @@ pub fn PyMapping_HasKeyWithError<'py>(
     Ok(PyMapping_GetOptionalItem(py, mapping, key)?.is_some())
 }
 
+#[inline]
 pub fn PyMapping_HasKeyStringWithError(
     py: Python<'_>,
     mapping: &Object<'_>,

@@ -8,46 +8,57 @@ use crate::capi::{CApi, plain};
 use crate::error::{Error, Exception, Result};
 use crate::object::{Object, Python};
 
+#[inline]
 pub fn PyCode_GetCode<'py>(_py: Python<'py>, code: &Object<'py>) -> Result<Object<'py>> {
     plain::attribute(code, c"co_code")
 }
 
+#[inline]
 pub fn PyCode_GetVarnames<'py>(_py: Python<'py>, code: &Object<'py>) -> Result<Object<'py>> {
     plain::attribute(code, c"co_varnames")
 }
 
+#[inline]
 pub fn PyCode_GetCellvars<'py>(_py: Python<'py>, code: &Object<'py>) -> Result<Object<'py>> {
     plain::attribute(code, c"co_cellvars")
 }
 
+#[inline]
 pub fn PyCode_GetFreevars<'py>(_py: Python<'py>, code: &Object<'py>) -> Result<Object<'py>> {
     plain::attribute(code, c"co_freevars")
 }
 
+#[inline]
 pub fn PyFrame_GetCode<'py>(_py: Python<'py>, frame: &Object<'py>) -> Result<Object<'py>> {
     plain::attribute(frame, c"f_code")
 }
 
+#[inline]
 pub fn PyFrame_GetBuiltins<'py>(_py: Python<'py>, frame: &Object<'py>) -> Result<Object<'py>> {
     plain::attribute(frame, c"f_builtins")
 }
 
+#[inline]
 pub fn PyFrame_GetGlobals<'py>(_py: Python<'py>, frame: &Object<'py>) -> Result<Object<'py>> {
     plain::attribute(frame, c"f_globals")
 }
 
+#[inline]
 pub fn PyFrame_GetLocals<'py>(_py: Python<'py>, frame: &Object<'py>) -> Result<Object<'py>> {
     plain::attribute(frame, c"f_locals")
 }
 
+#[inline]
 pub fn PyFrame_GetBack<'py>(_py: Python<'py>, frame: &Object<'py>) -> Result<Option<Object<'py>>> {
     Ok(Some(plain::attribute(frame, c"f_back")?).filter(|back| !back.is_none()))
 }
 
+#[inline]
 pub fn PyFrame_GetLasti(py: Python<'_>, frame: &Object<'_>) -> Result<c_int> {
     CApi::PyLong_AsInt(py, &plain::attribute(frame, c"f_lasti")?)
 }
 
+#[inline]
 pub fn PyFrame_GetVar<'py>(
     py: Python<'py>,
     frame: &Object<'py>,
@@ -61,6 +72,7 @@ pub fn PyFrame_GetVar<'py>(
     })
 }
 
+#[inline]
 pub fn PyFrame_GetVarString<'py>(
     py: Python<'py>,
     frame: &Object<'py>,
@@ -69,14 +81,17 @@ pub fn PyFrame_GetVarString<'py>(
     PyFrame_GetVar(py, frame, &decode(py, name)?)
 }
 
+#[inline]
 pub fn PyEval_GetFrameBuiltins<'py>(py: Python<'py>) -> Result<Object<'py>> {
     CApi::PyEval_GetBuiltins(py)
 }
 
+#[inline]
 pub fn PyEval_GetFrameGlobals<'py>(py: Python<'py>) -> Result<Option<Object<'py>>> {
     CApi::PyEval_GetGlobals(py)
 }
 
+#[inline]
 pub fn PyEval_GetFrameLocals<'py>(py: Python<'py>) -> Result<Option<Object<'py>>> {
     let (Some(locals), Some(frame)) = (CApi::PyEval_GetLocals(py)?, CApi::PyEval_GetFrame(py)?)
     else {

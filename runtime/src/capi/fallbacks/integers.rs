@@ -12,22 +12,27 @@ use crate::ffi::{
 };
 use crate::object::{Object, Python};
 
+#[inline]
 pub fn PyLong_FromInt32<'py>(py: Python<'py>, value: i32) -> Result<Object<'py>> {
     CApi::PyLong_FromLongLong(py, value.into())
 }
 
+#[inline]
 pub fn PyLong_FromInt64<'py>(py: Python<'py>, value: i64) -> Result<Object<'py>> {
     CApi::PyLong_FromLongLong(py, value)
 }
 
+#[inline]
 pub fn PyLong_FromUInt32<'py>(py: Python<'py>, value: u32) -> Result<Object<'py>> {
     CApi::PyLong_FromUnsignedLongLong(py, value.into())
 }
 
+#[inline]
 pub fn PyLong_FromUInt64<'py>(py: Python<'py>, value: u64) -> Result<Object<'py>> {
     CApi::PyLong_FromUnsignedLongLong(py, value)
 }
 
+#[inline]
 fn narrow<T: TryFrom<i128>>(value: i128) -> Result<T> {
     T::try_from(value).map_err(|_| {
         Error::overflow_error(format!(
@@ -37,6 +42,7 @@ fn narrow<T: TryFrom<i128>>(value: i128) -> Result<T> {
     })
 }
 
+#[inline]
 fn refuse_negative(integer: &Object<'_>) -> Result<()> {
     match PyLong_IsNegative(integer.py(), integer)? {
         true => Err(Error::value_error("expected an int that is not negative")),
@@ -44,29 +50,35 @@ fn refuse_negative(integer: &Object<'_>) -> Result<()> {
     }
 }
 
+#[inline]
 pub fn PyLong_AsInt(py: Python<'_>, object: &Object<'_>) -> Result<c_int> {
     narrow(PyLong_AsInt64(py, object)?.into())
 }
 
+#[inline]
 pub fn PyLong_AsInt32(py: Python<'_>, object: &Object<'_>) -> Result<i32> {
     narrow(PyLong_AsInt64(py, object)?.into())
 }
 
+#[inline]
 pub fn PyLong_AsInt64(py: Python<'_>, object: &Object<'_>) -> Result<i64> {
     // Before 3.10 the conversion would itself take a float, and drop its fraction.
     CApi::PyLong_AsLongLong(py, &CApi::PyNumber_Index(py, object)?)
 }
 
+#[inline]
 pub fn PyLong_AsUInt32(py: Python<'_>, object: &Object<'_>) -> Result<u32> {
     narrow(PyLong_AsUInt64(py, object)?.into())
 }
 
+#[inline]
 pub fn PyLong_AsUInt64(py: Python<'_>, object: &Object<'_>) -> Result<u64> {
     let integer = CApi::PyNumber_Index(py, object)?;
     refuse_negative(&integer)?;
     CApi::PyLong_AsUnsignedLongLong(py, &integer)
 }
 
+#[inline]
 pub fn PyLong_GetSign(py: Python<'_>, object: &Object<'_>) -> Result<c_int> {
     if !CApi::PyLong_Check(py, object)? {
         return Err(Error::expected("an int", object));
@@ -77,18 +89,22 @@ pub fn PyLong_GetSign(py: Python<'_>, object: &Object<'_>) -> Result<c_int> {
     })
 }
 
+#[inline]
 pub fn PyLong_IsPositive(py: Python<'_>, object: &Object<'_>) -> Result<bool> {
     Ok(PyLong_GetSign(py, object)? > 0)
 }
 
+#[inline]
 pub fn PyLong_IsNegative(py: Python<'_>, object: &Object<'_>) -> Result<bool> {
     Ok(PyLong_GetSign(py, object)? < 0)
 }
 
+#[inline]
 pub fn PyLong_IsZero(py: Python<'_>, object: &Object<'_>) -> Result<bool> {
     Ok(PyLong_GetSign(py, object)? == 0)
 }
 
+#[inline]
 fn bit_length(integer: &Object<'_>) -> Result<usize> {
     let py = integer.py();
     CApi::PyLong_AsSize_t(
@@ -97,16 +113,19 @@ fn bit_length(integer: &Object<'_>) -> Result<usize> {
     )
 }
 
+#[inline]
 pub fn PyUnstable_Long_IsCompact(py: Python<'_>, object: &Object<'_>) -> Result<bool> {
     let digit = plain::attribute(&CApi::PyLong_GetInfo(py)?, c"bits_per_digit")?;
     Ok(bit_length(object)? <= CApi::PyLong_AsSize_t(py, &digit)?)
 }
 
 /// Whether `flags` has `flag`. The defaults have every bit set, and stand for none of them.
+#[inline]
 fn has(flags: c_int, flag: c_int) -> bool {
     flags != Py_ASNATIVEBYTES_DEFAULTS && flags & flag != 0
 }
 
+#[inline]
 fn is_little_endian(flags: c_int) -> bool {
     match flags & (Py_ASNATIVEBYTES_NATIVE_ENDIAN ^ Py_ASNATIVEBYTES_LITTLE_ENDIAN) {
         0 => has(flags, Py_ASNATIVEBYTES_LITTLE_ENDIAN),
@@ -115,6 +134,7 @@ fn is_little_endian(flags: c_int) -> bool {
 }
 
 /// `int.from_bytes` or `int.to_bytes`, which take `signed` only as a keyword.
+#[inline]
 fn convert<'py>(
     py: Python<'py>,
     method: &CStr,
@@ -132,6 +152,7 @@ fn convert<'py>(
     CApi::PyObject_VectorcallDict(py, &method, arguments, Some(&keywords))
 }
 
+#[inline]
 fn from_bytes<'py>(
     py: Python<'py>,
     bytes: &[u8],
@@ -154,6 +175,7 @@ fn from_bytes<'py>(
     )
 }
 
+#[inline]
 pub fn PyLong_FromNativeBytes<'py>(
     py: Python<'py>,
     bytes: &[u8],
@@ -167,6 +189,7 @@ pub fn PyLong_FromNativeBytes<'py>(
     )
 }
 
+#[inline]
 pub fn PyLong_FromUnsignedNativeBytes<'py>(
     py: Python<'py>,
     bytes: &[u8],
@@ -176,6 +199,7 @@ pub fn PyLong_FromUnsignedNativeBytes<'py>(
 }
 
 /// Gives the least size that holds the value. The real function may give a larger one.
+#[inline]
 pub fn PyLong_AsNativeBytes(
     py: Python<'_>,
     object: &Object<'_>,

@@ -6,14 +6,17 @@ use crate::error::{Error, Result};
 use crate::ffi::{PYGEN_NEXT, PYGEN_RETURN, PySendResult};
 use crate::object::{Object, Python};
 
+#[inline]
 pub fn PyIter_Check(_py: Python<'_>, object: &Object<'_>) -> Result<bool> {
     Ok(special(object, c"__next__")?.is_some())
 }
 
+#[inline]
 pub fn PyAIter_Check(_py: Python<'_>, object: &Object<'_>) -> Result<bool> {
     Ok(special(object, c"__anext__")?.is_some())
 }
 
+#[inline]
 pub fn PyIter_NextItem<'py>(
     py: Python<'py>,
     iterator: &Object<'py>,
@@ -21,6 +24,7 @@ pub fn PyIter_NextItem<'py>(
     CApi::PyIter_Next(py, iterator)
 }
 
+#[inline]
 pub fn PyObject_GetAIter<'py>(py: Python<'py>, object: &Object<'py>) -> Result<Object<'py>> {
     let Some(mut method) = special(object, c"__aiter__")? else {
         return Err(Error::expected("an asynchronous iterable", object));
@@ -38,6 +42,7 @@ pub fn PyObject_GetAIter<'py>(py: Python<'py>, object: &Object<'py>) -> Result<O
     Ok(iterator)
 }
 
+#[inline]
 pub fn PyIter_Send<'py>(
     py: Python<'py>,
     iterator: &Object<'py>,
@@ -59,6 +64,7 @@ pub fn PyIter_Send<'py>(
     }
 }
 
+#[inline]
 pub fn PyGen_GetCode<'py>(_py: Python<'py>, generator: &Object<'py>) -> Result<Object<'py>> {
     plain::attribute(generator, c"gi_code")
 }

@@ -3,6 +3,8 @@
 //!
 //! Each has the name and the type of its wrapper, which has checked the arguments.
 //! `tests/catalog/fallbacks.rs` compares every one with the real function.
+//!
+//! All are `#[inline]`, so that only a crate that calls one generates its code.
 #![allow(
     non_snake_case,
     missing_docs,

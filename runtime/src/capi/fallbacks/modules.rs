@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::ffi::Py_ssize_t;
 use crate::object::{Object, Python};
 
+#[inline]
 pub fn PyModule_AddObjectRef<'py>(
     py: Python<'py>,
     module: &Object<'py>,
@@ -19,6 +20,7 @@ pub fn PyModule_AddObjectRef<'py>(
     CApi::PyDict_SetItemString(py, &CApi::PyModule_GetDict(py, module)?, name, value)
 }
 
+#[inline]
 pub fn PyModule_Add<'py>(
     py: Python<'py>,
     module: &Object<'py>,
@@ -28,6 +30,7 @@ pub fn PyModule_Add<'py>(
     CApi::PyModule_AddObjectRef(py, module, name, &value)
 }
 
+#[inline]
 pub fn PyModule_AddType<'py>(
     py: Python<'py>,
     module: &Object<'py>,
@@ -43,10 +46,12 @@ pub fn PyModule_AddType<'py>(
     CApi::PyDict_SetItem(py, &CApi::PyModule_GetDict(py, module)?, &name, class)
 }
 
+#[inline]
 pub fn PyModule_GetStateSize(_py: Python<'_>, module: &Object<'_>) -> Result<Py_ssize_t> {
     Ok(builtin::definition_word(module, MODULE_SIZE_WORD)?.unwrap_or(0) as Py_ssize_t)
 }
 
+#[inline]
 pub fn PyImport_ImportModuleAttr<'py>(
     py: Python<'py>,
     module: &Object<'py>,
@@ -55,6 +60,7 @@ pub fn PyImport_ImportModuleAttr<'py>(
     CApi::PyObject_GetAttr(py, &CApi::PyImport_Import(py, module)?, attribute)
 }
 
+#[inline]
 pub fn PyImport_ImportModuleAttrString<'py>(
     py: Python<'py>,
     module: &CStr,
@@ -63,6 +69,7 @@ pub fn PyImport_ImportModuleAttrString<'py>(
     PyImport_ImportModuleAttr(py, &decode(py, module)?, &decode(py, attribute)?)
 }
 
+#[inline]
 pub fn PyImport_AddModuleRef<'py>(py: Python<'py>, name: &CStr) -> Result<Object<'py>> {
     CApi::PyImport_AddModule(py, name)
 }

@@ -9,27 +9,33 @@ use crate::error::{Error, Exception, Result};
 use crate::ffi::{self, Py_hash_t};
 use crate::object::{Object, Python};
 
+#[inline]
 pub fn Py_Is<'py>(_py: Python<'py>, left: &Object<'py>, right: &Object<'py>) -> Result<bool> {
     Ok(left.is(right))
 }
 
+#[inline]
 pub fn Py_IsNone(_py: Python<'_>, object: &Object<'_>) -> Result<bool> {
     Ok(object.is_none())
 }
 
+#[inline]
 pub fn Py_IsTrue(py: Python<'_>, object: &Object<'_>) -> Result<bool> {
     Ok(object.is(&CApi::Py_True(py)?))
 }
 
+#[inline]
 pub fn Py_IsFalse(py: Python<'_>, object: &Object<'_>) -> Result<bool> {
     Ok(object.is(&CApi::Py_False(py)?))
 }
 
+#[inline]
 pub fn PyObject_GenericHash(py: Python<'_>, object: &Object<'_>) -> Result<Py_hash_t> {
     let hash = builtin::method(py, CApi::PyBaseObject_Type, c"__hash__", &[object])?;
     CApi::PyLong_AsSsize_t(py, &hash)
 }
 
+#[inline]
 pub fn PyObject_GetOptionalAttr<'py>(
     py: Python<'py>,
     object: &Object<'py>,
@@ -42,6 +48,7 @@ pub fn PyObject_GetOptionalAttr<'py>(
     )
 }
 
+#[inline]
 pub fn PyObject_GetOptionalAttrString<'py>(
     py: Python<'py>,
     object: &Object<'py>,
@@ -50,6 +57,7 @@ pub fn PyObject_GetOptionalAttrString<'py>(
     PyObject_GetOptionalAttr(py, object, &decode(py, name)?)
 }
 
+#[inline]
 pub fn PyObject_HasAttrWithError<'py>(
     py: Python<'py>,
     object: &Object<'py>,
@@ -58,6 +66,7 @@ pub fn PyObject_HasAttrWithError<'py>(
     Ok(PyObject_GetOptionalAttr(py, object, name)?.is_some())
 }
 
+#[inline]
 pub fn PyObject_HasAttrStringWithError(
     py: Python<'_>,
     object: &Object<'_>,
@@ -66,6 +75,7 @@ pub fn PyObject_HasAttrStringWithError(
     Ok(PyObject_GetOptionalAttrString(py, object, name)?.is_some())
 }
 
+#[inline]
 pub fn PyObject_DelAttr<'py>(
     py: Python<'py>,
     object: &Object<'py>,
@@ -74,10 +84,12 @@ pub fn PyObject_DelAttr<'py>(
     CApi::PyObject_SetAttr(py, object, name, None)
 }
 
+#[inline]
 pub fn PyObject_DelAttrString(py: Python<'_>, object: &Object<'_>, name: &CStr) -> Result<()> {
     CApi::PyObject_SetAttrString(py, object, name, None)
 }
 
+#[inline]
 pub fn Py_GetConstant<'py>(py: Python<'py>, id: c_uint) -> Result<Object<'py>> {
     match id {
         ffi::Py_CONSTANT_NONE => CApi::Py_None(py),

@@ -9,6 +9,7 @@ use crate::error::{Error, Exception, Result};
 use crate::ffi::PyTime_t;
 use crate::object::{Object, Python};
 
+#[inline]
 pub fn PySys_GetOptionalAttr<'py>(
     py: Python<'py>,
     name: &Object<'py>,
@@ -21,6 +22,7 @@ pub fn PySys_GetOptionalAttr<'py>(
     CApi::PyDict_GetItemWithError(py, &namespace, name)
 }
 
+#[inline]
 pub fn PySys_GetOptionalAttrString<'py>(
     py: Python<'py>,
     name: &CStr,
@@ -28,6 +30,7 @@ pub fn PySys_GetOptionalAttrString<'py>(
     PySys_GetOptionalAttr(py, &decode(py, name)?)
 }
 
+#[inline]
 pub fn PySys_GetAttr<'py>(py: Python<'py>, name: &Object<'py>) -> Result<Object<'py>> {
     PySys_GetOptionalAttr(py, name)?.ok_or_else(|| {
         let message = format!("sys has no attribute {name:?}");
@@ -35,15 +38,18 @@ pub fn PySys_GetAttr<'py>(py: Python<'py>, name: &Object<'py>) -> Result<Object<
     })
 }
 
+#[inline]
 pub fn PySys_GetAttrString<'py>(py: Python<'py>, name: &CStr) -> Result<Object<'py>> {
     PySys_GetAttr(py, &decode(py, name)?)
 }
 
 /// Only 3.7 lacks it, and that has no hooks to tell.
+#[inline]
 pub fn PySys_Audit_Safe(_py: Python<'_>, _event: &CStr, _args: &Object<'_>) -> Result<()> {
     Ok(())
 }
 
+#[inline]
 pub fn PySys_AuditTuple(py: Python<'_>, event: &CStr, args: Option<&Object<'_>>) -> Result<()> {
     match args {
         Some(args) => CApi::PySys_Audit_Safe(py, event, args),
@@ -51,30 +57,37 @@ pub fn PySys_AuditTuple(py: Python<'_>, event: &CStr, args: Option<&Object<'_>>)
     }
 }
 
+#[inline]
 pub fn PyFile_OpenCodeObject<'py>(py: Python<'py>, path: &Object<'py>) -> Result<Object<'py>> {
     builtin::function(py, c"_io", c"open", &[path, &decode(py, c"rb")?])
 }
 
+#[inline]
 pub fn PyFile_OpenCode<'py>(py: Python<'py>, path: &CStr) -> Result<Object<'py>> {
     PyFile_OpenCodeObject(py, &decode(py, path)?)
 }
 
+#[inline]
 fn read_clock(py: Python<'_>, function: &CStr) -> Result<PyTime_t> {
     CApi::PyLong_AsLongLong(py, &builtin::function(py, c"time", function, &[])?)
 }
 
+#[inline]
 pub fn PyTime_Monotonic(py: Python<'_>) -> Result<PyTime_t> {
     read_clock(py, c"monotonic_ns")
 }
 
+#[inline]
 pub fn PyTime_PerfCounter(py: Python<'_>) -> Result<PyTime_t> {
     read_clock(py, c"perf_counter_ns")
 }
 
+#[inline]
 pub fn PyTime_Time(py: Python<'_>) -> Result<PyTime_t> {
     read_clock(py, c"time_ns")
 }
 
+#[inline]
 pub fn PyTime_AsSecondsDouble(nanoseconds: PyTime_t) -> Result<c_double> {
     const SECOND: PyTime_t = 1_000_000_000;
     // Whole seconds stay exact, even where their nanoseconds are too many for a double.
@@ -84,6 +97,7 @@ pub fn PyTime_AsSecondsDouble(nanoseconds: PyTime_t) -> Result<c_double> {
     })
 }
 
+#[inline]
 pub fn Py_PACK_FULL_VERSION(
     major: c_int,
     minor: c_int,
@@ -100,6 +114,7 @@ pub fn Py_PACK_FULL_VERSION(
     ]))
 }
 
+#[inline]
 pub fn Py_PACK_VERSION(major: c_int, minor: c_int) -> Result<u32> {
     Py_PACK_FULL_VERSION(major, minor, 0, 0, 0)
 }

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::ffi::{Py_hash_t, Py_ssize_t};
 use crate::object::{Object, Python};
 
+#[inline]
 pub fn PyUnicode_Equal<'py>(
     py: Python<'py>,
     left: &Object<'py>,
@@ -17,10 +18,12 @@ pub fn PyUnicode_Equal<'py>(
     Ok(CApi::PyUnicode_Compare(py, left, right)? == 0)
 }
 
+#[inline]
 pub fn PyUnicode_EqualToUTF8(py: Python<'_>, left: &Object<'_>, right: &CStr) -> Result<bool> {
     PyUnicode_EqualToUTF8AndSize(py, left, right.to_bytes())
 }
 
+#[inline]
 pub fn PyUnicode_EqualToUTF8AndSize(
     py: Python<'_>,
     left: &Object<'_>,
@@ -31,6 +34,7 @@ pub fn PyUnicode_EqualToUTF8AndSize(
 }
 
 /// A string is stored in the narrowest kind that holds its characters.
+#[inline]
 pub fn PyUnicode_KIND(py: Python<'_>, text: &Object<'_>) -> Result<c_int> {
     let mut characters = vec![0; CApi::PyUnicode_GetLength(py, text)? as usize];
     CApi::PyUnicode_AsUCS4(py, text, &mut characters, 0)?;
@@ -41,6 +45,7 @@ pub fn PyUnicode_KIND(py: Python<'_>, text: &Object<'_>) -> Result<c_int> {
     })
 }
 
+#[inline]
 pub fn PyBytes_Join<'py>(
     py: Python<'py>,
     separator: &Object<'py>,
@@ -49,10 +54,12 @@ pub fn PyBytes_Join<'py>(
     builtin::method(py, CApi::PyBytes_Type, c"join", &[separator, iterable])
 }
 
+#[inline]
 pub fn Py_HashBuffer(py: Python<'_>, bytes: &[u8]) -> Result<Py_hash_t> {
     CApi::PyObject_Hash(py, &CApi::PyBytes_FromStringAndSize(py, bytes)?)
 }
 
+#[inline]
 pub fn PyBuffer_SizeFromFormat(py: Python<'_>, format: &CStr) -> Result<Py_ssize_t> {
     let size = builtin::function(py, c"_struct", c"calcsize", &[&decode(py, format)?])?;
     CApi::PyLong_AsSsize_t(py, &size)

@@ -45,7 +45,7 @@ pub(super) fn stop_others(py: Python<'_>) -> Result<()> {
     STOPPED_UNTIL.set(Instant::now() + STOP);
     let stop = function(py, "prepare_to_stop")?.call((STOP.as_secs_f64(),))?;
     let (class, mut idents, wait): (Object<'_>, BTreeSet<c_ulong>, Object<'_>) = stop.extract()?;
-    idents.extend(thread_state::idents(py).values());
+    idents.extend(thread_state::idents(py).iter().map(|&(_, ident)| ident));
     let own = CApi::PyThread_get_thread_ident()?;
     for ident in idents.into_iter().filter(|&ident| ident != own) {
         // SAFETY: `class` is an exception class. A thread that has ended is not found.

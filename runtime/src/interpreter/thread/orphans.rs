@@ -141,7 +141,7 @@ unsafe fn clear(state: State) {
     let outer = IS_CLEARING.replace(true);
     // SAFETY: the thread is attached, and the state stays allocated even if a destructor forks.
     let clear = || unsafe {
-        thread_state::idents(Python::assume_attached()).remove(&state.addr().get());
+        thread_state::unlist(Python::assume_attached(), state.as_ptr());
         raw!(PyThreadState_Clear(state.as_ptr()));
     };
     match thread_state::is_rust_thread(RustFrames::enter().thread()) {

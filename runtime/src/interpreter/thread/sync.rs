@@ -2,7 +2,6 @@
 //!
 //! A thread that waits attached keeps the GIL, or the collector, from the thread that it waits for.
 
-use std::collections::BTreeMap;
 use std::sync::{LockResult, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
@@ -78,8 +77,9 @@ impl<T> OnceCell<T> {
 struct Making(usize);
 
 impl Making {
-    fn makers() -> MutexGuard<'static, BTreeMap<usize, ThreadId>> {
-        static MAKERS: PerProcess<Mutex<BTreeMap<usize, ThreadId>>> = PerProcess::new();
+    /// Each cell that is being made, and by whom. There are seldom more than a few.
+    fn makers() -> MutexGuard<'static, Vec<(usize, ThreadId)>> {
+        static MAKERS: PerProcess<Mutex<Vec<(usize, ThreadId)>>> = PerProcess::new();
         MAKERS.get().lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -87,15 +87,16 @@ impl Making {
         let own = thread::current().id();
         loop {
             let mut makers = Self::makers();
-            match makers.get(&cell) {
-                Some(&maker) if maker == own => {
+            match makers.iter().find(|(made, _)| *made == cell) {
+                Some(&(_, maker)) if maker == own => {
                     let message = "a `OnceCell` was used by the code that makes its value";
                     return Err(Error::unsupported(message));
                 }
                 // Finalisation stops the other thread for good, and then this one takes over.
                 Some(_) if !gate::is_finalizing() => drop(makers),
                 _ => {
-                    makers.insert(cell, own);
+                    makers.retain(|(made, _)| *made != cell);
+                    makers.push((cell, own));
                     return Ok(Self(cell));
                 }
             }
@@ -106,6 +107,6 @@ impl Making {
 
 impl Drop for Making {
     fn drop(&mut self) {
-        Self::makers().remove(&self.0);
+        Self::makers().retain(|(made, _)| *made != self.0);
     }
 }

@@ -7,7 +7,6 @@
 //! ended. So the thread frees its own state, and its id stays taken until that is done.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::ffi::c_ulong;
 use std::ptr::{NonNull, null_mut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -26,21 +25,27 @@ use crate::process;
 
 /// The `ident` of each Rust thread, by the address of its state. Python lists only the threads that
 /// have a frame. Locked only by attached threads, so a fork never finds it held.
-static IDENTS: Mutex<BTreeMap<usize, c_ulong>> = Mutex::new(BTreeMap::new());
+static IDENTS: Mutex<Vec<(usize, c_ulong)>> = Mutex::new(Vec::new());
 
 thread_local! {
     static ENDED: Cell<bool> = const { Cell::new(false) };
 }
 
-pub(crate) fn idents(_attached: Python<'_>) -> MutexGuard<'static, BTreeMap<usize, c_ulong>> {
+pub(crate) fn idents(_attached: Python<'_>) -> MutexGuard<'static, Vec<(usize, c_ulong)>> {
     IDENTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Adds this thread to [`idents`].
 pub(crate) fn list(py: Python<'_>) -> Result<()> {
     let ident = CApi::PyThread_get_thread_ident()?;
-    idents(py).insert(running_state().addr(), ident);
+    unlist(py, running_state());
+    idents(py).push((running_state().addr(), ident));
     Ok(())
+}
+
+/// Takes the thread that has or had `state` out of [`idents`].
+pub(crate) fn unlist(py: Python<'_>, state: *mut PyThreadState) {
+    idents(py).retain(|&(listed, _)| listed != state.addr());
 }
 
 /// Whether this crate gave the thread its state, and neither Python nor other native code did.
@@ -153,7 +158,7 @@ fn free_own(state: NonNull<PyThreadState>) {
         // SAFETY: the thread is detached, and nothing uses its own state after this.
         unsafe {
             admission.attach(state.as_ptr());
-            idents(Python::assume_attached()).remove(&state.addr().get());
+            unlist(Python::assume_attached(), state.as_ptr());
             raw!(PyThreadState_Clear(state.as_ptr()));
             raw!(PyThreadState_DeleteCurrent());
         }
