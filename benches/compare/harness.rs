@@ -21,6 +21,12 @@ pub fn numbers() -> Vec<i64> {
     (1000..2000).collect()
 }
 
+/// Groups of 100 keys, too many for a cache to know them when they come round again.
+pub fn key_groups() -> Vec<Vec<String>> {
+    let group = |group| Vec::from_iter((0..100).map(|key| format!("user-{}", 100 * group + key)));
+    (0..200).map(group).collect()
+}
+
 /// Each operation on the command line, with its count.
 pub fn requests() -> impl Iterator<Item = (String, u64)> {
     std::env::args().skip(1).map(|argument| {

@@ -114,6 +114,7 @@ EMBEDDED = Section(
         Operation("keyword", "A call with a keyword", is_in_c=True),
         Operation("get-item", '`o["key"]`'),
         Operation("set-item", '`o["key"] = x`'),
+        Operation("new-keys", "Filling a dict with 100 keys that do not repeat", 40),
         Operation("length", "`len(o)`"),
         Operation("compare", "`a < b`"),
         Operation("operator", "`a + b`"),

@@ -87,6 +87,16 @@ fn run(py: Python<'_>, name: &str, count: u64) -> Result<()> {
             measure(count, || dict.set_item("height", 2000));
             assert!(dict.eq(py.eval("{'height': 2000}")?)?);
         }
+        "new-keys" => {
+            let groups = harness::key_groups();
+            let mut groups = groups.iter().cycle();
+            let dict = measure(count, || {
+                let (dict, mut keys) = (Dict::new(py)?, groups.next().into_iter().flatten());
+                keys.try_for_each(|key| dict.set(key.as_str(), true))
+                    .map(|()| dict)
+            });
+            assert_eq!(dict.len()?, 100);
+        }
         "length" => {
             let list = py.eval("numbers")?;
             assert_eq!(measure(count, || list.len()), 1000);

@@ -98,6 +98,16 @@ fn run(py: Python<'_>, name: &str, count: u64) -> PyResult<()> {
             measure(count, || dict.set_item(intern!(py, "height"), 2000));
             assert!(dict.eq(eval(c"{'height': 2000}")?)?);
         }
+        "new-keys" => {
+            let groups = harness::key_groups();
+            let mut groups = groups.iter().cycle();
+            let dict = measure(count, || {
+                let (dict, mut keys) = (PyDict::new(py), groups.next().into_iter().flatten());
+                keys.try_for_each(|key| dict.set_item(key.as_str(), true))
+                    .map(|()| dict)
+            });
+            assert_eq!(dict.len(), 100);
+        }
         "length" => {
             let list = eval(c"numbers")?;
             assert_eq!(measure(count, || list.len()), 1000);
