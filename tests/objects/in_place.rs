@@ -165,10 +165,15 @@ for it in range(0, 300, 3): del with_gaps[str(it)]";
 #[test]
 fn the_count_of_a_shared_constant_ends_as_it_began() {
     on_both_paths("from sys import getrefcount", |s| {
-        for source in ["None", "True", "7", "int", "()"] {
+        let dict = s.py.empty_dict()?;
+        for source in ["None", "True", "False", "7", "int", "()"] {
             let (object, count) = (s.eval(source)?, s.eval("getrefcount")?);
             let before = count.call((&object,))?.extract::<u64>()?;
             drop(vec![object.clone(); 1000]);
+            for value in [true, false] {
+                dict.set_item(0.5, value)?;
+                assert_eq!(dict.call_method("pop", (0.5,))?.extract::<bool>()?, value);
+            }
             assert_eq!(
                 count.call((&object,))?.extract::<u64>()?,
                 before,

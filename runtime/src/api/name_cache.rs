@@ -83,19 +83,29 @@ pub(super) fn with_key<'py, T>(
     text: &str,
     f: impl FnOnce(&Object<'py>) -> Result<T>,
 ) -> Result<T> {
-    #[inline(never)]
-    fn search<'py>(py: Python<'py>, text: &str, hash: u64) -> Result<Name<'py>> {
-        KEYS.search(py, &[text], hash, keeps_coming, one_string)
-    }
     let hash = hash(&[text]);
-    let found;
+    let made;
     f(match KEYS.in_first_slot(py, &[text], hash) {
         Some(key) => key,
         None => {
-            found = search(py, text, hash)?;
-            &found
+            made = key(py, text, hash)?;
+            &made
         }
     })
+}
+
+/// The rest of [`with_key`]. The search is apart, so that a new key does not pay for setting it up.
+#[inline(never)]
+fn key<'py>(py: Python<'py>, text: &str, hash: u64) -> Result<Object<'py>> {
+    #[inline(never)]
+    fn search<'py>(py: Python<'py>, text: &str, hash: u64) -> Result<Object<'py>> {
+        let key = KEYS.search(py, &[text], hash, keeps_coming, one_string);
+        key.map(Cow::into_owned)
+    }
+    match KEYS.0[first_slot(hash)].get().is_some() || keeps_coming(hash) {
+        true => search(py, text, hash),
+        false => plain::string(py, text),
+    }
 }
 
 /// Counts this coming of a key.
@@ -196,8 +206,7 @@ impl Cache {
                 if size > LONGEST || !deserves_slot(hash) {
                     break;
                 }
-                // Another thread may have taken the slot meanwhile.
-                slot.set(CachedName::new(names, make(py, names, true)?));
+                CachedName::fill(slot, py, names, make)?;
             }
             if let Some(entry) = slot.get().filter(|entry| entry.is_for(names)) {
                 return Ok(Cow::Borrowed(entry.object.bind(py)));
@@ -209,12 +218,14 @@ impl Cache {
 
 impl CachedName {
     #[cold]
-    fn new(names: &[&str], object: Object<'_>) -> Self {
-        let names = Vec::from_iter(names.iter().map(|name| name.as_bytes()));
-        Self {
-            key: names.join(&SEPARATOR).into(),
-            object: Handle::new(object),
-        }
+    #[inline(never)]
+    fn fill(slot: &OnceCell<Self>, py: Python<'_>, names: &[&str], make: Make) -> Result<()> {
+        let object = Handle::new(make(py, names, true)?);
+        let key = Vec::from_iter(names.iter().map(|name| name.as_bytes()));
+        let key = key.join(&SEPARATOR).into();
+        // Another thread may have taken the slot meanwhile.
+        slot.set(Self { key, object });
+        Ok(())
     }
 
     #[inline(always)]

@@ -85,11 +85,15 @@ impl<'py> Object<'py> {
     pub fn set_item(&self, key: impl IntoPython<'py>, value: impl IntoPython<'py>) -> Result<()> {
         let py = self.py();
         collector::poll(py)?;
-        let set = |key: &Self| value.lend(py, |value| self.store(key, value), Internal);
-        key.lend_as_key(py, set, Internal)
+        key.lend_as_key(
+            py,
+            #[inline(always)]
+            |key| value.lend(py, |value| self.store(key, value), Internal),
+            Internal,
+        )
     }
 
-    #[inline]
+    #[inline(always)]
     fn store(&self, key: &Self, value: &Self) -> Result<()> {
         match ExactDict::of(self) {
             Some(dict) => dict.set(key, value),

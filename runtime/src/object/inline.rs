@@ -329,8 +329,10 @@ impl<'py> ListReader<'py> {
 #[inline(always)]
 pub(crate) unsafe fn append<'py>(list: &Object<'py>, item: Object<'py>) -> Option<Object<'py>> {
     let list = list.as_ptr();
-    let (Some(capacity), Some(size), Some(items)) = (
-        LIST_CAPACITY.of::<isize>(list),
+    let Some(capacity) = LIST_CAPACITY.of::<isize>(list) else {
+        return Some(item);
+    };
+    let (Some(size), Some(items)) = (
         OB_SIZE.of::<isize>(list),
         LIST_ITEMS.of::<*mut Object<'py>>(list),
     ) else {

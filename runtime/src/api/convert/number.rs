@@ -1,6 +1,7 @@
 //! Integers, floats and `bool`.
 
 use std::ffi::c_long;
+use std::mem::ManuallyDrop;
 use std::num::NonZero;
 
 use super::sequence::push_while;
@@ -269,6 +270,25 @@ impl<'py> IntoPython<'py> for bool {
     #[inline]
     fn into_python(self, py: Python<'py>) -> Result<Object<'py>> {
         CApi::PyBool_FromLong(py, self.into())
+    }
+
+    #[inline(always)]
+    fn lend<T>(
+        self,
+        py: Python<'py>,
+        f: impl FnOnce(&Object<'py>) -> Result<T>,
+        _: Internal,
+    ) -> Result<T> {
+        let symbols = CApi::symbols();
+        let symbol = if self {
+            symbols._Py_TrueStruct()
+        } else {
+            symbols._Py_FalseStruct()
+        };
+        // SAFETY: the symbol is an object that is never freed, and no reference is given back.
+        f(&ManuallyDrop::new(unsafe {
+            Object::from_non_null(py, symbol.untyped().get()?.cast())
+        }))
     }
 }
 
