@@ -69,7 +69,6 @@ impl<'a, 'py> Items<'a, 'py> {
 impl<'py> Iterator for Items<'_, 'py> {
     type Item = Result<Object<'py>>;
 
-    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         if self.check != Check::Nothing {
             return self.checked_next().transpose();
