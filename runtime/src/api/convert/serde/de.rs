@@ -77,7 +77,8 @@ impl<'a, 'py> Reader<'a, 'py> {
     /// Where the reading of every value starts.
     #[inline(always)]
     pub fn read<'de, T: DeserializeSeed<'de>>(self, seed: T) -> Read<T::Value> {
-        match is_builtin(self.object) {
+        // Keys, and many values, are text.
+        match self.object.is_exactly(CApi::symbols().PyUnicode_Type()) || is_builtin(self.object) {
             true => seed.deserialize(self),
             false => self.read_other(seed),
         }
@@ -146,7 +147,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         self.sequence(visitor, self.object)
     }
 
-    #[inline]
+    #[inline(always)]
     fn text<'de, V: Visitor<'de>>(self, visitor: V, text: &str) -> Read<V::Value> {
         if self.notes.is_some() {
             self.note(&Target::of::<V::Value>().normalise(text));
@@ -314,6 +315,7 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     }
 
     /// A field's name, or the tag of an enum that has it among its fields.
+    #[inline]
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         if self.object.is_a(CApi::symbols().PyUnicode_Type()) {
             self.text(visitor, self.object.as_str()?)

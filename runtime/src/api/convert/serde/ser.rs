@@ -230,7 +230,6 @@ struct Pairs<'py> {
 }
 
 impl<'py> Pairs<'py> {
-    #[inline]
     fn insert(&mut self, key: &Object<'py>, value: &(impl Serialize + ?Sized)) -> Result<()> {
         let py = self.dict.py();
         let value = to_object(py, value).map_err(|error| error.at(format_args!("[{key:?}]")))?;
@@ -271,7 +270,8 @@ macro_rules! fields {
             type Ok = Object<'py>;
             type Error = Fault;
 
-            #[inline]
+            // Inlined, so that the compiler finds the name's place in the cache.
+            #[inline(always)]
             fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Written<()> {
                 Ok(with_name(self.dict.py(), name, |key| self.insert(key, value))?)
             }
