@@ -105,7 +105,7 @@ def _contests(options: argparse.Namespace, pythons: list[Interpreter], targets: 
             times[python.name] = contest.time(options.rounds)
             summary.judge_times(python.name, times[python.name], targets)
     if len(pythons) > 1:
-        summary.side_by_side("instructions", counts, [CALLS, CONVERSIONS, EMBEDDED])
+        summary.side_by_side("instructions", counts, SECTIONS)
         summary.side_by_side("nanoseconds", times, [JOBS])
     summary.headline("instructions", counts)
     summary.headline("time", times)
