@@ -83,7 +83,7 @@ fn unnamed_and_variadic_parameters() {
         );
         assert_eq!(
             message(s.eval("twice(1, arg2=1)")),
-            "TypeError: twice() got an unexpected keyword argument 'arg2'"
+            "TypeError: twice() got a keyword for the positional-only argument 'arg2'"
         );
         Ok(())
     });
