@@ -44,10 +44,12 @@ def jobs(home: Path, env: Mapping[str, str], *, everything: bool) -> list[Job]:
     own_std = {**env, "RUSTC_BOOTSTRAP": "1", "CARGO_TARGET_DIR": str(ROOT / "target/own-std")}
     light = ["--workspace", light_features()]
     clippy = ["cargo", "clippy", *light, "--all-targets", f"--target={MACOS}"]
+    least = ["cargo", "clippy", "--lib", "--no-default-features", f"--target={MACOS}"]
     check = ["cargo", "check", "-Zbuild-std", light_features(), f"--target={POWERPC}"]
     found = [
         Job(f"Rust {version}", ["cargo", "build", "--locked", *light], env=oldest),
         Job("clippy for macOS", [*clippy, "--", "-Dwarnings"], env=env),
+        Job("clippy for macOS, with no features", [*least, "--", "-Dwarnings"], env=env),
         Job(f"check for {POWERPC}", check, env=own_std),
     ]
     if everything:

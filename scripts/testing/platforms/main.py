@@ -209,4 +209,6 @@ def _compile_only(*, brief: bool) -> Iterator[Job]:
         "-Aclippy::unwrap_or_default",
     ]
     yield Job("clippy for Windows", [*clippy, "--", *lints], env=toolchain.env())
+    least = ["cargo", "clippy", "--lib", "--no-default-features", target, "--", *lints]
+    yield Job("clippy for Windows, with no features", least, env=toolchain.env())
     yield from targets.jobs(toolchain.HOME, toolchain.env(), everything=not brief)

@@ -15,7 +15,7 @@ pub(super) mod imports;
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
-#[cfg(unix)]
+#[cfg(any(target_os = "linux", all(unix, feature = "embedding")))]
 pub(super) use platform::is_main_thread;
 #[cfg(all(windows, feature = "embedding"))]
 pub(super) use platform::process_is_ending;

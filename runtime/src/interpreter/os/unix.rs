@@ -52,6 +52,7 @@ pub fn write_to_standard_error(text: &str) {
 }
 
 /// In the child of a fork, that is the thread that forked. False where it cannot be told.
+#[cfg(any(target_os = "linux", feature = "embedding"))]
 pub fn is_main_thread() -> bool {
     #[cfg(target_os = "linux")]
     // SAFETY: neither call takes an argument or can fail.
