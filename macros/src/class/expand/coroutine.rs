@@ -33,7 +33,8 @@ pub fn of(
             Some(_) => quote!(let #local = #local.map(|__it| __it.object().clone().unbind());),
             None => quote!(let #local = #local.object().clone().unbind();),
         });
-        // The future owns the handle, and drops it after its locals.
+        // SAFETY: the future owns the handle, and drops it after the claim, which is a local. That
+        // ends early only for a result that does not borrow from it.
         let borrowed = borrow.statement(&quote!(unsafe { __class::hold(#local, &#claim) }?));
         let lent = borrow
             .default

@@ -127,7 +127,7 @@ impl Inputs {
                 } else {
                     quote!(&Self)
                 };
-                // Only a method or a property has `self`.
+                // SAFETY: only a method or a property has `self`, and Python checks their receivers.
                 (ty.clone(), quote!(unsafe { __call.this::<#ty>() }))
             }
             Input::Receiver(ty) => {
@@ -237,7 +237,9 @@ impl Inputs {
                 None => quote!(unsafe { #local.borrow(&#claim) }?),
             })
         });
-        // Locals end in the opposite order, so the lock outlasts the claims, and the arguments both.
+        // SAFETY: locals are dropped in the opposite order. So the claims end inside the lock and
+        // while the arguments live, and any later critical section ends first. The caller ends the
+        // claims early only for a result that borrows from none.
         let begin = quote! {
             let mut __section = __class::Section::uninit();
             let __instances = #instances;

@@ -135,7 +135,7 @@ impl Description {
                         .is_some_and(|it| it.kind == Kind::VarKeyword) =>
                 {
                     let kwargs = bound[self.parameters.len() - 1].insert(variadics.kwargs(py)?);
-                    CApi::PyObject_SetItem(py, kwargs, name, value)?;
+                    CApi::PyDict_SetItem(py, kwargs, name, value)?;
                 }
                 _ => return Err(self.refuse_keyword(name, index.is_some())),
             }
