@@ -3,6 +3,7 @@
 use python_capi::{CApi, Error, Object, Python, Ref, RefMut, Result};
 
 use crate::counter::Counter;
+use crate::enums::Side;
 use crate::{exports, run};
 
 #[derive(Clone, Copy)]
@@ -197,4 +198,68 @@ with row as inner:
     1 / 0
 same((length, len(row)), (3, 2))
 ");
+}
+
+macro_rules! operands {
+    ($($class:ident: $ty:ty,)*) => {
+        $(struct $class;
+
+        #[python_capi::class]
+        impl $class {
+            #[python(new)]
+            fn new() -> Self {
+                Self
+            }
+            fn __add__(&self, _other: $ty) {}
+            fn take(&self, _other: $ty) {}
+        })*
+
+        #[test]
+        fn an_operator_declines_what_a_method_refuses_and_makes_no_message() {
+            run(exports!(Number, Side, $($class),*), "
+import collections, fractions
+class Loud(type):
+    def __getattribute__(cls, name):
+        asked.append(name)
+        return super().__getattribute__(name)
+class Index:
+    def __index__(self): return 1
+class Real:
+    def __float__(self): return 1.5
+asked, stranger = [], Loud('Stranger', (), {})()
+values = [None, True, 1, 1.5, 1j, 'a', b'a', bytearray(1), (1, 2), [1, 2], range(2), {'a': 1}, {1}, frozenset([1]),
+    collections.UserDict(a=1), collections.deque([1]), fractions.Fraction(1), Index(), Real(), Number(1), Side.Left, stranger]
+try: import numpy
+except ImportError: pass
+else: values += [numpy.array(each) for each in (None, True, 1, 1.5, 'a', [1, 2])] + [numpy.bool_(1), numpy.float32(1)]
+for cls in [value for name, value in list(vars().items()) if name.startswith('Takes')]:
+    for value in values:
+        try: expected = cls().take(value)
+        except TypeError: expected = NotImplemented
+        assert cls().__add__(value) is expected, (cls, value)
+    # A message would name the operand's class.
+    asked.clear()
+    assert cls().__add__(stranger) is NotImplemented and '__qualname__' not in asked, cls
+");
+        }
+    };
+}
+
+operands! {
+    TakesInteger: i64,
+    TakesFloat: f64,
+    TakesBool: bool,
+    TakesString: String,
+    TakesText: Option<&str>,
+    TakesBytes: &[u8],
+    TakesOption: Option<u8>,
+    TakesVec: Vec<u8>,
+    TakesTuple: (u8, u8),
+    TakesMap: std::collections::HashMap<String, u8>,
+    TakesSet: std::collections::BTreeSet<u8>,
+    TakesDict: python_capi::types::Dict<'_>,
+    TakesReference: &Number,
+    TakesValue: Number,
+    TakesInstance: python_capi::Instance<Number>,
+    TakesEnum: Side,
 }

@@ -68,6 +68,10 @@ pub fn enumeration(enumeration: &Enumeration) -> TokenStream {
         impl<'py> __runtime::FromPython<'py> for #ty {
             #hint
 
+            fn refuses(__object: &__runtime::Object<'py>) -> ::core::primitive::bool {
+                !__ENUM.has_instance(__object)
+            }
+
             fn from_python(__object: &__runtime::Object<'py>) -> __runtime::Result<Self> {
                 match __ENUM.discriminant(__object) {
                     #(#arms)*

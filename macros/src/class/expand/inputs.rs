@@ -179,8 +179,12 @@ impl Inputs {
         let conversion = conversion(member, parameter);
         let convert =
             quote_spanned!(parameter.ty.span()=> |__object| #conversion.convert(__object));
+        let refuses =
+            quote_spanned!(parameter.ty.span()=> |__object| #conversion.refuses(__object));
         let converted = |object: TokenStream| match is_operator {
-            true => or_not_implemented(&quote!(__call.operand(#index, #object, #convert)?)),
+            true => {
+                or_not_implemented(&quote!(__call.operand(#index, #object, #refuses, #convert)?))
+            }
             false => quote!(__call.argument(#index, #object, #convert)?),
         };
         let absent = match parameter.kind {

@@ -29,6 +29,10 @@ pub trait Extract<'a, 'py>: Sized {
 
     #[doc(hidden)]
     fn extract_from(object: &'a Object<'py>, _: Internal) -> Result<Self>;
+
+    /// As `FromPython::refuses`.
+    #[doc(hidden)]
+    fn is_refused(object: &Object<'py>) -> bool;
 }
 
 impl<'py> Object<'py> {
@@ -47,10 +51,15 @@ impl<'py, T: FromPython<'py>> Extract<'_, 'py> for T {
     fn extract_from(object: &Object<'py>, _: Internal) -> Result<Self> {
         T::from_python(object)
     }
+
+    #[inline]
+    fn is_refused(object: &Object<'py>) -> bool {
+        T::refuses(object)
+    }
 }
 
 macro_rules! borrowed {
-    ($($ty:ty: $hint:expr, $borrow:expr;)*) => {$(
+    ($($ty:ty as $view:ident: $hint:expr, $borrow:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<'a, 'py> Extract<'a, 'py> for &'a $ty {
             const HINT: TypeHint = $hint;
@@ -58,6 +67,11 @@ macro_rules! borrowed {
             #[inline]
             fn extract_from(object: &'a Object<'py>, _: Internal) -> Result<Self> {
                 $borrow(object)
+            }
+
+            #[inline]
+            fn is_refused(object: &Object<'py>) -> bool {
+                $view::refuses(object)
             }
         }
 
@@ -69,19 +83,24 @@ macro_rules! borrowed {
             fn extract_from(object: &'a Object<'py>, _: Internal) -> Result<Self> {
                 (!object.is_none()).then(|| $borrow(object)).transpose()
             }
+
+            #[inline]
+            fn is_refused(object: &Object<'py>) -> bool {
+                !object.is_none() && $view::refuses(object)
+            }
         }
     )*};
 }
 
 borrowed! {
-    str: TypeHint::STR, Object::as_str;
-    [u8]: TypeHint::new("bytes"), Object::as_bytes;
-    Object<'py>: Object::TYPE_HINT, Ok;
-    Bytes<'py>: Bytes::TYPE_HINT, types::checked;
-    Dict<'py>: Dict::TYPE_HINT, types::checked;
-    List<'py>: List::TYPE_HINT, types::checked;
-    Set<'py>: Set::TYPE_HINT, types::checked;
-    Str<'py>: Str::TYPE_HINT, types::checked;
-    Tuple<'py>: Tuple::TYPE_HINT, types::checked;
-    Type<'py>: Type::TYPE_HINT, types::checked;
+    str as Str: TypeHint::STR, Object::as_str;
+    [u8] as Bytes: TypeHint::new("bytes"), Object::as_bytes;
+    Object<'py> as Object: Object::TYPE_HINT, Ok;
+    Bytes<'py> as Bytes: Bytes::TYPE_HINT, types::checked;
+    Dict<'py> as Dict: Dict::TYPE_HINT, types::checked;
+    List<'py> as List: List::TYPE_HINT, types::checked;
+    Set<'py> as Set: Set::TYPE_HINT, types::checked;
+    Str<'py> as Str: Str::TYPE_HINT, types::checked;
+    Tuple<'py> as Tuple: Tuple::TYPE_HINT, types::checked;
+    Type<'py> as Type: Type::TYPE_HINT, types::checked;
 }

@@ -197,12 +197,17 @@ into_python! {
 }
 
 macro_rules! from_python {
-    ($([$($generics:tt)*] $ty:ty => $read:ident, $class:literal[$($item:ident),*];)*) => {$(
+    ($([$($generics:tt)*] $ty:ty => $read:ident if $is_one:ident, $class:literal[$($item:ident),*];)*) => {$(
         impl<'py, $($generics)*> FromPython<'py> for $ty
         where
             $($item: FromPython<'py>),*
         {
             const TYPE_HINT: TypeHint = TypeHint::generic($class, &[$($item::TYPE_HINT),*]);
+
+            #[inline]
+            fn refuses(object: &Object<'py>) -> bool {
+                $is_one(object).is_ok_and(|is_one| !is_one)
+            }
 
             fn from_python(object: &Object<'py>) -> Result<Self> {
                 distinct($read(object)?, Self::len)
@@ -212,10 +217,10 @@ macro_rules! from_python {
 }
 
 from_python! {
-    [K: Eq + Hash, V, S: BuildHasher + Default] HashMap<K, V, S> => pairs, "collections.abc.Mapping"[K, V];
-    [K: Ord, V] BTreeMap<K, V> => pairs, "collections.abc.Mapping"[K, V];
-    [T: Eq + Hash, S: BuildHasher + Default] HashSet<T, S> => members, "collections.abc.Set"[T];
-    [T: Ord] BTreeSet<T> => members, "collections.abc.Set"[T];
+    [K: Eq + Hash, V, S: BuildHasher + Default] HashMap<K, V, S> => pairs if is_mapping, "collections.abc.Mapping"[K, V];
+    [K: Ord, V] BTreeMap<K, V> => pairs if is_mapping, "collections.abc.Mapping"[K, V];
+    [T: Eq + Hash, S: BuildHasher + Default] HashSet<T, S> => members if is_set, "collections.abc.Set"[T];
+    [T: Ord] BTreeSet<T> => members if is_set, "collections.abc.Set"[T];
 }
 
 #[cfg(feature = "indexmap")]
@@ -228,6 +233,6 @@ into_python! {
 
 #[cfg(feature = "indexmap")]
 from_python! {
-    [K: Eq + Hash, V, S: BuildHasher + Default] IndexMap<K, V, S> => pairs, "collections.abc.Mapping"[K, V];
-    [T: Eq + Hash, S: BuildHasher + Default] IndexSet<T, S> => members, "collections.abc.Set"[T];
+    [K: Eq + Hash, V, S: BuildHasher + Default] IndexMap<K, V, S> => pairs if is_mapping, "collections.abc.Mapping"[K, V];
+    [T: Eq + Hash, S: BuildHasher + Default] IndexSet<T, S> => members if is_set, "collections.abc.Set"[T];
 }

@@ -142,6 +142,13 @@ pub trait FromPython<'py>: Sized {
     /// Reads the value.
     fn from_python(object: &Object<'py>) -> Result<Self>;
 
+    /// Whether reading `object` is sure to be a `TypeError`, so that an operator can decline it with no message.
+    #[doc(hidden)]
+    #[inline]
+    fn refuses(_object: &Object<'py>) -> bool {
+        false
+    }
+
     /// Pushes the values of the first `items`, as far as `values` has room and they can be read
     /// without running Python code or detaching.
     #[doc(hidden)]
@@ -273,6 +280,11 @@ where
 
 impl<'py, T: FromPython<'py>> FromPython<'py> for Option<T> {
     const TYPE_HINT: TypeHint = TypeHint::union(&[T::TYPE_HINT, TypeHint::NONE]);
+
+    #[inline]
+    fn refuses(object: &Object<'py>) -> bool {
+        !object.is_none() && T::refuses(object) && numpy::is_no_array(object)
+    }
 
     #[inline]
     fn from_python(object: &Object<'py>) -> Result<Self> {

@@ -16,12 +16,28 @@ fn small_integer_reader<T: TryFrom<i64>>() -> Option<impl Fn(&Object<'_>) -> Opt
     Some(move |object: &Object<'_>| T::try_from(read(object)?).ok())
 }
 
+/// Whether the object is sure to have no `__index__`.
+#[inline]
+fn is_no_integer(object: &Object<'_>) -> bool {
+    // SAFETY: the thread is attached and the object is alive.
+    let has_index = || unsafe { raw!(PyIndex_Check(object.as_ptr())) };
+    // Only 3.7 lacks that function.
+    !object.is_exactly(CApi::symbols().PyLong_Type())
+        && has_index().map_or_else(|| is_no_number(object), |answer| answer == 0)
+}
+
+/// Whether the object is sure to have none of the methods that make a number of it.
+#[inline]
+fn is_no_number(object: &Object<'_>) -> bool {
+    !object.is_exactly(CApi::symbols().PyFloat_Type())
+        && CApi::PyNumber_Check(object.py(), object).is_ok_and(|is_number| !is_number)
+}
+
 /// The `int` of anything with `__index__`, which is being read as the integer type called `name`.
 pub(super) fn index<'py>(object: &Object<'py>, name: &str) -> Result<Object<'py>> {
     let what = || ["an integer (", name, ")"].concat();
     // This spares Python the making of an exception that would be replaced.
-    // SAFETY: the thread is attached and the object is alive.
-    if unsafe { raw!(PyIndex_Check(object.as_ptr())) } == Some(0) {
+    if is_no_integer(object) {
         return Err(Error::expected(&what(), object));
     }
     CApi::PyNumber_Index(object.py(), &numpy::scalar(object)?)
@@ -101,6 +117,11 @@ macro_rules! integers {
 
         impl<'py> FromPython<'py> for $ty {
             const TYPE_HINT: TypeHint = TypeHint::new("int");
+
+            #[inline]
+            fn refuses(object: &Object<'py>) -> bool {
+                is_no_integer(object)
+            }
 
             #[inline]
             fn from_python(object: &Object<'py>) -> Result<Self> {
@@ -239,6 +260,11 @@ impl<'py> FromPython<'py> for f64 {
     const TYPE_HINT: TypeHint = TypeHint::new("float");
 
     #[inline]
+    fn refuses(object: &Object<'py>) -> bool {
+        is_no_number(object)
+    }
+
+    #[inline]
     fn from_python(object: &Object<'py>) -> Result<Self> {
         let value = inline::float_reader().and_then(|read| read(object));
         value.map_or_else(|| float(object), Ok)
@@ -252,6 +278,11 @@ impl<'py> FromPython<'py> for f64 {
 
 impl FromPython<'_> for f32 {
     const TYPE_HINT: TypeHint = TypeHint::new("float");
+
+    #[inline]
+    fn refuses(object: &Object<'_>) -> bool {
+        is_no_number(object)
+    }
 
     fn from_python(object: &Object<'_>) -> Result<Self> {
         let value: f64 = object.extract()?;
@@ -294,6 +325,11 @@ impl<'py> IntoPython<'py> for bool {
 
 impl FromPython<'_> for bool {
     const TYPE_HINT: TypeHint = TypeHint::new("bool");
+
+    #[inline]
+    fn refuses(object: &Object<'_>) -> bool {
+        is_no_number(object)
+    }
 
     #[inline]
     fn from_python(object: &Object<'_>) -> Result<Self> {

@@ -8,6 +8,11 @@ pub(super) fn is_array(object: &Object<'_>) -> Result<bool> {
     is_instance(object, "numpy", "ndarray")
 }
 
+/// Whether it is sure to be none, and so to hold no [`scalar`] of another type.
+pub(super) fn is_no_array(object: &Object<'_>) -> bool {
+    is_array(object).is_ok_and(|is_array| !is_array)
+}
+
 /// The scalar in an array of no dimensions. Any other object is returned as it is.
 pub(super) fn scalar<'py>(object: &Object<'py>) -> Result<Object<'py>> {
     if is_array(object)? && object.getattr("ndim")?.eq(0)? {

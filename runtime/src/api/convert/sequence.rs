@@ -146,6 +146,11 @@ pub(super) fn push_while<T>(
 impl<'py, T: FromPython<'py>> FromPython<'py> for Vec<T> {
     const TYPE_HINT: TypeHint = TypeHint::generic("collections.abc.Sequence", &[T::TYPE_HINT]);
 
+    #[inline]
+    fn refuses(object: &Object<'py>) -> bool {
+        CApi::PySequence_Check(object.py(), object).is_ok_and(|is_sequence| !is_sequence)
+    }
+
     fn from_python(object: &Object<'py>) -> Result<Self> {
         match T::vec_from_bytes(object, Internal) {
             Some(bytes) => Ok(bytes),
@@ -208,6 +213,11 @@ impl<'py, T: FromPython<'py>> FromPython<'py> for VecDeque<T> {
 
 impl<'py, T: FromPython<'py>, const N: usize> FromPython<'py> for [T; N] {
     const TYPE_HINT: TypeHint = <Vec<T> as FromPython>::TYPE_HINT;
+
+    #[inline]
+    fn refuses(object: &Object<'py>) -> bool {
+        Vec::<T>::refuses(object)
+    }
 
     fn from_python(object: &Object<'py>) -> Result<Self> {
         Self::try_from(object.extract::<Vec<T>>()?).map_err(|items| {

@@ -35,6 +35,11 @@ impl FromPython<'_> for String {
     const TYPE_HINT: TypeHint = TypeHint::STR;
 
     #[inline]
+    fn refuses(object: &Object<'_>) -> bool {
+        !object.is_a(CApi::symbols().PyUnicode_Type()) && numpy::is_no_array(object)
+    }
+
+    #[inline]
     fn from_python(object: &Object<'_>) -> Result<Self> {
         #[cold]
         #[inline(never)]

@@ -6,6 +6,12 @@ use crate::capi::plain::tuple_of_array;
 use crate::error::{Error, Result};
 use crate::object::{Object, Python, inline};
 
+#[inline]
+fn is_tuple_or_list(object: &Object<'_>) -> bool {
+    let symbols = CApi::symbols();
+    object.is_a(symbols.PyTuple_Type()) || object.is_a(symbols.PyList_Type())
+}
+
 /// The items of a `tuple` that cannot be read in place. A `list` is taken too, as unpacking would.
 fn copied_items<'py>(object: &Object<'py>, length: usize) -> Result<Vec<Object<'py>>> {
     let (py, symbols) = (object.py(), CApi::symbols());
@@ -78,6 +84,11 @@ macro_rules! convert {
 
         impl<'py, $($ty: FromPython<'py>),*> FromPython<'py> for ($($ty,)*) {
             const TYPE_HINT: TypeHint = TypeHint::generic("tuple", &[$($ty::TYPE_HINT),*]);
+
+            #[inline]
+            fn refuses(object: &Object<'py>) -> bool {
+                !is_tuple_or_list(object)
+            }
 
             #[inline]
             fn from_python(object: &Object<'py>) -> Result<Self> {

@@ -112,6 +112,11 @@ macro_rules! views {
             const TYPE_HINT: TypeHint = TypeHint::new($hint);
 
             #[inline]
+            fn refuses(object: &Object<'py>) -> bool {
+                object.cast::<Self>().is_none()
+            }
+
+            #[inline]
             fn from_python(object: &Object<'py>) -> Result<Self> {
                 checked(object).cloned()
             }

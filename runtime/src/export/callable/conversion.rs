@@ -16,6 +16,9 @@ pub trait Argument<'a, 'py>: Sized {
 
     /// Converts the argument.
     fn from_argument(object: &'a Object<'py>) -> Result<Self>;
+
+    /// Whether that is sure to be a `TypeError`.
+    fn refuses(object: &Object<'py>) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
@@ -25,6 +28,11 @@ impl<'a, 'py, T: Extract<'a, 'py>> Argument<'a, 'py> for T {
     #[inline]
     fn from_argument(object: &'a Object<'py>) -> Result<Self> {
         object.extract()
+    }
+
+    #[inline]
+    fn refuses(object: &Object<'py>) -> bool {
+        T::is_refused(object)
     }
 }
 

@@ -68,11 +68,14 @@ impl<'a, 'py> Call<'a, 'py> {
         self,
         index: usize,
         given: Option<&'a Object<'py>>,
+        refuses: impl FnOnce(&Object<'py>) -> bool,
         convert: impl FnOnce(&'a Object<'py>) -> Result<T>,
     ) -> Result<Option<T>> {
-        self.argument(index, given, |object| match convert(object) {
-            Err(error) if self.declines(&error) => Ok(None),
-            outcome => outcome.map(Some),
+        self.argument(index, given, |object| {
+            match (!refuses(object)).then(|| convert(object)).transpose() {
+                Err(error) if self.declines(&error) => Ok(None),
+                outcome => outcome,
+            }
         })
     }
 

@@ -222,7 +222,7 @@ impl Enumeration {
     }
 
     /// Whether `object` is a member, or a combination of members of a `Flag`.
-    pub(super) fn has_instance(&self, object: &Object<'_>) -> bool {
+    pub fn has_instance(&self, object: &Object<'_>) -> bool {
         (self.made.get()).is_some_and(|made| object.is_of(made.class.bind(object.py())))
     }
 

@@ -86,6 +86,11 @@ impl<'py, E: Flag> IntoPython<'py> for Flags<E> {
 impl<E: Flag> FromPython<'_> for Flags<E> {
     const TYPE_HINT: TypeHint = class_hint(|py| E::enumeration().class(py));
 
+    #[inline]
+    fn refuses(object: &Object<'_>) -> bool {
+        !E::enumeration().has_instance(object)
+    }
+
     fn from_python(object: &Object<'_>) -> Result<Self> {
         if !E::enumeration().has_instance(object) {
             return Err(E::enumeration().expected(object));

@@ -118,6 +118,11 @@ impl<T: Class> FromPython<'_> for Instance<T> {
     const TYPE_HINT: TypeHint = class_hint(class_object::<T>);
 
     #[inline]
+    fn refuses(object: &Object<'_>) -> bool {
+        !T::LEVEL.has_instance(object)
+    }
+
+    #[inline]
     fn from_python(object: &Object<'_>) -> Result<Self> {
         match T::LEVEL.has_instance(object) {
             true => Ok(Self::holding(object.clone())),

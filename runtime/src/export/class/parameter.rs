@@ -37,6 +37,12 @@ impl<'a, 'py, T: Argument<'a, 'py>> Conversion<'a, 'py, T> {
         T::from_argument(object)
     }
 
+    /// Whether that is sure to be a `TypeError`.
+    #[inline(always)]
+    pub fn refuses(self, object: &Object<'py>) -> bool {
+        T::refuses(object)
+    }
+
     /// The parameter's type in a stub.
     pub fn hint(self) -> TypeHint {
         T::TYPE_HINT
@@ -52,6 +58,15 @@ pub trait ByCloning<'py, T>: Sized {
         T: Cloned<'py>,
     {
         object.extract().map(T::unwrap)
+    }
+
+    /// Whether that is sure to be a `TypeError`.
+    #[inline(always)]
+    fn refuses(self, object: &Object<'py>) -> bool
+    where
+        T: Cloned<'py>,
+    {
+        <T::Wrapped as FromPython<'py>>::refuses(object)
     }
 
     /// The parameter's type in a stub.
@@ -88,6 +103,11 @@ pub struct CloneOf<T>(T);
 
 impl<'py, T: Class + Clone> FromPython<'py> for CloneOf<T> {
     const TYPE_HINT: TypeHint = <Ref<'py, T> as FromPython<'py>>::TYPE_HINT;
+
+    #[inline]
+    fn refuses(object: &Object<'py>) -> bool {
+        Checked::<&T>::new(object).is_none()
+    }
 
     #[inline]
     fn from_python(object: &Object<'py>) -> Result<Self> {
