@@ -23,9 +23,10 @@ fn call_on_a_thread(py: Python<'_>, function: Handle) -> Result<Handle> {
     py.detach(|| thread::spawn(call).join().unwrap())
 }
 
-/// Calls `function` on a Rust thread until Python exits.
+/// Calls `function` on a Rust thread until Python exits, and never releases it.
 #[python_capi::function]
 fn keep_calling(function: Handle) {
+    let function: &Handle = Box::leak(Box::new(function));
     let call = move || Python::attach(|py| function.bind(py).call(()).map(drop));
     thread::spawn(move || while call().is_ok() {});
 }
