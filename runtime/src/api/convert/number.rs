@@ -20,10 +20,18 @@ fn small_integer_reader<T: TryFrom<i64>>() -> Option<impl Fn(&Object<'_>) -> Opt
 #[inline]
 fn is_no_integer(object: &Object<'_>) -> bool {
     // SAFETY: the thread is attached and the object is alive.
-    let has_index = || unsafe { raw!(PyIndex_Check(object.as_ptr())) };
-    // Only 3.7 lacks that function.
-    !object.is_exactly(CApi::symbols().PyLong_Type())
-        && has_index().map_or_else(|| is_no_number(object), |answer| answer == 0)
+    let lacks_index = || match unsafe { raw!(PyIndex_Check(object.as_ptr())) } {
+        Some(answer) => answer == 0,
+        None => class_lacks_index(object),
+    };
+    !object.is_exactly(CApi::symbols().PyLong_Type()) && lacks_index()
+}
+
+/// For 3.7, which has no `PyIndex_Check`, and whose `PyNumber_Check` overlooks `__index__`.
+#[cold]
+fn class_lacks_index(object: &Object<'_>) -> bool {
+    let has_index = object.get_type().and_then(|it| it.hasattr("__index__"));
+    has_index.is_ok_and(|has_index| !has_index)
 }
 
 /// Whether the object is sure to have none of the methods that make a number of it.
