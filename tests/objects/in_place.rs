@@ -166,6 +166,8 @@ for it in range(0, 300, 3): del with_gaps[str(it)]";
 fn the_count_of_a_shared_constant_ends_as_it_began() {
     on_both_paths("from sys import getrefcount", |s| {
         let dict = s.py.empty_dict()?;
+        // The first look-up of a method replaces a `None` in CPython's cache of types.
+        dict.call_method("pop", (0.5, 0))?;
         for source in ["None", "True", "False", "7", "int", "()"] {
             let (object, count) = (s.eval(source)?, s.eval("getrefcount")?);
             let before = count.call((&object,))?.extract::<u64>()?;
