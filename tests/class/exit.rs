@@ -37,16 +37,7 @@ fn python(folder: &Path, script: &str) -> String {
     let allocator = (support::python().minor != 8).then_some(("PYTHONMALLOC", "debug"));
     python.envs(allocator).current_dir(folder);
     let output = support::run(python.args(["-Wignore::ResourceWarning", "-c", script])).success();
-    // Without the GIL, Python finalises by address, and may close `packed` under its text layer.
-    let is_out_of_order = support::python().free_threaded
-        && (script.contains("daemon=True") || script.contains("in_background"))
-        && output
-            .stderr
-            .ends_with("ValueError: flush of closed file\n");
-    assert!(
-        output.stderr.is_empty() || is_out_of_order,
-        "{script}\n{output}"
-    );
+    assert!(output.stderr.is_empty(), "{script}\n{output}");
     output.stdout
 }
 
@@ -102,12 +93,18 @@ journal.note('row')
     assert_eq!(text.trim_end(), "ROW");
 }
 
+const IDLE_THREADS: [&str; 2] = [
+    "import threading; threading.Thread(target=threading.Event().wait, daemon=True).start()",
+    "toolbox.in_background(int)",
+];
+
 #[test]
 fn no_row_is_lost_beside_idle_threads() {
-    let daemon =
-        "import threading; threading.Thread(target=threading.Event().wait, daemon=True).start()";
-    for thread in [daemon, "toolbox.in_background(int)"] {
-        for kept in ["function", "[text, table, packed, shelf]"] {
+    for thread in IDLE_THREADS {
+        for (kept, expected) in [
+            ("function", WHOLE),
+            ("[text, table, packed, shelf]", "row row row ['row']"),
+        ] {
             let folder = folder();
             let script = format!(
                 "import atexit; atexit.register(lambda: text.write('w'))\nimport toolbox{}{thread}\ntoolbox.set_format({kept})",
@@ -116,11 +113,32 @@ fn no_row_is_lost_beside_idle_threads() {
             let output = python(folder.path(), &script);
             assert_eq!(output, "finalised with globals\n", "{thread} {kept}");
             let left = python(folder.path(), READ_FILES);
-            assert!(
-                left.starts_with("row row row ['row']"),
-                "{thread} {kept}: {left}"
-            );
+            assert!(left.starts_with(expected), "{thread} {kept}: {left}");
         }
+    }
+}
+
+/// The collector finalises by age, or without the GIL by address. Of this many stacks of files, it
+/// would close some from the inside, or before the last row is written.
+#[test]
+fn beside_idle_threads_files_are_closed_after_destructors_and_outermost_first() {
+    let write = "
+import gzip, io, toolbox
+def function(line): return line
+class Notes:
+    def __del__(self):
+        for file in outer: file.write('w')
+inner = [open(f'packed{number}', 'wb') for number in range(40)]
+outer = [io.TextIOWrapper(gzip.GzipFile(fileobj=file, mode='wb')) for file in inner]
+for file in outer: file.write('ro')
+notes = Notes()
+toolbox.set_format(function)
+";
+    let read = "import gzip; print({gzip.open(f'packed{it}').read() for it in range(40)})";
+    for thread in IDLE_THREADS {
+        let folder = folder();
+        python(folder.path(), &[write, thread].concat());
+        assert_eq!(python(folder.path(), read), "{b'row'}\n", "{thread}");
     }
 }
 

@@ -45,6 +45,27 @@ def layers(file: Any, files: dict[int, Any]) -> dict[int, Any]:
     return {key: part for key, part in seen.items() if key in files}
 
 
+def all_files() -> dict[int, Any]:
+    """Give the files by their `id`, open or not. No code of theirs runs."""
+    named = [getattr(sys.modules.get(module), name, None) for module, name in KINDS]
+    kinds = [kind for kind in named if isinstance(kind, type)]
+    gc.unfreeze()
+    objects = gc.get_objects()
+    classes = dict(zip(map(id, map(type, objects)), map(type, objects)))
+    # Not `isinstance`, which runs the code of proxies and of abstract classes.
+    wanted = {
+        key
+        for key, cls in classes.items()
+        if any(type.__subclasscheck__(kind, cls) for kind in kinds)
+    }
+    files = {id(it): it for it in objects if id(type(it)) in wanted}
+    # Exit flushes the standard streams by itself.
+    for stream in (sys.__stdin__, sys.__stdout__, sys.__stderr__):
+        for key in layers(stream, files):
+            del files[key]
+    return files
+
+
 def is_locked(buffer: Any) -> bool:
     """Whether a thread keeps its lock: one that writes to a full pipe, or that a fork left."""
 
@@ -78,22 +99,7 @@ class Files:
 
     def find(self) -> None:
         """Look through all objects."""
-        named = [getattr(sys.modules.get(module), name, None) for module, name in KINDS]
-        kinds = [kind for kind in named if isinstance(kind, type)]
-        gc.unfreeze()
-        objects = gc.get_objects()
-        classes = dict(zip(map(id, map(type, objects)), map(type, objects)))
-        # Not `isinstance`, which runs the code of proxies and of abstract classes.
-        wanted = {
-            key
-            for key, cls in classes.items()
-            if any(type.__subclasscheck__(kind, cls) for kind in kinds)
-        }
-        files = {id(it): it for it in objects if id(type(it)) in wanted and is_open_for_writing(it)}
-        # Exit flushes the standard streams by itself.
-        for stream in (sys.__stdout__, sys.__stderr__):
-            for key in layers(stream, files):
-                del files[key]
+        files = {key: file for key, file in all_files().items() if is_open_for_writing(file)}
         for key, file in files.items():
             may_be_locked = self.may_be_locked and type(file) in BUFFERS and key not in self.failed
             if may_be_locked and is_locked(file):
@@ -107,6 +113,11 @@ class Files:
             (file for key, file in files.items() if key not in self.failed),
             key=lambda file: (-len(below[id(file)]), issubclass(type(file), _io._RawIOBase)),
         )
+
+    def hold_all(self) -> bool:
+        """Hold every file without touching it. False if there is none."""
+        self.open = list(all_files().values())
+        return bool(self.open)
 
     def packages(self) -> set[str]:
         """Name the top packages whose code closes these files."""
