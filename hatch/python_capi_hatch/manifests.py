@@ -50,8 +50,9 @@ def rewrite(
     table = manifest.get("workspace")
     if table is not None:
         table.pop("default-members", None)
-        if "members" in table:
-            members = crates.intersection(workspace.members) - {folder}
+        members = crates.intersection(workspace.members) - {folder}
+        # One that is not listed may owe its membership to a crate that the sdist lacks.
+        if members or "members" in table:
             table["members"] = sorted(map(path_to, members))
         # cargo would take the crates below this folder for members.
         if places[folder] == "." and any(it.startswith(LOCAL_CRATES) for it in places.values()):
