@@ -68,8 +68,9 @@ def _touch_sources(project: Path, target_folder: Path) -> None:
 def _stub(library: Library, module: Module, function: str) -> Path:
     stub = module.in_source(".pyi")
     if library.is_for_this_machine:
-        # In a process of its own, since a library cannot be unloaded.
-        program = [sys.executable, "-I", str(Path(__file__).with_name("write_stub.py"))]
+        # In a process of its own, since a library cannot be unloaded. Not with -I, which
+        # would drop the PYTHONPATH by which pip supplies the build's requirements.
+        program = [sys.executable, str(Path(__file__).with_name("write_stub.py"))]
         if subprocess.call([*program, module.name, str(library.file), function, str(stub)]) != 0:
             fail(
                 f"calling {module.name}.{function} for the stub failed, for the reason above: "

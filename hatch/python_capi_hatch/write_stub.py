@@ -7,6 +7,9 @@ from pathlib import Path
 
 
 def main(name: str, library: str, function: str, stub: str) -> None:
+    # The plugin's modules must not hide those that the extension imports.
+    here = Path(__file__).resolve().parent
+    sys.path[:] = [folder for folder in sys.path if Path(folder).resolve() != here]
     # Importing the package around it would need the project's dependencies, which a build lacks.
     loader = ExtensionFileLoader(name, library)
     module = module_from_spec(ModuleSpec(name, loader, origin=library))
