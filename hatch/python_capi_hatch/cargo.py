@@ -39,14 +39,6 @@ class Crate:
         return self.workspace.members[self.folder]
 
 
-class Listing(NamedTuple):
-    """The files that `cargo package` would take."""
-
-    files: list[Path]
-    # Whether git or `package.include` chose them. Otherwise cargo has not read any .gitignore.
-    is_selective: bool
-
-
 class Library(NamedTuple):
     file: Path
     # Rust's name for the platform.
@@ -87,7 +79,8 @@ class Cargo:
                 return str(target["name"])
         fail(f'{self.extension.manifest} needs `crate-type = ["cdylib"]` under [lib]')
 
-    def list_files(self, crate: Crate) -> Listing:
+    def list_files(self, crate: Crate) -> list[Path]:
+        """The files that `cargo package` would take."""
         # A crate that was copied from a registry has one, and cargo's error does not say where.
         if (crate.folder / "Cargo.toml.orig").exists():
             fail(f"cargo cannot list the files of {crate.folder}: delete its Cargo.toml.orig")
@@ -95,9 +88,7 @@ class Cargo:
         package = [f"--manifest-path={crate.manifest}", f"--package={crate.metadata['name']}"]
         names = self._run(*command, *package).splitlines()
         # The list also has files that cargo would generate, such as Cargo.toml.orig.
-        files = [crate.folder / name for name in names if (crate.folder / name).is_file()]
-        has_include = "include" in read_manifest(crate.manifest)["package"]
-        return Listing(files, has_include or ".cargo_vcs_info.json" in names)
+        return [crate.folder / name for name in names if (crate.folder / name).is_file()]
 
     def build(self) -> Library:
         options, crate = self._options, self.extension

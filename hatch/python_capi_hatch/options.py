@@ -17,6 +17,8 @@ TABLE = f"[tool.hatch.build.hooks.{NAME}]"
 LOCAL_CRATES = "local-crates"
 # If the extension's own crate is among those, this file says where its manifest is.
 MOVED_MANIFEST = f"{LOCAL_CRATES}/manifest-path.txt"
+# The names of an sdist's files. In an unpacked one, it does the job of git's index.
+FILE_LIST = "python-capi-files.txt"
 
 TYPES = {
     "module": str,

@@ -16,7 +16,9 @@ from . import manifests
 from .cargo import Cargo
 from .options import LOCAL_CRATES, MOVED_MANIFEST, Options
 from .paths import is_inside
-from .sources import IsExcluded, crate_files, local_crates, workspace_files
+from .selection import Selection
+from .settings import settings_files
+from .sources import crate_files, included_files, local_crates
 
 
 class Tree(NamedTuple):
@@ -36,12 +38,17 @@ class Sdist(NamedTuple):
     moved: list[Path]
 
 
-def lay_out(options: Options, cargo: Cargo, is_excluded: IsExcluded) -> Sdist:
+def lay_out(options: Options, cargo: Cargo, selection: Selection) -> Sdist:
     extension, crates = cargo.extension, local_crates(cargo)
+    selection.add_crates(crates)
+    # An unpacked sdist has them already, and perhaps at another place.
+    shared = set() if options.is_sdist else set(included_files(options, selection))
+    shared |= set(settings_files(options, extension, selection, shared))
+    shared.update(filter(Path.is_file, [extension.workspace.folder / "Cargo.lock"]))
     # By workspace, with the extension's first.
-    files = {extension.workspace.folder: set(workspace_files(options, extension))}
+    files = {extension.workspace.folder: shared}
     for crate in crates:
-        found = crate_files(cargo, crate, is_excluded)
+        found = crate_files(cargo, crate, selection)
         files.setdefault(crate.workspace.folder, set()).update(found)
     trees = _choose_trees(options.project, files)
 

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Iterator
 
 from .cargo import Cargo, Crate, read_manifest
 from .manifests import overrides
-from .messages import fail, warn
+from .messages import fail
 from .options import TABLE, Options
-from .paths import is_inside, join
+from .paths import join
+from .selection import Selection
 
-SETTINGS = (".cargo/config.toml", ".cargo/config", "rust-toolchain.toml", "rust-toolchain")
 OPTIONAL_TARGETS = {"bench", "bin", "example", "test"}
-
-# Whether the project leaves a file out, given whether cargo's listing is selective.
-IsExcluded = Callable[[Path, bool], bool]
 
 
 def local_crates(cargo: Cargo) -> list[Crate]:
@@ -39,10 +35,9 @@ def local_crates(cargo: Cargo) -> list[Crate]:
     return list(crates.values())
 
 
-def crate_files(cargo: Cargo, crate: Crate, is_excluded: IsExcluded) -> Iterator[Path]:
+def crate_files(cargo: Cargo, crate: Crate, selection: Selection) -> Iterator[Path]:
     """What cargo lists, and what the manifest needs even if cargo does not list it."""
-    listing = cargo.list_files(crate)
-    yield from (file for file in listing.files if not is_excluded(file, listing.is_selective))
+    yield from filter(selection.keeps, cargo.list_files(crate))
     yield crate.manifest
     yield crate.workspace.folder / "Cargo.toml"
 
@@ -55,50 +50,19 @@ def crate_files(cargo: Cargo, crate: Crate, is_excluded: IsExcluded) -> Iterator
         file = join(crate.folder, target["src_path"])
         if (is_declared or kind not in OPTIONAL_TARGETS) and file.is_file():
             yield file
+        if kind not in OPTIONAL_TARGETS and crate.folder in file.parent.parents:
+            # cargo leaves out an ignored module in silence. Asking gets it into the warning.
+            for source in file.parent.rglob("*.rs"):
+                selection.keeps(source)
     for key in ("readme", "license_file"):
-        if crate.metadata[key] and join(crate.folder, crate.metadata[key]).is_file():
-            yield join(crate.folder, crate.metadata[key])
+        file = join(crate.folder, crate.metadata[key] or ".")
+        if file.is_file() and selection.keeps(file):
+            yield file
 
 
-def workspace_files(options: Options, extension: Crate) -> Iterator[Path]:
-    """The lock file, the settings that apply to the extension, and the files of `include`."""
-    workspace = extension.workspace.folder
-    if (workspace / "Cargo.lock").is_file():
-        yield workspace / "Cargo.lock"
-
-    # An unpacked sdist has them already, and perhaps at another place.
-    included = [] if options.is_sdist else list(_included_files(options))
-    yield from included
-
-    cargo_home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
-    for folder in (extension.folder, *extension.folder.parents):
-        for file in (folder / name for name in SETTINGS):
-            if not file.is_file() or file.parent == cargo_home:
-                continue
-            if is_inside(folder, workspace) or is_inside(folder, options.project):
-                yield file
-            elif file not in included:
-                warn(
-                    f"{file} applies to builds here, but is outside the workspace and so not in "
-                    f"the sdist: if the library needs it, add it to `include` in {TABLE}"
-                )
-            if file.parent.name == ".cargo" and _replaces_crates(read_manifest(file)):
-                fail(
-                    f"{file} replaces crates by path, which an sdist cannot follow: "
-                    f"move that to [patch] in {workspace / 'Cargo.toml'}"
-                )
-
-
-def _replaces_crates(config: Any) -> bool:
-    return bool(config.get("paths") or list(overrides(config)))
-
-
-def _included_files(options: Options) -> Iterator[Path]:
+def included_files(options: Options, selection: Selection) -> Iterator[Path]:
     for name in options.include:
         path = join(options.project, name)
         if not path.exists():
             fail(f"`include` in {TABLE} names {name}, but there is no file at that path")
-        if path.is_file():
-            yield path
-        for folder, _, files in os.walk(path, followlinks=True):
-            yield from (Path(folder, file) for file in files)
+        yield from selection.named(path)
