@@ -1,160 +1,35 @@
 #!/usr/bin/env python3
-"""Check the plugin in `hatch/` on small projects. Arguments go to unittest.
-
-Their crates do not depend on python-capi. Each library has one C function, which returns a text
-made from whatever the case is about.
-"""
+"""Check the plugin in `hatch/` on small projects. Arguments go to unittest."""
 
 from __future__ import annotations
 
-import os
+import json
 import shutil
 import sys
-import tarfile
-import tempfile
 import unittest
 import zipfile
+from hashlib import sha256
 from pathlib import Path
-from typing import Mapping
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from testing import wheel
 from testing.distribution import commit_working_tree
+from testing.hatch_projects import (
+    CALL,
+    CDYLIB,
+    ENV,
+    ONLY_PYTHON,
+    PYTHON,
+    WRITES_CFG,
+    Case,
+    helper,
+    library,
+    manifest,
+    pyproject,
+)
 from testing.install import tool
-from testing.shell import require, run
-
-PYTHON = wheel.TOOLS / "python"
-# One for all cases, as a user may have one for all projects.
-ENV = {"CARGO_TARGET_DIR": str(wheel.CACHE / "plugin-target"), "CARGO_NET_OFFLINE": "true"}
-CALL = """
-import ctypes, sys
-text = ctypes.CDLL(sys.argv[1]).text
-text.restype = ctypes.c_char_p
-print(text().decode(), end="")
-"""
-CDYLIB = '[lib]\ncrate-type = ["cdylib"]\n'
-WRITES_CFG = 'fn main() { println!("cargo::rustc-cfg=scripted"); }'
-
-
-def manifest(name: str, rest: str = "", version: str = 'version = "1.2.3"') -> str:
-    return f'[package]\nname = "{name}"\nedition = "2021"\n{version}\n{rest}\n'
-
-
-def library(text: str = '"plain"') -> str:
-    return f"""
-        #![allow(unexpected_cfgs)]
-        #[no_mangle] extern "C" fn PyInit__native() {{}}
-        #[no_mangle] extern "C" fn text() -> *const std::ffi::c_char {{
-            std::ffi::CString::new(format!("{{:?}}", {text})).unwrap().into_raw()
-        }}
-    """
-
-
-def pyproject(options: str = "", rest: str = "") -> str:
-    return f"""
-        [build-system]
-        requires = ["hatchling", "python-capi-hatch"]
-        build-backend = "hatchling.build"
-        [project]
-        name = "demo"
-        dynamic = ["version"]
-        [tool.hatch.version]
-        source = "python-capi"
-        [tool.hatch.build.hooks.python-capi]
-        module = "demo._native"
-        {options}
-        [tool.hatch.build.targets.wheel]
-        packages = ["python/demo"]
-        {rest}
-    """
-
-
-def helper(folder: str, rest: str = "", text: str = "") -> dict[str, str]:
-    """A crate whose `TEXT` is its name, unless given."""
-    name = Path(folder).name
-    text = text or f'"{name}"'
-    return {
-        f"{folder}/Cargo.toml": manifest(name, rest),
-        f"{folder}/src/lib.rs": f"pub const TEXT: &str = {text};",
-    }
-
-
-ONLY_PYTHON = pyproject(rest='[tool.hatch.build.targets.sdist]\nonly-include = ["python"]')
-
-
-class Case(unittest.TestCase):
-    """Starts with a plain project. Its parent folder stands for the rest of the author's disk."""
-
-    maxDiff = None
-
-    def setUp(self) -> None:
-        # Outside the checkout, whose workspace and git would take the projects in.
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.scratch = Path(scratch.name).resolve()
-        self.project = self.scratch / "the disk/my projéct"
-        self.write(
-            {
-                "pyproject.toml": pyproject(),
-                "Cargo.toml": manifest("demo", CDYLIB),
-                "src/lib.rs": library(),
-                "python/demo/__init__.py": "",
-            }
-        )
-
-    def write(self, files: Mapping[str, str]) -> None:
-        for name, text in files.items():
-            file = Path(os.path.normpath(self.project / name))
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(text.encode())
-
-    def commit(self, *ignored_files: str) -> None:
-        git = ["git", "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
-        require(*git, "init", cwd=self.project)
-        require(*git, "add", "--all", cwd=self.project)
-        require(*git, "add", "--force", "Cargo.toml", *ignored_files, cwd=self.project)
-        require(*git, "commit", "--no-verify", "--message=All", cwd=self.project)
-
-    def python(self, *arguments: str | Path, **env: str) -> str:
-        return require(PYTHON, *arguments, cwd=self.project, env={**ENV, **env})
-
-    def build(self, target: str, **env: str) -> Path:
-        """Build into an empty `dist`, in one process, which is quicker than `python -m build`."""
-        shutil.rmtree(self.project / "dist", ignore_errors=True)
-        self.output = self.python("-m", "hatchling", "build", "--target", target, **env)
-        (built,) = self.project.glob("dist/*")
-        return built
-
-    def move_to_sdist(self) -> set[str]:
-        """Go on in the unpacked sdist, with nothing else left. Return the names of its files."""
-        elsewhere = Path(tempfile.mkdtemp(dir=self.scratch))
-        built = self.build("sdist")
-        with tarfile.open(built) as archive:
-            names = [name.partition("/")[2] for name in archive.getnames()]
-        self.assertEqual(sorted(names), sorted(set(names)))
-        require("tar", "xf", built, "-C", elsewhere)
-        for other in set(self.scratch.iterdir()) - {elsewhere}:
-            shutil.rmtree(other)
-        (self.project,) = elsewhere.iterdir()
-        return set(names)
-
-    def text(self, built: Path, name: str = "demo/_native.so") -> str:
-        with zipfile.ZipFile(built) as archive:
-            return self.python("-I", "-S", "-c", CALL, archive.extract(name, self.scratch / "out"))
-
-    def check_both_ways(self, text: str) -> set[str]:
-        """Check the library of the project and that of its sdist. Return the sdist's names."""
-        self.assertEqual(self.text(self.build("wheel")), text)
-        names = self.move_to_sdist()
-        self.assertEqual(self.text(self.build("wheel")), text)
-        return names
-
-    def check_refused(self, message: str, target: str = "wheel", **env: str) -> None:
-        command = [str(PYTHON), "-m", "hatchling", "build", "--target", target]
-        ok, output = run(command, seconds=120, cwd=self.project, env={**ENV, **env})
-        self.assertFalse(ok, output)
-        self.assertIn(message, output.partition("error: python-capi-hatch: ")[2], output)
+from testing.shell import require
 
 
 class Sdist(Case):
@@ -313,11 +188,57 @@ class Sdist(Case):
         self.write(dict.fromkeys([*unwanted, "tracked.log", "python/demo/_native.pyi"], ""))
         self.write({".gitignore": "*.log\n*.pyi", "pyproject.toml": pyproject(rest=exclude)})
         wanted = {".gitignore", "Cargo.toml", "PKG-INFO", "pyproject.toml", "src/lib.rs"}
-        wanted |= {"python/demo/__init__.py", "python/demo/_native.pyi"}
-        with tarfile.open(self.build("sdist")) as archive:
-            self.assertEqual({name.partition("/")[2] for name in archive.getnames()}, wanted)
+        wanted |= {"python/demo/__init__.py", "python/demo/_native.pyi", "python-capi-files.txt"}
+        self.assertEqual(self.names(), wanted)
         self.commit("tracked.log")
         self.assertEqual(self.move_to_sdist(), wanted | {"tracked.log"})
+
+    def test_a_member_that_only_the_root_depends_on(self) -> None:
+        root = '[workspace]\n[dependencies]\ndemo.path = "my projéct"'
+        self.write({"../Cargo.toml": manifest("program", root), "../src/main.rs": ""})
+        self.move_to_sdist()
+        self.assertEqual(self.python("-m", "hatchling", "version").strip(), "1.2.3")
+
+    def test_links_become_files(self) -> None:
+        forced = '[tool.hatch.build.targets.sdist.force-include]\n"../link" = "forced"'
+        self.write(
+            {
+                "../Cargo.toml": '[workspace]\nmembers = ["my projéct"]',
+                "../README.md": "Shared",
+                "pyproject.toml": pyproject(rest=forced).replace(
+                    "[project]", '[project]\nreadme = "README.md"'
+                ),
+            }
+        )
+        links = ["README.md", "LICENSE", "python/demo/data.txt"]
+        for name in (*links, "../link"):
+            (self.project / name).symlink_to(self.project.parent / "README.md")
+        (self.project / "dangling").symlink_to("absent")
+        self.move_to_sdist()
+        self.assertIn("dangling, which is neither", self.output)
+        for name in (*links, "forced"):
+            self.assertEqual((self.project / name).read_text(), "Shared")
+
+    def test_vendored_crates(self) -> None:
+        config = 'source.crates-io.replace-with = "copies"\nsource.copies.directory = '
+        checksums = {"files": {"data.log": sha256(b"vendored").hexdigest()}}
+        self.write(
+            {
+                "../Cargo.toml": '[workspace]\nmembers = ["my projéct"]',
+                "../.cargo/config.toml": f'{config}"{self.project.parent}/vendor"',
+                "../.gitignore": "*.log",
+                **helper("../vendor/dep", text='include_str!("../data.log")'),
+                "../vendor/dep/.cargo-checksum.json": json.dumps(checksums),
+                "../vendor/dep/data.log": "vendored",
+                "../vendor/secret.log": "",
+                "Cargo.toml": manifest("demo", f'{CDYLIB}[dependencies]\ndep = "1"'),
+                "src/lib.rs": library("dep::TEXT"),
+            }
+        )
+        self.check_refused("make that path relative", "sdist")
+        self.write({"../.cargo/config.toml": f'{config}"vendor"'})
+        self.assertFalse([name for name in self.move_to_sdist() if "secret" in name])
+        self.assertEqual(self.text(self.build("wheel")), '"vendored"')
 
     def test_a_shared_target_folder_gives_no_old_library(self) -> None:
         self.move_to_sdist()
@@ -335,6 +256,125 @@ class Sdist(Case):
         self.build("sdist")
         self.assertIn("builds only where file:///plugin exists", self.output)
         self.assertIn("config.toml applies to builds here", self.output)
+
+
+class Ignored(Case):
+    """No file whose name has `secret` may be shipped."""
+
+    def check_secrets(self, *wanted: str, target: str = "sdist") -> None:
+        names = self.names(target)
+        self.assertEqual([name for name in names if "secret" in name], [])
+        self.assertLessEqual(set(wanted), names)
+
+    def git(self, *arguments: str) -> None:
+        require("git", *arguments, cwd=self.project.parent)
+
+    def test_by_every_gitignore_of_a_workspace(self) -> None:
+        self.write(
+            {
+                "../Cargo.toml": '[workspace]\nmembers = ["my projéct", "core"]',
+                "../.gitignore": "secret*\n*.txt",
+                ".gitignore": "/dist",
+                "python/.gitignore": "*.secret\n!kept.txt",
+                "Cargo.toml": manifest("demo", f'{CDYLIB}[dependencies]\ncore.path = "../core"'),
+                **helper("../core"),
+                **dict.fromkeys(["secret", "../core/secret", "python/demo/a.secret"], ""),
+                **dict.fromkeys(["python/demo/kept.txt", "secrets/clone/file"], ""),
+            }
+        )
+        self.git("init", "my projéct/secrets/clone")
+        (self.project / "link-to-secret").symlink_to("../core/secret")
+        # With no repository, then with nothing added, then with everything added.
+        for command in (["version"], ["init"], ["add", "."]):
+            self.git(*command)
+            self.check_secrets("python/demo/kept.txt", "local-crates/the disk/core/src/lib.rs")
+        self.check_secrets("demo/kept.txt", target="wheel")
+
+    def test_though_cargo_includes_them(self) -> None:
+        artifacts = '[tool.hatch.build]\nartifacts = ["made.py"]'
+        self.write(
+            {
+                "Cargo.toml": manifest("demo", f'include = ["src", "python"]\n{CDYLIB}'),
+                "pyproject.toml": pyproject(rest=artifacts),
+                ".gitignore": "secret.py\ntracked.rs\nmade.py",
+                **dict.fromkeys(["python/demo/secret.py", "python/demo/made.py"], ""),
+                "src/tracked.rs": "",
+            }
+        )
+        self.commit("src/tracked.rs")
+        self.write({".git/info/exclude": "secret.rs", "src/secret.rs": ""})
+        self.check_secrets("src/tracked.rs", "python/demo/made.py")
+        self.assertRegex(self.output, "git ignores.*python/demo/secret.py, src/secret.rs")
+
+    def test_rust_that_cargo_does_not_list_is_named(self) -> None:
+        self.write({".gitignore": "made", "src/made/a.rs": "", "src/made/b.rs": ""})
+        self.write({"pyproject.toml": pyproject('include = ["src/made/a.rs"]')})
+        self.commit()
+        self.assertNotIn("src/made/b.rs", self.names())
+        self.assertIn("git ignores them: src/made/b.rs.", self.output)
+
+    def test_cargos_exclude_does_not_bind_hatchling(self) -> None:
+        rest = f'exclude = ["python"]\n{CDYLIB}[dependencies]\ncore.path = "../core"'
+        self.write({"Cargo.toml": manifest("demo", rest), "../core/secret": ""})
+        self.write(helper("../core", 'exclude = ["secret"]'))
+        self.check_secrets("python/demo/__init__.py")
+
+    def test_in_an_included_folder(self) -> None:
+        wanted = ["../proto/a.proto", "../proto/secre.t", "made/a.rs"]
+        self.write(
+            {
+                "pyproject.toml": pyproject('include = ["../proto", "../proto/secre.t", "made"]'),
+                ".gitignore": "made",
+                "../proto/.gitignore": "secre*",
+                **dict.fromkeys([*wanted, "../proto/secret", "made/.hg/secret"], ""),
+            }
+        )
+        self.git("init", "proto")
+        self.write({"../proto/.git/secret": ""})
+        (self.project / "made/loop").symlink_to(".")
+        top = "local-crates/the disk"
+        self.check_secrets(
+            f"{top}/proto/a.proto", f"{top}/proto/secre.t", f"{top}/my projéct/made/a.rs"
+        )
+
+    def test_settings(self) -> None:
+        config = ".cargo/config.toml"
+        self.write({config: '[registries.own]\ntoken = "made up"'})
+        self.check_refused("config.toml holds a token", "sdist")
+        exclude = '[tool.hatch.build.targets.sdist]\nexclude = [".cargo"]'
+        for ignored, rest in ((".cargo", ""), ("", exclude)):
+            self.write({".gitignore": ignored, "pyproject.toml": pyproject(rest=rest)})
+            self.assertNotIn(config, self.names())
+            self.assertIn("config.toml applies to builds here", self.output)
+        self.write({"tools/.cargo/credentials.toml": 'registry.token = "made up"'})
+        self.write({"pyproject.toml": pyproject(), ".gitignore": "/.cargo"})
+        self.check_refused("credentials.toml holds a token", "sdist")
+
+    def test_not_those_of_an_unpacked_sdist(self) -> None:
+        self.write(
+            {
+                "pyproject.toml": pyproject('include = ["src/made.log"]'),
+                ".gitignore": "*.log",
+                **dict.fromkeys(["src/made.log", "tracked.log", "src/other.rs"], ""),
+            }
+        )
+        self.commit("tracked.log")
+        names = self.move_to_sdist()
+        self.write({"secret.log": ""})
+        self.assertEqual(self.names(), names)
+        self.write({"../.gitignore": "*.rs\n*.py\ndemo-*"})
+        self.git("init")
+        self.assertEqual(self.names(), names)
+
+    def test_not_a_whole_project(self) -> None:
+        self.write({"../.gitignore": "secret\n*", "secret": "", "src/other.rs": ""})
+        self.git("init")
+        self.check_secrets("src/other.rs", "python/demo/__init__.py")
+
+    def test_when_git_cannot_answer(self) -> None:
+        self.write({".git": "not a repository"})
+        self.check_refused("git cannot say which files", "sdist")
+        self.assertIn("demo/__init__.py", self.names("wheel"))
 
 
 class Version(Case):
@@ -390,6 +430,38 @@ class Wheel(Case):
             names = [name for name in archive.namelist() if name.startswith("demo/")]
         self.assertEqual(sorted(names), ["demo/__init__.py", "demo/_native.so"])
 
+    def test_the_stub_step_imports_from_the_build_environment(self) -> None:
+        # The module's `_stub` is that of the Python module `required`.
+        source = """
+            extern "C" {
+                fn PyImport_ImportModule(name: *const u8) -> usize;
+                fn PyModule_AddObject(module: usize, name: *const u8, value: usize) -> i32;
+                fn PyModule_Create2(definition: *mut usize, api_version: i32) -> usize;
+                fn PyObject_GetAttrString(object: usize, name: *const u8) -> usize;
+            }
+            #[no_mangle] unsafe extern "C" fn PyInit__native() -> usize {
+                let required = PyImport_ImportModule(b"required\\0".as_ptr());
+                if required == 0 { return 0; }
+                let definition = Box::leak(Box::new([0; 13]));
+                (definition[0], definition[5]) = (1, b"_native\\0".as_ptr() as usize);
+                let module = PyModule_Create2(definition.as_mut_ptr(), 1013);
+                let name = b"_stub\\0".as_ptr();
+                PyModule_AddObject(module, name, PyObject_GetAttrString(required, name));
+                module
+            }
+        """
+        self.write(
+            {
+                "src/lib.rs": source,
+                "pyproject.toml": pyproject('stub = "_stub"'),
+                "../packages/required.py": "from tags import _stub",
+                # The plugin has a module of this name too.
+                "../packages/tags.py": "def _stub(module): return 'x: int'",
+            }
+        )
+        self.build("wheel", PYTHONPATH=str(self.project.parent / "packages"))
+        self.assertEqual((self.project / "python/demo/_native.pyi").read_text(), "x: int")
+
     def test_the_plugin_from_git_and_no_python_code(self) -> None:
         url = f"git+{commit_working_tree(self.scratch)}#subdirectory=hatch"
         bare = pyproject().partition("module =")[0].replace('-hatch"', f'-hatch @ {url}"')
@@ -443,6 +515,12 @@ class Mistakes(Case):
             self.check_refused(message)
         self.write({"pyproject.toml": pyproject('include = ["absent"]')})
         self.check_refused("names absent, but there is no file", "sdist")
+
+    def test_a_package_with_the_modules_name(self) -> None:
+        self.write({"pyproject.toml": pyproject().replace('module = "demo._native"', "")})
+        self.check_refused('module = "demo.demo"')
+        self.write({"pyproject.toml": pyproject(), "python/demo/_native/__init__.py": ""})
+        self.check_refused('module = "demo._native._native"', "sdist")
 
     def test_elsewhere(self) -> None:
         self.check_refused("needs cargo on PATH", PATH=str(self.scratch))
