@@ -101,7 +101,7 @@ impl Workers {
             .setup(&LOAD, std::env::args_os().skip(1).collect())
             .timeout(options.timeout.unwrap_or(BATCH_LIMIT))
             // `batch` takes whole columns.
-            .message_limit(u32::MAX as usize);
+            .message_limit(usize::MAX);
         if let Some(python) = python {
             builder = builder.python(python);
         }
@@ -150,7 +150,7 @@ impl Runner for Workers {
                     failures.first.push((row, format!("{error}\n")));
                     failures.count += 1;
                 }
-                answer => match self.record(Ok(answer?)) {
+                answer => match self.record(answer) {
                     Ok(value) => values[row] = value,
                     Err(traceback) => failures.add(row, || traceback),
                 },

@@ -41,7 +41,7 @@ fn a_worker_exits_at_its_limit_of_jobs() {
 
 #[test]
 fn no_worker_outlives_a_host_that_is_killed() {
-    let builder = builder();
+    let builder = builder().grace_period(Duration::MAX);
     let folder = Folder::new();
     let host = support::fresh().env("FOLDER", folder.0.path()).run(|| {
         let folder = std::path::PathBuf::from(std::env::var_os("FOLDER").unwrap());
@@ -67,7 +67,7 @@ fn no_worker_outlives_a_host_that_is_killed() {
     let pids = Vec::from_iter(host.stdout.split_whitespace().flat_map(str::parse));
     assert_eq!(pids.len(), 4, "{host}");
     wait_until(|| !pids.iter().copied().any(is_running));
-    if cfg!(unix) && support::EMULATOR.is_none() {
+    if cfg!(unix) {
         assert_eq!(folder.read("log"), "job,exit;");
     }
 }
@@ -96,6 +96,30 @@ mod once {
             ErrorKind::Other,
             &["pool was dropped"],
         );
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn an_idle_worker_of_a_killed_host_has_the_grace_period() {
+        let builder = builder();
+        let folder = Folder::new();
+        let host = support::fresh().env("FOLDER", folder.0.path()).run(|| {
+            let folder = std::path::PathBuf::from(std::env::var_os("FOLDER").unwrap());
+            let slow_exit = |grace_period, seconds| {
+                let pool = builder.clone().grace_period(grace_period).build().unwrap();
+                leave_open(&pool, &literal(&folder.join(format!("log{seconds}"))));
+                run(&pool, &format!("atexit.register(time.sleep, {seconds})")).unwrap();
+                println!("{}", pid(&pool));
+                pool
+            };
+            let _pools = [slow_exit(Duration::MAX, 2), slow_exit(Duration::ZERO, 600)];
+            kill(std::process::id());
+        });
+        let Some(host) = host else { return };
+        let pids = Vec::from_iter(host.stdout.split_whitespace().flat_map(str::parse));
+        assert_eq!(pids.len(), 2, "{host}");
+        wait_until(|| !pids.iter().copied().any(is_running));
+        assert_eq!(folder.read("log2"), "job,exit;");
     }
 
     #[test]

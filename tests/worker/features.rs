@@ -109,8 +109,11 @@ mod once {
                 .python(&ends[0].executable)
                 .start()
                 .unwrap();
-            let pool = builder.build().unwrap();
-            assert_eq!(eval(&pool, "sys.prefix"), eval(&pools[0], "sys.prefix"));
+            let with_options = (builder.clone()).python_builder(Python::builder().argv(["app"]));
+            for builder in [builder, with_options] {
+                let pool = builder.build().unwrap();
+                assert_eq!(eval(&pool, "sys.prefix"), eval(&pools[0], "sys.prefix"));
+            }
         });
     }
 }

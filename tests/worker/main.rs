@@ -10,6 +10,8 @@ mod endings;
 mod faults;
 mod features;
 mod futures;
+#[cfg(unix)]
+mod inherited;
 mod jobs;
 #[cfg(target_os = "linux")]
 mod kills;

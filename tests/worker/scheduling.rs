@@ -87,14 +87,31 @@ mod once {
     }
 
     #[test]
+    fn an_iterator_that_has_the_last_clone_stops_its_jobs_too() {
+        let pool = builder().grace_period(Duration::MAX).build().unwrap();
+        let folder = Folder::new();
+        let (began, ended) = (folder.literal("began"), folder.literal("ended"));
+        let slow = format!("touch({began}); time.sleep(30); touch({ended})");
+        let mut results = pool.map(&RUN, ["pass".to_owned(), slow]);
+        drop(pool);
+        results.next().unwrap().unwrap();
+        wait_until(|| folder.has("began"));
+        drop(results);
+        assert!(!folder.has("ended"));
+    }
+
+    #[test]
     fn calls_are_served_in_order_and_waiting_is_not_timed() {
         let pool = builder().build().unwrap();
-        let limit = Duration::from_secs(1);
-        let slow = pool.run_async(&RUN, format!("order = []; time.sleep({})", limit.as_secs()));
-        let hasty = pool.with_timeout(limit);
-        let queued = [1, 2, 3].map(|n| hasty.run_async(&RUN, format!("order.append({n})")));
-        assert_eq!(eval(&hasty, "order"), "[1, 2, 3]");
-        drop((slow, queued));
+        // The wait is as long as the limit, so only a slow machine is helped by a longer one.
+        let order = [1, 4, 16].into_iter().find_map(|seconds| {
+            let _slow = pool.run_async(&RUN, format!("order = []; time.sleep({seconds})"));
+            let hasty = pool.with_timeout(Duration::from_secs(seconds));
+            let queued = [1, 2, 3].map(|n| hasty.run_async(&RUN, format!("order.append({n})")));
+            let order = hasty.run(&EVAL, "order".to_owned()).ok();
+            order.filter(|_| queued.map(support::block_on).iter().all(Result::is_ok))
+        });
+        assert_eq!(order.as_deref(), Some("[1, 2, 3]"));
     }
 
     #[test]

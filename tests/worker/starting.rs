@@ -91,11 +91,27 @@ mod once {
     fn the_workers_that_are_left_take_the_jobs() {
         let (pool, folder) = breakable(2);
         fails(run(&pool, "os._exit(1)"), ErrorKind::Crashed, &[]);
-        let outcomes = pool.map(&RUN, vec!["time.sleep(0.005)".to_owned(); 100]);
-        assert_eq!(
-            outcomes.filter(Result::is_err).count(),
-            folder.read("log").len()
+        let start = std::time::Instant::now();
+        for outcome in pool.map(&RUN, vec!["time.sleep(0.005)".to_owned(); 100]) {
+            outcome.unwrap();
+        }
+        let starts = folder.read("log").len() as u64;
+        assert!(
+            (1..=3 + start.elapsed().as_secs()).contains(&starts),
+            "{starts}"
         );
+    }
+
+    #[test]
+    fn a_job_that_waits_gets_a_worker_once_one_can_start() {
+        let (pool, folder) = breakable(2);
+        fails(run(&pool, "os._exit(1)"), ErrorKind::Crashed, &[]);
+        let first = pool.run_async(&RUN, format!("wait_for({})", folder.literal("go")));
+        let second = pool.run_async(&RUN, format!("touch({})", folder.literal("go")));
+        wait_until(|| folder.read("log").len() > 3);
+        fs::remove_file(folder.0.path().join("broken")).unwrap();
+        support::block_on(second).unwrap();
+        support::block_on(first).unwrap();
     }
 
     #[test]

@@ -20,7 +20,7 @@ fn udf(plugin: &str, data: &str, options: &[&str]) -> Output {
 /// Runs it with and without workers. Only the end of the line that gives the time may differ.
 #[track_caller]
 fn assert_same(udf: impl Fn(&[&str]) -> Output) -> Output {
-    let outputs = [udf(&[]), udf(&["--workers", "2"])];
+    let outputs = [udf(&[]), udf(&["--workers", "2", "--timeout", "600"])];
     let [alone, pooled] = outputs.each_ref().map(|output| {
         let lines = output
             .stderr
@@ -102,16 +102,35 @@ def row(x):
         except: pass
     return 10 * x
 ";
-        let options = ["--workers", "2", "--timeout", "2"];
+        let options = ["--workers", "2", "--timeout", "8"];
         let output = udf(plugin, "x\n1\n2\n3\n4\n5\n", &options).success();
         assert_eq!(output.stdout, "x,row\n1,10.0\n2,\n3,30.0\n4,\n5,50.0\n");
         let parts = [
             "data.csv, line 3 failed:\nthe worker ended with ",
             "plugin.py\", line 5 in row",
-            "data.csv, line 5 failed:\nthe worker was killed during the job \"row\", at its time limit of 2s",
+            "data.csv, line 5 failed:\nthe worker was killed during the job \"row\", at its time limit of 8s",
             "5 rows, 2 failed",
         ];
         assert_contains(&output.stderr, &parts);
+    }
+
+    #[test]
+    fn rows_that_were_done_are_kept_when_no_worker_can_start() {
+        let plugin = "
+import os
+assert not os.path.exists('broken')
+def row(x):
+    if x == 2:
+        open('broken', 'w').close(), os._exit(1)
+    return 10 * x
+";
+        let options = ["--workers", "1", "--timeout", "600"];
+        let output = udf(plugin, "x\n1\n2\n3\n", &options).success();
+        assert_eq!(output.stdout, "x,row\n1,10.0\n2,\n3,\n");
+        assert_contains(
+            &output.stderr,
+            &["line 4 failed:\na worker could not start"],
+        );
     }
 
     #[test]

@@ -86,4 +86,44 @@ mod once {
             &["more than 128 deep"],
         );
     }
+
+    #[test]
+    fn a_value_too_deep_for_the_stack_is_refused() {
+        /// So many lists, one inside the other.
+        #[derive(Deserialize)]
+        struct Deep(u32);
+
+        impl Serialize for Deep {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_seq(self.0.checked_sub(1).map(Self))
+            }
+        }
+
+        static TAKE: Job<Deep, ()> = Job::new("take", |_, _| Ok(()));
+        static GIVE: Job<u32, Deep> = Job::new("give", |_, depth| Ok(Deep(depth)));
+        let pool = builder_with(&[&TAKE, &GIVE]).build().unwrap();
+        let (kind, why) = (ErrorKind::Unsupported, ["more than 128 deep"]);
+        fails(pool.run(&GIVE, 10_000_000), kind, &why);
+        fails(pool.run(&TAKE, Deep(10_000_000)), kind, &why);
+    }
+
+    #[test]
+    fn a_wide_integer_never_arrives_as_another_variant() {
+        #[derive(Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(untagged)]
+        enum Wide {
+            Signed(i128),
+            Unsigned(u128),
+            Text(String),
+        }
+
+        static ECHO: Job<Wide, Wide> = Job::new("echo", |_, value| Ok(value));
+        let pool = builder_with(&[&ECHO]).build().unwrap();
+        let text = || Wide::Text("5".to_owned());
+        assert_eq!(pool.run(&ECHO, text()).unwrap(), text());
+        for value in [Wide::Signed(5), Wide::Signed(-1), Wide::Unsigned(5)] {
+            let why = ["argument", "128-bit integer"];
+            fails(pool.run(&ECHO, value), ErrorKind::Unsupported, &why);
+        }
+    }
 }

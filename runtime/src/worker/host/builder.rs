@@ -15,10 +15,10 @@ use super::{Pool, detached};
 use crate::capi::CApi;
 use crate::error::{Error, Result};
 use crate::interpreter::PythonBuilder;
-use crate::library::Library;
+use crate::library::{Finder, Library};
 use crate::object::Python;
 use crate::worker::job::Untyped;
-use crate::worker::message::Start;
+use crate::worker::message::{GREATEST_LIMIT, Start};
 use crate::worker::{Failure, Job, server};
 
 /// Options for a [`Pool`].
@@ -56,7 +56,6 @@ pub struct Plan {
     pub settings: Start,
     pub setup: Option<Request>,
     pub start_timeout: Duration,
-    pub grace_period: Duration,
     pub max_jobs: u64,
 }
 
@@ -74,7 +73,8 @@ impl PoolBuilder {
         self
     }
 
-    /// Has each worker find and start its Python with these options. [`Self::python`] overrides their choice.
+    /// Has each worker find and start its Python with these options. If they name no Python and have no
+    /// finder, the default of [`Self::python`] holds. That method overrides their choice.
     pub fn python_builder(mut self, builder: PythonBuilder) -> Self {
         self.python_builder = Some(builder);
         self
@@ -115,7 +115,7 @@ impl PoolBuilder {
         self
     }
 
-    /// How many bytes an encoded argument or result may take. The default is 256 MiB.
+    /// How many bytes an encoded argument or result may take. The default is 256 MiB, and the most is 4 GiB.
     pub fn message_limit(mut self, bytes: usize) -> Self {
         self.message_limit = Some(bytes);
         self
@@ -158,12 +158,14 @@ impl PoolBuilder {
             return Err(Error::value_error(fault));
         }
         let program = Program::new(self.executable.as_deref(), self.variables)?;
-        let choice = match (self.python, &self.python_builder) {
-            (None, None) => hosts_python().map(PathBuf::into_os_string),
-            (choice, _) => choice,
-        };
         let mut python = self.python_builder.unwrap_or_default();
-        if let Some(choice) = choice {
+        let has_no_choice = python.python.is_none() && is_default(&python.finder);
+        let of_host = || {
+            has_no_choice
+                .then(hosts_python)?
+                .map(PathBuf::into_os_string)
+        };
+        if let Some(choice) = self.python.or_else(of_host) {
             python = python.python(choice);
         }
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -172,19 +174,32 @@ impl PoolBuilder {
             settings: Start {
                 python,
                 memory_limit: self.memory_limit,
-                message_limit: self.message_limit.unwrap_or(256 << 20),
+                message_limit: self.message_limit.unwrap_or(256 << 20).min(GREATEST_LIMIT),
+                grace_period: self.grace_period.unwrap_or(Duration::from_secs(5)),
                 crash_log: None,
                 is_test: program.is_test(),
             },
             program,
             setup: self.setup.transpose().map_err(Error::other)?,
             start_timeout: self.start_timeout.unwrap_or(Duration::from_secs(60)),
-            grace_period: self.grace_period.unwrap_or(Duration::from_secs(5)),
             max_jobs: self.max_jobs.unwrap_or(u64::MAX),
         };
         let scheduler = detached(|| Scheduler::start(plan)).map_err(Error::other)?;
         Ok(Pool::new(scheduler, self.timeout.unwrap_or(Duration::MAX)))
     }
+}
+
+fn is_default(finder: &Finder) -> bool {
+    matches!(
+        finder,
+        Finder {
+            python: None,
+            min_version: None,
+            max_version: None,
+            free_threaded: None,
+            local_venv: false
+        }
+    )
 }
 
 /// The executable or the library of the Python that this crate has loaded or joined.

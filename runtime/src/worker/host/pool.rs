@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::iter::Fuse;
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -99,16 +101,13 @@ impl Pool {
         O: Serialize + DeserializeOwned,
         Inputs: IntoIterator<Item = I>,
     {
-        let (pool, job) = (self.clone(), job.id().clone());
-        let (mut inputs, mut in_flight) = (inputs.into_iter().fuse(), VecDeque::new());
-        std::iter::from_fn(move || {
-            let more = inputs.by_ref().take(2 * pool.size() - in_flight.len());
-            in_flight.extend(more.map(|input| pool.submit(&job, input)));
-            Some(result_of(
-                &job,
-                in_flight.pop_front()?.and_then(Pending::wait),
-            ))
-        })
+        Results {
+            in_flight: VecDeque::new(),
+            pool: self.clone(),
+            job: job.id().clone(),
+            inputs: inputs.into_iter().fuse(),
+            output: PhantomData,
+        }
     }
 
     /// Queues the job at once, and gives a future of what [`run`](Self::run) returns, for any executor.
@@ -128,8 +127,38 @@ impl Pool {
         async move { result_of(&job, async { pending?.await }.await) }
     }
 
-    fn submit(&self, job: &JobId, input: impl Serialize) -> Result<Pending, Failure> {
+    fn submit(
+        &self,
+        job: &JobId,
+        input: impl Serialize + DeserializeOwned,
+    ) -> Result<Pending, Failure> {
         (self.owner.0).submit(Request::new(job, input, self.timeout)?)
+    }
+}
+
+/// The iterator of [`Pool::map`].
+struct Results<Inputs, O> {
+    // These are dropped first: dropping the pool waits for the jobs that are still wanted.
+    in_flight: VecDeque<Result<Pending, Failure>>,
+    pool: Pool,
+    job: JobId,
+    inputs: Fuse<Inputs>,
+    output: PhantomData<fn() -> O>,
+}
+
+impl<Inputs, O> Iterator for Results<Inputs, O>
+where
+    Inputs: Iterator<Item: Serialize + DeserializeOwned>,
+    O: DeserializeOwned,
+{
+    type Item = Result<O>;
+
+    fn next(&mut self) -> Option<Result<O>> {
+        let room = 2 * self.pool.size() - self.in_flight.len();
+        let more = self.inputs.by_ref().take(room);
+        (self.in_flight).extend(more.map(|input| self.pool.submit(&self.job, input)));
+        let outcome = self.in_flight.pop_front()?.and_then(Pending::wait);
+        Some(result_of(&self.job, outcome))
     }
 }
 

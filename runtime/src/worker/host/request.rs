@@ -21,7 +21,11 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(job: &JobId, input: impl Serialize, timeout: Duration) -> Result<Self, Failure> {
+    pub fn new(
+        job: &JobId,
+        input: impl Serialize + DeserializeOwned,
+        timeout: Duration,
+    ) -> Result<Self, Failure> {
         Ok(Self {
             job: job.clone(),
             argument: encode(&input).map_err(|why| job.cannot_cross("argument", why))?,

@@ -12,13 +12,13 @@ use super::builder::Plan;
 use super::deadline::Deadline;
 use super::request::{Outcome, Request};
 use super::task::{Pending, Task, refuse_fork};
-use super::watch::{Stop, stopped};
+use super::watch::{CHECK_INTERVAL, Stop, stopped};
 use super::worker::{Lost, Worker, cannot_start};
 use super::{detached, lock};
 use crate::process::generation;
 use crate::worker::Failure;
 
-/// After so many starts in a row have failed, no worker is started for [`START_PAUSE`].
+/// After so many starts in a row have failed, only one is tried in each [`START_PAUSE`].
 const START_ATTEMPTS: u32 = 3;
 const START_PAUSE: Duration = Duration::from_secs(1);
 
@@ -39,23 +39,45 @@ struct State {
     idle: Vec<Worker>,
     /// How many slots are taken. While the queue has a task, this is not zero for long.
     busy: usize,
+    /// How many of those are starting a worker.
+    starting: usize,
+    /// How many of those wait for another's worker, since none can start.
+    waiting: usize,
     queue: VecDeque<Weak<Task>>,
     failed_starts: u32,
     pause: Option<(Deadline, Failure)>,
 }
 
 impl State {
-    /// Why no worker may be started now.
-    fn start_failure(&self) -> Option<&Failure> {
-        let (end, failure) = self.pause.as_ref()?;
-        (!end.has_passed()).then_some(failure)
+    /// Why no worker may be started now. If one may, the next pause begins.
+    fn refuse_start(&mut self) -> Option<Failure> {
+        let (end, failure) = self.pause.as_mut()?;
+        if !end.has_passed() {
+            return Some(failure.clone());
+        }
+        *end = Deadline::after(START_PAUSE);
+        None
+    }
+
+    fn note_start(&mut self, failure: Option<&Failure>) {
+        match failure {
+            None => (self.failed_starts, self.pause) = (0, None),
+            Some(_) if self.failed_starts + 1 < START_ATTEMPTS => self.failed_starts += 1,
+            Some(failure) => self.pause = Some((Deadline::after(START_PAUSE), failure.clone())),
+        }
+    }
+
+    /// Whether there is a worker, for a caller whose own slot has none.
+    fn has_worker_elsewhere(&self) -> bool {
+        !self.idle.is_empty() || self.busy > self.starting + self.waiting + 1
     }
 
     fn take_slot(&mut self, size: usize) -> Option<Slot> {
-        let slot = self.idle.pop();
-        // While new workers fail, a job had better wait for one that works.
-        let must_wait = self.busy == size || self.busy > 0 && self.start_failure().is_some();
-        if slot.is_none() && must_wait {
+        // Those that wait came earlier, so idle workers are theirs first.
+        let slot = (self.idle.len() > self.waiting)
+            .then(|| self.idle.pop())
+            .flatten();
+        if slot.is_none() && self.busy + self.idle.len() >= size {
             return None;
         }
         self.busy += 1;
@@ -157,12 +179,17 @@ impl Scheduler {
     }
 
     /// Runs the request, and returns the slot.
-    fn execute(&self, mut slot: Slot, mut request: Request, is_dropped: Stop<'_>) -> Outcome {
+    fn execute(
+        self: &Arc<Self>,
+        mut slot: Slot,
+        mut request: Request,
+        is_dropped: Stop<'_>,
+    ) -> Outcome {
         let stop = || is_dropped() || self.is_closed();
         let outcome = loop {
-            let is_new = slot.is_none();
-            let mut worker = match slot.take().map_or_else(|| self.start_worker(), Ok) {
-                Ok(worker) => worker,
+            let filled = slot.take().map(|worker| Ok((worker, false)));
+            let (mut worker, is_new) = match filled.unwrap_or_else(|| self.find_worker(&stop)) {
+                Ok(found) => found,
                 Err(failure) => break Err(failure),
             };
             match worker.run(&self.plan, &mut request, &stop) {
@@ -184,18 +211,41 @@ impl Scheduler {
         outcome
     }
 
-    fn start_worker(&self) -> Result<Worker, Failure> {
-        if let Some(failure) = lock(&self.state).start_failure() {
-            return Err(failure.clone());
-        }
-        let started = Worker::start(&self.plan, &|| self.is_closed());
+    /// A worker for an empty slot, and whether it is new. While none can start, this waits for one
+    /// that another job gives back, and fails only if there is none.
+    fn find_worker(self: &Arc<Self>, stop: Stop<'_>) -> Result<(Worker, bool), Failure> {
         let mut state = lock(&self.state);
-        match &started {
-            Ok(_) => (state.failed_starts, state.pause) = (0, None),
-            Err(_) if state.failed_starts + 1 < START_ATTEMPTS => state.failed_starts += 1,
-            Err(failure) => state.pause = Some((Deadline::after(START_PAUSE), failure.clone())),
+        loop {
+            if let Some(worker) = state.idle.pop() {
+                drop(state);
+                // The slot that it came from is free now.
+                self.dispatch();
+                return Ok((worker, false));
+            }
+            let failure = match state.refuse_start() {
+                Some(failure) => failure,
+                None => {
+                    state.starting += 1;
+                    drop(state);
+                    let started = Worker::start(&self.plan, &|| self.is_closed());
+                    state = lock(&self.state);
+                    state.starting -= 1;
+                    state.note_start(started.as_ref().err());
+                    match started {
+                        Ok(worker) => return Ok((worker, true)),
+                        Err(failure) => failure,
+                    }
+                }
+            };
+            if stop() || !state.has_worker_elsewhere() {
+                return Err(failure);
+            }
+            state.waiting += 1;
+            let waited = (self.slot_returned)
+                .wait_timeout_while(state, CHECK_INTERVAL, |it| it.idle.is_empty());
+            state = waited.unwrap_or_else(PoisonError::into_inner).0;
+            state.waiting -= 1;
         }
-        started
     }
 
     /// A worker that is to run no more jobs exits first, so that the pool never exceeds its size.
@@ -206,13 +256,14 @@ impl Scheduler {
             slot.take_if(|it| closing.is_some() || it.jobs_run >= self.plan.max_jobs)
         {
             drop(state);
-            let deadline = closing.unwrap_or_else(|| Deadline::after(self.plan.grace_period));
+            let deadline =
+                closing.unwrap_or_else(|| Deadline::after(self.plan.settings.grace_period));
             Worker::retire(vec![worker], deadline);
             state = lock(&self.state);
         }
         state.idle.extend(slot);
         state.busy -= 1;
-        if self.closing.get().is_some() {
+        if self.closing.get().is_some() || state.waiting > 0 {
             self.slot_returned.notify_all();
         }
     }
@@ -228,7 +279,7 @@ impl Scheduler {
             return std::mem::forget(Arc::clone(self));
         }
         detached(|| {
-            let deadline = Deadline::after(self.plan.grace_period);
+            let deadline = Deadline::after(self.plan.settings.grace_period);
             let mut state = lock(&self.state);
             _ = self.closing.set(deadline);
             let idle = std::mem::take(&mut state.idle);

@@ -9,7 +9,7 @@ use crate::error::ErrorKind;
 use crate::worker::Failure;
 
 /// How often a wait looks at [`Stop`], and at the process, whose children may keep the channel open.
-const CHECK_INTERVAL: Duration = Duration::from_millis(10);
+pub const CHECK_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Says whether the caller has given up.
 pub type Stop<'a> = &'a dyn Fn() -> bool;

@@ -4,6 +4,7 @@
 
 use std::ffi::OsString;
 use std::process::ExitStatus;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,7 @@ pub struct Start {
     pub python: PythonBuilder,
     pub memory_limit: Option<u64>,
     pub message_limit: usize,
+    pub grace_period: Duration,
     /// The file for `faulthandler`.
     pub crash_log: Option<OsString>,
     /// Standard output was closed to a test harness's banner, so jobs print to standard error.

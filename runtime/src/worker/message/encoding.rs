@@ -8,16 +8,24 @@ use rmp_serde::{Deserializer, Serializer};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use super::{Message, options};
+use super::survey::{MAX_DEPTH, survey, too_deep};
+use super::{HEADER_SIZE, Message};
 
-/// Decoding recurses, so deeper values could overflow the stack.
-const MAX_DEPTH: usize = 128;
-
-pub fn encode(value: &impl Serialize) -> Result<Message, String> {
+pub fn encode<T: Serialize + DeserializeOwned>(value: &T) -> Result<Message, String> {
+    let wide_integers = survey(value)?;
     let mut message = Message::new(&[]);
     let serializer = Serializer::new(&mut message.0).with_struct_map();
     (value.serialize(&mut serializer.with_human_readable())).map_err(|error| error.to_string())?;
-    options::check(value).map(|()| message)
+    // They are written as bytes, which an untagged enum would read as another of its variants.
+    if wide_integers > 0 {
+        let advice = "serde reads no 128-bit integer under `untagged`, `tag` or `flatten`";
+        let arriving: T =
+            decode(&message.0[HEADER_SIZE..]).map_err(|why| format!("{why}; {advice}"))?;
+        if survey(&arriving)? != wide_integers {
+            return Err(format!("it would arrive changed, since {advice}"));
+        }
+    }
+    Ok(message)
 }
 
 pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, String> {
@@ -26,7 +34,7 @@ pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, String> {
     untyped.set_max_depth(MAX_DEPTH + 1);
     let mut typed = Deserializer::from_read_ref(body).with_human_readable();
     match IgnoredAny::deserialize(&mut untyped).and_then(|_| T::deserialize(&mut typed)) {
-        Err(DepthLimitExceeded) => Err(format!("it nests more than {MAX_DEPTH} deep")),
+        Err(DepthLimitExceeded) => Err(too_deep()),
         outcome => outcome.map_err(|error| error.to_string()),
     }
 }

@@ -2,7 +2,7 @@
 
 mod contents;
 mod encoding;
-mod options;
+mod survey;
 
 use std::io::{self, ErrorKind, Read, Write};
 
@@ -14,6 +14,9 @@ pub const VERSION: &str = concat!("python-capi ", env!("CARGO_PKG_VERSION"), " "
 
 /// Messages that are no argument or result may be this long, whatever the pool's limit is.
 pub const LEAST_LIMIT: usize = 1 << 20;
+
+/// MessagePack gives each length in 32 bits, and its encoder cuts a longer one in silence.
+pub const GREATEST_LIMIT: usize = u32::MAX as usize;
 
 /// The number of the greeting. No text or run of zeros starts with these bytes.
 pub const FIRST_NUMBER: u32 = 0xfe70_c1a9;
@@ -40,12 +43,15 @@ impl Message {
 
     /// The error is the reason to refuse it.
     pub fn check_size(&self, limit: usize) -> Result<(), String> {
-        match self.0.len() - HEADER_SIZE {
-            size if size > limit => Err(format!(
-                "it takes {size} bytes, and the limit is {limit}; raise `PoolBuilder::message_limit`"
-            )),
-            _ => Ok(()),
-        }
+        let size = self.0.len() - HEADER_SIZE;
+        let remedy = match limit {
+            _ if size <= limit => return Ok(()),
+            GREATEST_LIMIT => "send it in parts",
+            _ => "raise `PoolBuilder::message_limit`",
+        };
+        Err(format!(
+            "it takes {size} bytes, and the limit is {limit}; {remedy}"
+        ))
     }
 
     /// Each request has the next `number`, and its answer repeats that. So neither stray bytes nor

@@ -81,7 +81,7 @@ fn converse(address: &OsStr, jobs: &[&dyn AnyJob]) -> io::Result<()> {
 
 /// Starts Python, and gives the list of jobs.
 fn start(settings: Start, jobs: &[&dyn AnyJob]) -> Result<Message> {
-    let ids = Vec::from_iter(jobs.iter().map(|job| job.id()));
+    let ids = Vec::from_iter(jobs.iter().map(|job| job.id().clone()));
     for (index, id) in ids.iter().enumerate() {
         if ids[..index].iter().any(|it| it.name == id.name && it != id) {
             let fault = format!("`serve` lists two jobs called {:?}; rename one", id.name);

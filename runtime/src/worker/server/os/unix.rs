@@ -1,7 +1,7 @@
 //! On Unix the channel is a socket that arrives as standard input, and a thread watches the host.
 
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd};
 use std::os::unix::net::UnixStream;
@@ -16,8 +16,6 @@ use crate::worker::message::Start;
 /// The channel is moved this high, away from the descriptors that a stray write would name.
 const FIRST_DESCRIPTOR: i32 = 200;
 const WATCH_INTERVAL_MS: i32 = 50;
-/// How long an idle worker whose host is gone has for Python's last steps.
-const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 
 /// It is -1 in the child of a fork.
 static CHANNEL: AtomicI32 = AtomicI32::new(-1);
@@ -59,23 +57,56 @@ pub fn prepare(settings: &Start) -> io::Result<()> {
             kill_group();
         }
     }
-    // SAFETY: the set is initialised before it is read, and the handler lives as long as the program.
-    unsafe {
-        // Rust's handlers would swallow a signal that `faulthandler` raises again.
-        libc::signal(libc::SIGSEGV, libc::SIG_DFL);
-        libc::signal(libc::SIGBUS, libc::SIG_DFL);
-        // The mask is that of whichever thread of the host started this worker.
-        let mut none = std::mem::zeroed();
-        libc::sigemptyset(&raw mut none);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &raw const none, null_mut());
-        libc::atexit(after_exit);
-    }
+    reset_signals();
+    close_inherited_descriptors();
+    leave_terminal();
+    // SAFETY: the handler lives as long as the program.
+    unsafe { libc::atexit(after_exit) };
     // macOS does not apply `RLIMIT_DATA` to mappings.
     let is_measured = cfg!(target_os = "macos");
     let measured_limit = settings.memory_limit.filter(|_| is_measured);
     let watcher = thread::Builder::new().name("python-capi-host".to_owned());
-    watcher.spawn(move || watch(measured_limit))?;
+    let grace_period = settings.grace_period;
+    watcher.spawn(move || watch(measured_limit, grace_period))?;
     (settings.memory_limit.filter(|_| !is_measured)).map_or(Ok(()), limit_data)
+}
+
+fn reset_signals() {
+    // SAFETY: the set is initialised before it is read.
+    unsafe {
+        // Rust's handlers would swallow a signal that `faulthandler` raises again.
+        libc::signal(libc::SIGSEGV, libc::SIG_DFL);
+        libc::signal(libc::SIGBUS, libc::SIG_DFL);
+        // If the host ignores this one, `subprocess` would report success for every child.
+        libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+        // The mask is that of whichever thread of the host started this worker.
+        let mut none = std::mem::zeroed();
+        libc::sigemptyset(&raw mut none);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &raw const none, null_mut());
+    }
+}
+
+/// A worker would keep the host's sockets open, and its files locked. Those that it inherited are
+/// the ones without `FD_CLOEXEC`, which Rust sets on all that it opens.
+fn close_inherited_descriptors() {
+    let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let numbers = entries.filter_map(|it| it.file_name().to_str()?.parse().ok());
+    for number in Vec::from_iter(numbers.filter(|&number| number > libc::STDERR_FILENO)) {
+        // SAFETY: neither call touches memory, and `serve` comes before any code that could adopt it.
+        unsafe {
+            if libc::fcntl(number, libc::F_GETFD) == 0 {
+                libc::close(number);
+            }
+        }
+    }
+}
+
+/// The host's terminal takes a worker for a background job, and would stop one that reads or writes.
+fn leave_terminal() {
+    if let Ok(terminal) = File::open("/dev/tty") {
+        // SAFETY: the descriptor is open, and the request takes no argument.
+        unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCNOTTY as _) };
+    }
 }
 
 fn limit_data(bytes: u64) -> io::Result<()> {
@@ -91,7 +122,7 @@ fn limit_data(bytes: u64) -> io::Result<()> {
 }
 
 /// This needs no GIL, so it ends a worker that is stuck in C too.
-fn watch(measured_limit: Option<u64>) {
+fn watch(measured_limit: Option<u64>, grace_period: Duration) {
     while !is_host_gone(WATCH_INTERVAL_MS) {
         if measured_limit.is_some_and(|limit| peak_memory() > limit) {
             _ = io::stderr().write_all(b"python-capi: a worker has passed its memory limit\n");
@@ -101,7 +132,7 @@ fn watch(measured_limit: Option<u64>) {
     if !IS_BUSY.load(Relaxed) {
         // SAFETY: this only wakes the thread that waits for a request.
         unsafe { libc::shutdown(CHANNEL.load(Relaxed), libc::SHUT_RD) };
-        thread::sleep(TIME_TO_EXIT);
+        thread::sleep(grace_period);
     }
     kill_group();
 }
