@@ -345,7 +345,9 @@ pub mod __private {
         pub use crate::export::class::{borrow::*, borrowed::*, call::*, collection::*};
         pub use crate::export::class::{conversion::*, default::*, definition::*, enumeration::*};
         pub use crate::export::class::{exception::*, field::*, flags::*, lock::*, member::*};
-        pub use crate::export::class::{parameter::*, reply::*, slots::special::*, values::*};
+        pub use crate::export::class::{
+            parameter::*, peer::*, reply::*, slots::special::*, values::*,
+        };
         pub use crate::export::traverse::*;
         #[cfg(feature = "async")]
         pub use crate::{export::class::suspended::*, future::awaitable::named as coroutine};

@@ -174,7 +174,7 @@ macro_rules! exceptions {
                 Self(format!("{rest:?}"))
             }
 
-            fn text(&self) -> &str {
+            fn given(&self) -> &str {
                 &self.0
             }
         })*
@@ -188,7 +188,7 @@ for cls in [value for name, value in list(vars().items()) if name.startswith('On
         for given in [(), (3,), (2, 'gone'), ('a', 1, 2)]:
             def fail(): raise cls(*given)
             error = caught(fail)
-            same((type(error), error.args, error.text()), (cls, given, repr(list(given))))
+            same((type(error), error.args, error.given()), (cls, given, repr(list(given))))
             str(error), repr(error)
             error.own = error
     gc.collect()
@@ -209,6 +209,32 @@ exceptions! {
     OnSystemExit: SystemExit,
     OnStopIteration: StopIteration,
     OnUnicodeError: UnicodeDecodeError,
+}
+
+#[test]
+fn a_built_in_base_reads_only_the_arguments_that_are_surely_its_own() {
+    let script = "
+import traceback
+def fields(error, *names): return [getattr(error, name) for name in names], error.args, str(error)
+
+class Twin(FileNotFoundError): pass
+class Later(OnOSError):
+    def __init__(self, *given): super().__init__(2, 'gone', 'f')
+names = 'errno', 'strerror', 'filename', 'filename2'
+same(fields(OnOSError(2, 'gone'), *names), fields(Twin(2, 'gone'), *names))
+same(fields(OnOSError(2, 'gone', 'f'), *names)[::2], fields(Twin(2, 'gone', 'f'), *names)[::2])
+same(fields(Later(), *names), fields(Twin(2, 'gone', 'f'), *names))
+same(fields(OnOSError('path', 7), *names), ([None] * 4, ('path', 7), repr(('path', 7))))
+same(OnOSError(2, 'gone', 3).filename, None)
+
+names, place = ('msg', 'filename', 'lineno'), ('f', 1, 2, 'text')
+same(fields(OnSyntaxError('bad', place), *names), fields(SyntaxError('bad', place), *names))
+for source in ('a +b', 'x = = 10'):
+    error = OnSyntaxError('bad', source)
+    same(fields(error, *names), (['bad', None, None], ('bad', source), 'bad'))
+    traceback.format_exception(type(error), error, None)
+";
+    run(exports!(OnOSError, OnSyntaxError), script);
 }
 
 #[test]

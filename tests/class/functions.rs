@@ -245,6 +245,43 @@ mod hygiene {
         };
     }
     class!(Made, u8);
+
+    /// Here the names and the types are the caller's tokens.
+    macro_rules! from_tokens {
+        ($field:ident, $handle:ident, $result:ident, $method:ident, $option:ident, $rule:item) => {
+            #[derive(renamed::Traverse)]
+            #[traverse(crate = renamed)]
+            $rule
+
+            pub struct Passed {
+                pub $field: u8,
+                pub $handle: Rule,
+            }
+
+            #[renamed::class(crate = renamed, get($field), set($field), traverse($handle), $option)]
+            impl Passed {
+                fn twice(&self) -> $result {
+                    2 * self.$field
+                }
+
+                fn $method(&self) {}
+            }
+        };
+    }
+    from_tokens!(
+        count,
+        rule,
+        u8,
+        nothing,
+        str,
+        pub struct Rule(pub ::core::option::Option<renamed::Handle>);
+    );
+
+    impl ::core::fmt::Display for Passed {
+        fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+            ::core::write!(f, "{} passed", self.count)
+        }
+    }
 }
 
 #[test]
@@ -253,9 +290,29 @@ fn a_class_can_come_from_a_macro() {
         |_| Ok(()),
         |scope| {
             scope.set("made", hygiene::Made(1))?;
+            let rule = hygiene::Rule(None);
+            scope.set("passed", hygiene::Passed { count: 2, rule })?;
+            scope.run("same((passed.count, passed.twice(), passed.nothing(), str(passed)), (2, 4, None, '2 passed'))")?;
             scope.run(
             "same((made.same(made), made.same(made, 1), made.same.__doc__), (True, False, 'Made'))",
         )
         },
+    );
+}
+
+#[test]
+fn a_users_type_may_have_the_name_of_one_of_ours() {
+    #[derive(python_capi::FromPython)]
+    struct Ref(String);
+    #[derive(python_capi::FromPython)]
+    struct Instance<T>(T);
+
+    #[python_capi::function]
+    fn check_out(target: Ref, number: Instance<u8>) -> String {
+        format!("{}~{}", target.0, number.0)
+    }
+    run(
+        crate::exports!(check_out),
+        "same(check_out('main', 2), 'main~2')",
     );
 }

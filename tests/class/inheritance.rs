@@ -163,7 +163,7 @@ fn rust_makes_and_borrows_an_instance_of_a_hierarchy() {
         let (py, (circle, shape)) = (scope.py, Circle::new(2.0));
         let ring = Instance::new(py, (Ring(1.0), circle, shape))?;
         let shape: Instance<Shape> = ring.bind(py).extract()?;
-        shape.borrow_mut(py)?.name.push('!');
+        shape.with_borrow_mut(py, |shape| shape.name.push('!'))?;
         assert_eq!(ring.bind(py).extract::<Ref<Circle>>()?.radius, 2.0);
         assert_eq!(
             ring.bind(py).call_method("describe", ())?.as_str()?,
@@ -293,4 +293,52 @@ fn a_patch_of_a_base_reaches_the_slots_of_the_classes_that_extend_it() {
             scope.run("same(len(LongRow()), 2)")
         });
     });
+}
+
+struct Reader(u32);
+struct Doubling;
+
+#[class(subclass)]
+impl Reader {
+    fn __iter__(&mut self) -> &mut Self {
+        self.0 = 0;
+        self
+    }
+}
+
+#[class(extends = Reader)]
+impl Doubling {
+    #[python(new)]
+    fn new() -> (Self, Reader) {
+        (Self, Reader(0))
+    }
+
+    fn __next__(&self, #[python(this)] reader: &mut Reader) -> Option<u32> {
+        reader.0 += 1;
+        (reader.0 < 3).then_some(2 * reader.0)
+    }
+}
+
+#[test]
+fn a_supplied_iter_hides_none_of_a_base() {
+    let script = "rows = Doubling(); same([*rows, *rows, *rows.__iter__()], [2, 4] * 3)";
+    run(exports!(Doubling), script);
+}
+
+#[test]
+fn an_abstract_subclass_has_no_instances() {
+    run(
+        exports!(Shape),
+        "
+import abc
+class Abstract(Shape, abc.ABC):
+    @abc.abstractmethod
+    def draw(self): pass
+class Concrete(Abstract):
+    def draw(self): pass
+raises(TypeError, 'abstract class', Abstract, 'a')
+raises(TypeError, 'draw', Abstract.unnamed)
+same((Concrete('a').name, Concrete.unnamed().name), ('a', 'unnamed'))
+",
+    );
 }

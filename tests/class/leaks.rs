@@ -8,7 +8,8 @@ use crate::functions::{borrowing, gather, halve};
 use crate::inheritance::{Circle, Ring, Shape};
 use crate::lifetimes::Node;
 use crate::options::{Inner, Outer, Point, bump, place, total};
-use crate::protocols::{Image, Pair, Stateful, Table};
+use crate::pickling::Stateful;
+use crate::protocols::{Image, Pair, Table};
 use crate::special_methods::{Number, Row};
 use crate::{exports, support, with};
 

@@ -19,6 +19,7 @@ mod leaks;
 mod lifetimes;
 mod members;
 mod options;
+mod pickling;
 mod protocols;
 mod special_methods;
 mod subclasses;

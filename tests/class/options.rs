@@ -77,7 +77,7 @@ impl Outer {
     }
 
     fn n(&self, py: Python<'_>) -> Result<i64> {
-        Ok(self.inner.borrow(py)?.n)
+        self.inner.with_borrow(py, |inner| inner.n)
     }
 }
 
@@ -318,4 +318,48 @@ same((Gated().double, Gated.double.__doc__, Gated().label()), (8, 'Twice the sta
 same((signature(gated), Gate.OPEN.value), ('(*, x)', 0))
 ",
     );
+}
+
+#[derive(Clone, IntoPython)]
+enum Slot {
+    Filled(Inner),
+    Nested(Vec<Slot>),
+}
+
+#[derive(Clone, IntoPython)]
+enum Tree {
+    Leaf(Point),
+    Branch(Vec<Tree>),
+}
+
+struct Socket {
+    slot: Slot,
+}
+
+struct Forest {
+    tree: Tree,
+}
+
+#[class(get(slot))]
+impl Socket {}
+
+#[class(get(tree))]
+impl Forest {}
+
+#[test]
+fn get_copies_no_mutable_class_inside_a_derived_type() {
+    crate::with(exports!(Point), |scope| {
+        let slot = Slot::Nested(vec![Slot::Filled(Inner::new(1))]);
+        let error = scope
+            .set("socket", Socket { slot })
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.contains("`get(slot)` of Socket would copy"),
+            "{error}"
+        );
+        let tree = Tree::Branch(vec![Tree::Leaf(Point::new(1, 2))]);
+        scope.set("forest", Forest { tree })?;
+        scope.run("same(forest.tree[0].y, 2)")
+    });
 }

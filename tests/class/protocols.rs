@@ -1,11 +1,11 @@
-//! Buffers, mappings and sequences, and pickling.
+//! Buffers, mappings and sequences.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use python_capi::{Exception, Object, Python, Result, class};
 
-use crate::{exports, run, run_alone, support};
+use crate::{exports, run, support};
 
 pub struct Image {
     pixels: Arc<[u8]>,
@@ -160,80 +160,6 @@ for facts, cls, twin in [(of_table, Table, TwinTable), (of_pair, Pair, TwinPair)
     same(facts(type('Sub', (cls,), {})), facts(twin))
 assert sys.version_info < (3, 10) or matched(Pair(4, 5), Pair) == ('sequence', 4, [5])
 "#,
-    );
-}
-
-pub struct Stateful(Vec<i64>);
-struct Keyed(i64);
-struct HalfDone(i64);
-
-#[class(subclass, module = "sample")]
-impl Stateful {
-    #[python(new)]
-    fn new(#[python(args)] items: Vec<i64>) -> Self {
-        Self(items)
-    }
-    fn __getstate__(&self) -> &[i64] {
-        &self.0
-    }
-    fn __setstate__(&mut self, state: Vec<i64>) {
-        self.0 = state;
-    }
-}
-
-#[class(subclass, dict, module = "sample")]
-impl Keyed {
-    #[python(new)]
-    fn new(#[python(keyword_only)] key: i64) -> Self {
-        Self(key)
-    }
-    fn __int__(&self) -> i64 {
-        self.0
-    }
-    fn __getnewargs_ex__(&self) -> ((), BTreeMap<&'static str, i64>) {
-        ((), BTreeMap::from([("key", self.0)]))
-    }
-}
-
-#[class(subclass, module = "sample")]
-impl HalfDone {
-    #[python(new)]
-    fn new(number: i64) -> Self {
-        Self(number)
-    }
-    fn __getstate__(&self) -> i64 {
-        self.0
-    }
-    fn __setstate__(&mut self, state: i64) {
-        self.0 = state;
-    }
-}
-
-#[test]
-fn pythons_own_protocol_pickles_and_copies() {
-    run_alone(
-        exports!(Stateful, Keyed, HalfDone),
-        "
-sys.modules['sample'] = module
-def copies(value):
-    pickled = [pickle.loads(pickle.dumps(value, protocol)) for protocol in range(pickle.HIGHEST_PROTOCOL + 1)]
-    return [*pickled, copy.copy(value), copy.deepcopy(value)]
-for value in (Stateful(), Stateful(1, 2)):
-    for other in copies(value): same((type(other), other.__getstate__()), (Stateful, value.__getstate__()))
-
-class Slotted(Keyed): __slots__ = ('slot', 'unset')
-value = Slotted(key=3)
-value.slot, value.own = 4, value
-for other in copies(value):
-    same((type(other), int(other), other.slot, hasattr(other, 'unset'), other.own.own is other.own), (Slotted, 3, 4, False, True))
-
-# What could not be loaded is refused as it is stored.
-raises(TypeError, 'its constructor takes arguments, so the class needs __getnewargs__ too', pickle.dumps, HalfDone(1))
-class Mixin:
-    def __getnewargs__(self): return (0,)
-class Done(HalfDone, Mixin): pass
-for other in copies(Done(6)): same(other.__getstate__(), 6)
-",
     );
 }
 

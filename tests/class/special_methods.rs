@@ -263,3 +263,46 @@ operands! {
     TakesInstance: python_capi::Instance<Number>,
     TakesEnum: Side,
 }
+
+struct Countdown(u8);
+
+#[python_capi::class]
+impl Countdown {
+    #[python(new)]
+    fn new(#[python(kwargs)] _options: Object<'_>) -> Self {
+        Self(2)
+    }
+
+    #[cfg(any())]
+    fn __iter__(&self) {}
+
+    #[cfg(any())]
+    fn __next__(&self) {}
+
+    #[cfg(test)]
+    fn __next__(&mut self) -> Option<u8> {
+        self.0 = self.0.checked_sub(1)?;
+        Some(self.0)
+    }
+
+    fn __call__(&self, #[python(kwargs)] _options: Object<'_>) {}
+}
+
+#[test]
+fn a_member_that_is_configured_out_has_no_effect() {
+    run(exports!(Countdown), "same(list(Countdown()), [1, 0])");
+}
+
+#[test]
+fn a_keyword_that_is_no_string_is_refused() {
+    run(
+        exports!(Countdown),
+        "
+class Twin:
+    def __call__(self, **options): pass
+for call in (Twin(), Countdown(), Countdown):
+    raises(TypeError, 'keywords must be strings', lambda: call(**{1: 2}))
+raises(TypeError, 'keywords must be strings', lambda: Countdown.__new__(Countdown, **{1: 2}))
+",
+    );
+}

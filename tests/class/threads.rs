@@ -1,6 +1,6 @@
 //! Threads that share instances get no borrow error that one thread would not get.
 
-use python_capi::{IntoPython, Object, Python, Ref, RefMut, Result, class, function};
+use python_capi::{Instance, IntoPython, Object, Python, Ref, RefMut, Result, class, function};
 
 use crate::{exports, run_alone};
 
@@ -74,6 +74,15 @@ impl Purse {
         Ok(())
     }
 
+    fn absorb(&mut self, py: Python<'_>, other: Instance<Self>) -> Result<()> {
+        other.with_borrow_mut(py, |other| other.give(self))
+    }
+
+    fn drain(&mut self, other: &Object<'_>) -> Result<()> {
+        other.extract::<RefMut<Self>>()?.give(self);
+        Ok(())
+    }
+
     fn wait(&self, callback: Object<'_>) -> Result<()> {
         callback.call(()).map(drop)
     }
@@ -90,6 +99,57 @@ impl Purse {
 #[function]
 fn count(first: Purse, second: Option<&Purse>) -> u64 {
     first.coins + second.map_or(0, |it| it.coins)
+}
+
+#[function]
+fn peek(py: Python<'_>, purse: Option<Instance<Purse>>) -> Result<Option<u64>> {
+    purse
+        .map(|it| Ok(it.bind(py).extract::<Ref<Purse>>()?.coins))
+        .transpose()
+}
+
+/// Its own value is frozen, and that of its base is not.
+struct Sealed;
+
+#[class(extends = Purse, frozen)]
+impl Sealed {
+    #[python(new)]
+    fn new(coins: u64) -> (Self, Purse) {
+        (Self, Purse::new(coins))
+    }
+
+    fn spend(#[python(this)] this: Object<'_>) -> Result<()> {
+        this.extract::<RefMut<Purse>>()?.give(&mut Purse::new(0));
+        Ok(())
+    }
+}
+
+struct Pocket {
+    purse: Instance<Purse>,
+}
+
+#[class(frozen, get(purse))]
+impl Pocket {
+    #[python(new)]
+    fn new(purse: Instance<Purse>) -> Self {
+        Self { purse }
+    }
+
+    fn spend(&self, py: Python<'_>) -> Result<()> {
+        (self.purse).with_borrow_mut(py, |purse| purse.give(&mut Purse::new(0)))
+    }
+}
+
+#[test]
+fn threads_take_turns_at_a_field_and_at_the_base_of_a_frozen_class() {
+    run_alone(
+        exports!(Sealed, Pocket),
+        "
+pocket = Pocket(Sealed(20_000))
+in_threads(4, lambda: [(pocket.spend(), len(pocket.purse), pocket.purse.spend()) for _ in range(2000)])
+same(len(pocket.purse), 4000)
+",
+    );
 }
 
 #[test]
@@ -110,7 +170,7 @@ for method in (purse.hidden, purse.named):
 #[test]
 fn threads_take_turns_at_two_instances_in_either_order() {
     run_alone(
-        exports!(Purse, count),
+        exports!(Purse, count, peek),
         "
 import itertools
 class Sub(Purse): pass
@@ -118,7 +178,7 @@ purses, numbers = [Purse(100), Sub(100), Purse(100)], itertools.count()
 def work():
     orders = list(itertools.permutations(purses, 2))
     for a, b in orders[::(1, -1)[next(numbers) % 2]] * 300:
-        a.give(b), a.take(b), b.merge(a), len(a), a < b, a < a, a.coins, count(a, b)
+        a.give(b), a.take(b), b.merge(a), a.absorb(b), b.drain(a), peek(a), len(a), a < b, a < a, a.coins, count(a, b)
 sys.setswitchinterval(1e-6)
 in_threads(4, work)
 same(sum(map(len, purses)), 300)

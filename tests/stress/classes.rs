@@ -84,6 +84,10 @@ impl Till {
     fn swap(&mut self, other: &mut Self) {
         std::mem::swap(&mut self.coins, &mut other.coins);
     }
+
+    fn swap_with_handle(&mut self, py: Python<'_>, other: Instance<Self>) -> Result<()> {
+        other.with_borrow_mut(py, |other| self.swap(other))
+    }
 }
 
 impl PartialEq for Till {

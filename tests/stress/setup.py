@@ -74,6 +74,7 @@ def share_and_raise(joint, error, till, callback):
     other, latest["till"] = latest["till"], till
     if other is not None:
         till.swap(other)
+        other.swap_with_handle(till)
         assert other == till and len(other) == 3
     raise error
 

@@ -46,7 +46,7 @@ class Counter:
     def __len__(self) -> int: ...
     def __call__(self, scale: float) -> float: ...
     def __iter__(self) -> Steps: ...
-    __hash__: ClassVar[None]  # type: ignore[assignment]
+    __hash__: ClassVar[None]  # type: ignore[assignment, unused-ignore]
 
 class Style(Flag):
     Bold = 1
@@ -54,6 +54,32 @@ class Style(Flag):
 
 class Level(IntEnum):
     Low = 1
+
+class Role(str, Enum):
+    Admin = 'admin'
+    def __new__(cls, value: str) -> Self: ...
+    @property
+    def value(self) -> str: ...
+
+@disjoint_base
+class Shape:
+    def __new__(cls, no_constructor: NoReturn, /) -> Self: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __lt__(self, other: Shape, /) -> bool: ...
+    def __le__(self, other: Shape, /) -> bool: ...
+    def __gt__(self, other: Shape, /) -> bool: ...
+    def __ge__(self, other: Shape, /) -> bool: ...
+    __hash__: ClassVar[None]  # type: ignore[assignment, unused-ignore]
+
+@final
+class Circle(Shape):
+    def __new__(cls, no_constructor: NoReturn, /) -> Self: ...
+    def __eq__(self, other: object, /) -> bool: ...  # type: ignore[override, unused-ignore]
+    def __lt__(self, other: Circle, /) -> bool: ...  # type: ignore[override, unused-ignore]
+    def __le__(self, other: Circle, /) -> bool: ...  # type: ignore[override, unused-ignore]
+    def __gt__(self, other: Circle, /) -> bool: ...  # type: ignore[override, unused-ignore]
+    def __ge__(self, other: Circle, /) -> bool: ...  # type: ignore[override, unused-ignore]
+    def __hash__(self) -> int: ...  # type: ignore[override, unused-ignore]
 
 @final
 class Limit:
@@ -102,11 +128,12 @@ class Lengths(Mapping[int, str]):
     def __iter__(self) -> Steps: ...  # type: ignore[override, unused-ignore]
     def __contains__(self, _number: int, /) -> bool: ...  # type: ignore[override, unused-ignore]
     def get(self, key: int, default: Any = None) -> str | Any: ...  # type: ignore[override, unused-ignore]
-    __reversed__: ClassVar[None]
+    __reversed__: ClassVar[None]  # type: ignore[assignment, unused-ignore]
 
 @final
 class Guard:
     def __new__(cls, no_constructor: NoReturn, /) -> Self: ...
+    __hash__: ClassVar[None]  # type: ignore[assignment, unused-ignore]
     def __enter__(self) -> Self: ...
     def __exit__(self, _kind: Any, _value: Any, _traceback: Any, /) -> None: ...
 

@@ -32,6 +32,23 @@ enum Level {
     Low = 1,
 }
 
+#[python_capi::class(extends = StrEnum)]
+enum Role {
+    Admin,
+}
+
+#[derive(PartialEq, PartialOrd)]
+struct Shape(u8);
+
+#[python_capi::class(subclass, eq, ord)]
+impl Shape {}
+
+#[derive(PartialEq, PartialOrd, Hash)]
+struct Circle(u8);
+
+#[python_capi::class(extends = Shape, eq, ord, hash)]
+impl Circle {}
+
 struct Counter(i64);
 
 #[derive(Clone, PartialEq, PartialOrd, Hash)]
@@ -208,7 +225,10 @@ impl Steps {
 struct Guard;
 
 #[python_capi::class]
+#[allow(non_upper_case_globals)]
 impl Guard {
+    const __hash__: () = ();
+
     fn __enter__(&mut self) -> &mut Self {
         self
     }
@@ -247,6 +267,9 @@ pub fn module(py: Python<'_>) -> Result<Object<'_>> {
     module.add::<Counter>()?;
     module.add::<Style>()?;
     module.add::<Level>()?;
+    module.add::<Role>()?;
+    module.add::<Shape>()?;
+    module.add::<Circle>()?;
     module.add::<Limit>()?;
     module.add::<Capped>()?;
     module.add::<TooLarge>()?;

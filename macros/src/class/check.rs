@@ -169,12 +169,10 @@ fn name(Name { text, span }: &Name, faults: &mut Faults) {
     }
 }
 
-/// Members under `#[cfg]` may exclude one another.
 fn unique(member: &Member, earlier: &[Member], faults: &mut Faults) {
     let clashes = |other: &Member| {
         let roles = [member.role, other.role];
         other.name.text == member.name.text
-            && (other.conditions.is_empty() || member.conditions.is_empty())
             && !(roles.contains(&Role::Getter) && roles.contains(&Role::Setter))
     };
     if earlier.iter().any(clashes) {

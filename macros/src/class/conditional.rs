@@ -1,22 +1,22 @@
-//! `#[cfg_attr(condition, python(…))]` inside an item, which reaches an attribute macro unevaluated.
+//! `#[cfg_attr(condition, python(…))]` inside an item and `#[cfg(condition)]` on a member, which reach
+//! an attribute macro unevaluated.
 //!
 //! The item is written twice, under the condition and under its opposite, each time with the attribute
 //! again. rustc keeps one copy, so each condition costs one more expansion.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
+use syn::{Attribute, ImplItem, ItemImpl};
 
 use super::parse::Options;
 
 /// The two copies of `item`, if it has such a condition.
 pub fn split(attribute: &str, options: &TokenStream, item: &TokenStream) -> Option<TokenStream> {
-    let condition = first_condition(item.clone())?;
+    let (condition, [met, unmet]) = by_member(item).or_else(|| by_attribute(item))?;
     let (runtime, attribute) = (
         Options::runtime_in(options.clone()),
         Ident::new(attribute, Span::call_site()),
     );
-    let [met, unmet] =
-        [true, false].map(|is_met| resolve(item.clone(), &condition.to_string(), is_met));
     Some(quote! {
         #[cfg(#condition)]
         #[#runtime::#attribute(#options)]
@@ -26,6 +26,40 @@ pub fn split(attribute: &str, options: &TokenStream, item: &TokenStream) -> Opti
         #[#runtime::#attribute(#options)]
         #unmet
     })
+}
+
+/// A condition, and the item as it is if that is met and if it is not.
+type Split = (TokenStream, [TokenStream; 2]);
+
+fn by_member(item: &TokenStream) -> Option<Split> {
+    fn attributes(member: &mut ImplItem) -> Option<&mut Vec<Attribute>> {
+        match member {
+            ImplItem::Fn(it) => Some(&mut it.attrs),
+            ImplItem::Const(it) => Some(&mut it.attrs),
+            _ => None,
+        }
+    }
+    let condition_of = |it: &Attribute| {
+        let list = it.meta.require_list().ok()?;
+        list.path.is_ident("cfg").then(|| list.tokens.clone())
+    };
+    let mut met: ItemImpl = syn::parse2(item.clone()).ok()?;
+    let all = met.items.iter_mut().filter_map(attributes);
+    let condition = all.flatten().find_map(|it| condition_of(it))?;
+    let text = condition.to_string();
+    let is_it = |it: &Attribute| condition_of(it).is_some_and(|own| own.to_string() == text);
+    let mut unmet = met.clone();
+    (unmet.items).retain_mut(|it| attributes(it).is_none_or(|all| !all.iter().any(is_it)));
+    for all in met.items.iter_mut().filter_map(attributes) {
+        all.retain(|it| !is_it(it));
+    }
+    Some((condition, [met, unmet].map(ToTokens::into_token_stream)))
+}
+
+fn by_attribute(item: &TokenStream) -> Option<Split> {
+    let condition = first_condition(item.clone())?;
+    let copies = [true, false].map(|is_met| resolve(item.clone(), &condition.to_string(), is_met));
+    Some((condition, copies))
 }
 
 /// The condition and the attributes of `[cfg_attr(condition, attributes…)]`, if one is `python`.

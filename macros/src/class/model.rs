@@ -78,8 +78,6 @@ pub struct Member {
     pub ident: Ident,
     pub name: Name,
     pub doc: TokenStream,
-    /// Its `#[cfg]` attributes, which everything generated for it repeats.
-    pub conditions: Vec<Attribute>,
     pub role: Role,
     pub is_async: bool,
     /// Whether `ident` is a field that `get(…)` or `set(…)` names. Its type is not known.

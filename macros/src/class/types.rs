@@ -47,7 +47,12 @@ fn class_reference(ty: &Type) -> Option<&TypeReference> {
 /// Whether a parameter of this type borrows the value of a class.
 pub fn borrows_class(ty: &Type) -> bool {
     let ty = optional(ty);
-    class_reference(ty).is_some() || is_named(ty, "Ref") || is_named(ty, "RefMut")
+    let has_type_argument = |segment: &PathSegment| {
+        matches!(&segment.arguments, PathArguments::AngleBracketed(list)
+            if matches!(list.args.last(), Some(GenericArgument::Type(_))))
+    };
+    class_reference(ty).is_some()
+        || is_one_of(ty, &["Ref", "RefMut"]) && last_segment(ty).is_some_and(has_type_argument)
 }
 
 /// Whether the type is spelt as one of these.

@@ -33,8 +33,10 @@ pub fn implementation(item: TokenStream) -> Result<TokenStream> {
             .flat_map(|it| &it.1)
             .map(|(_, field)| &field.ty),
     );
+    // Under a field's span, a local would be hidden wherever `macro_rules!` passed that field in.
+    let seen = quote!(__seen);
     let drops = (types.iter())
-        .map(|ty| quote_spanned!(ty.span()=> <#ty as __derive::Traverse>::has_drop(__seen)));
+        .map(|ty| quote_spanned!(ty.span()=> <#ty as __derive::Traverse>::has_drop(#seen)));
 
     let (ident, mut generics) = (&item.ident, item.generics.clone());
     let predicates = &mut generics.make_where_clause().predicates;
@@ -115,11 +117,11 @@ fn traversed(fields: &Fields) -> Result<Vec<(Member, &Field)>> {
 }
 
 fn arm(path: &TokenStream, fields: &[(Member, &Field)]) -> TokenStream {
-    let (mut patterns, mut walks) = (Vec::new(), Vec::new());
+    let (mut patterns, mut walks, walk) = (Vec::new(), Vec::new(), quote!(__walk));
     for (index, (member, Field { ty, .. })) in fields.iter().enumerate() {
         let local = format_ident!("__field{index}");
         patterns.push(quote!(#member: ref mut #local));
-        walks.push(quote_spanned!(ty.span()=> <#ty as __derive::Traverse>::walk(#local, __walk);));
+        walks.push(quote_spanned!(ty.span()=> <#ty as __derive::Traverse>::walk(#local, #walk);));
     }
     quote!(#path { #(#patterns,)* .. } => { #(#walks)* })
 }

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::output::{self, Output};
-use super::{coroutine, default, inputs};
+use super::{coroutine, default, inputs, token};
 use crate::class::model::{Class, Kind, Member, Methods, Name, Parameter, Role};
 use crate::class::{special_methods, types};
 
@@ -39,12 +39,12 @@ pub fn end_early(member: &Member, end: &TokenStream) -> Option<TokenStream> {
 }
 
 fn call(owner: &Owner<'_>, member: &Member, arguments: &[TokenStream]) -> TokenStream {
-    let ident = &member.ident;
+    let (ident, py) = (&member.ident, token());
     match (owner, arguments) {
         (_, [this]) if member.is_field => quote_spanned! {ident.span()=> {
             #[allow(unused_imports)]
             use __class::{ByClone as _, ByReference as _};
-            __class::Field(&#this.#ident).read(__call.py())
+            __class::Field(&#this.#ident).read(#py)
         }},
         (_, [this, value]) if member.is_field => {
             quote!(::core::mem::replace(&mut #this.#ident, #value))
@@ -72,10 +72,12 @@ pub fn implied_iter(next: &Member, name: &str) -> Member {
 
 /// The body of an [`implied_iter`].
 pub fn of_implied_iter(owner: &Owner<'_>, index: usize, member: &Member) -> TokenStream {
-    let code = quote! {
-        __call.bind::<0>(::core::option::Option::None)?;
-        __call.receiver().map(__class::Reply::Object)
+    let name = &member.name.text;
+    let base = match owner {
+        Owner::Class(_) => quote!(<Self as __class::Definition>::Base),
+        _ => quote!(__class::NoBase),
     };
+    let code = quote!(__call.iterator(const { __class::Inherited::from_base::<#base>(#name) }));
     implement(owner, index, member, &output::own_hint(), &code)
 }
 
@@ -89,7 +91,6 @@ fn implement(
     let Member {
         name: Name { text: name, .. },
         doc,
-        conditions,
         is_async,
         ..
     } = member;
@@ -118,7 +119,6 @@ fn implement(
         false => quote!(None),
     };
     quote! {
-        #(#conditions)*
         impl __class::Body<#index> for #ty {
             const DESCRIPTION: &'static __class::Description = &__class::Description {
                 name: __class::Cow::Borrowed(#name),

@@ -5,12 +5,11 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::Type;
 use syn::spanned::Spanned;
 
 use super::body::Owner;
 use super::default;
-use crate::class::model::{Input, Kind, Member, Parameter};
+use crate::class::model::{Input, Kind, Member, Parameter, Role};
 use crate::class::types;
 
 /// The types of `*args` and `**kwargs` that need no tuple or dict when they take nothing.
@@ -82,9 +81,7 @@ pub fn of(owner: &Owner<'_>, member: &Member, is_operator: bool) -> Inputs {
         });
     }
     inputs.borrows.sort_by_key(|borrow| borrow.index.is_none());
-    if matches!(owner, Owner::Class(_)) {
-        inputs.peers = peers(member);
-    }
+    inputs.peers = peers(owner, member);
     inputs
 }
 
@@ -92,25 +89,31 @@ fn slot(index: usize) -> Ident {
     format_ident!("__slot{index}")
 }
 
-/// A method that takes `this` as an object borrows it by itself, and may do so with another object too.
-fn peers(member: &Member) -> Vec<TokenStream> {
-    let is_object = |ty: &Type| types::mentions(ty, &["Object", "Handle", "Instance"]);
-    let takes_object = |it: &Input| matches!(it, Input::Receiver(ty) if !types::borrows_class(ty));
-    if member.role == crate::class::model::Role::ClassMethod
-        || !member.inputs.iter().any(takes_object)
-    {
-        return Vec::new();
-    }
-    let objects = member
-        .parameters()
-        .enumerate()
-        .filter(|(_, it)| is_object(&it.ty));
-    let objects = objects
-        .map(|(index, _)| slot(index))
-        .map(|slot| quote!(#slot));
-    let all = [quote!(__call.receiver().ok())].into_iter().chain(objects);
-    all.map(|object| quote!(__call.to_lock::<Self>(#object)))
-        .collect()
+/// The receiver and the parameters that are objects, which the function may borrow by itself. An
+/// `Instance` names its class, and any other is taken for one of the owner's.
+fn peers(owner: &Owner<'_>, member: &Member) -> Vec<TokenStream> {
+    let own = matches!(owner, Owner::Class(_))
+        .then(|| quote!(__class::Peer::<__runtime::Instance<Self>>::LEVEL));
+    let is_receiver = |it: &Input| matches!(it, Input::Receiver(ty) if !types::borrows_class(ty));
+    let has_this = member.role != Role::ClassMethod && member.inputs.iter().any(is_receiver);
+    let this = (own.as_ref().filter(|_| has_this))
+        .map(|own| quote!(__class::peer(__call.receiver().ok(), #own)));
+    let others = member.parameters().enumerate().filter_map(|(index, it)| {
+        let (slot, ty) = (slot(index), types::optional(&it.ty));
+        let ty = types::reference(ty).map_or(ty, |it| &it.elem);
+        let class = match () {
+            () if it.is_variadic() || types::borrows_class(&it.ty) => None,
+            () if types::is_named(ty, "Instance") => {
+                let ty = types::without_lifetimes(ty);
+                Some(quote!(__class::Peer::<#ty>::LEVEL))
+            }
+            () => own
+                .clone()
+                .filter(|_| types::is_one_of(ty, &["Object", "Handle"])),
+        }?;
+        Some(quote!(__class::peer(#slot, #class)))
+    });
+    this.into_iter().chain(others).collect()
 }
 
 impl Inputs {
@@ -232,6 +235,14 @@ impl Inputs {
             return Default::default();
         }
         let instances = self.instances_to_lock();
+        let lock = format_ident!(
+            "{}",
+            if self.peers.is_empty() {
+                "Lock"
+            } else {
+                "PeerLock"
+            }
+        );
         let claims =
             Vec::from_iter((0..self.borrows.len()).map(|index| format_ident!("__claim{index}")));
         let borrows = self.borrows.iter().zip(&claims).map(|(borrow, claim)| {
@@ -247,7 +258,7 @@ impl Inputs {
         let begin = quote! {
             let mut __section = __class::Section::uninit();
             let __instances = #instances;
-            let __lock = unsafe { __class::Lock::new(&mut __section, __instances) };
+            let __lock = unsafe { __class::#lock::new(&mut __section, __instances) };
             #(let #claims = __class::Claim::new();)*
             #(#borrows)*
         };

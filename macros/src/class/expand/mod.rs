@@ -24,10 +24,16 @@ fn scoped(runtime: &TokenStream, items: TokenStream) -> TokenStream {
             use #runtime as __runtime;
             use #runtime::__private::class as __class;
             #[allow(unused_imports)]
-            use __class::ByCloning as _;
+            use __class::{AnyObject as _, ByCloning as _};
             #items
         };
     }
+}
+
+/// The call's token. Written under the span of a user's token, a local of ours would be hidden from
+/// it wherever `macro_rules!` passed that token in.
+fn token() -> TokenStream {
+    quote!(__call.py())
 }
 
 fn identity(
@@ -63,10 +69,10 @@ impl Members {
                 true => body::of(owner, index, member),
                 false => body::of_implied_iter(owner, index, member),
             });
-            let (name, conditions) = (&member.name.text, &member.conditions);
-            list.push(quote!(#(#conditions)* __class::Member::new::<Self, #index>()));
+            let name = &member.name.text;
+            list.push(quote!(__class::Member::new::<Self, #index>()));
             if name.starts_with("__") {
-                specials.push(quote!(#(#conditions)* __class::Special::new::<Self, #index>(#name)));
+                specials.push(quote!(__class::Special::new::<Self, #index>(#name)));
             }
         }
         Self {
@@ -114,7 +120,7 @@ pub fn class(class: &Class) -> TokenStream {
     });
     let mutable = (!frozen).then(|| quote!(impl __class::Mutable for #ty {}));
     let extensible = subclass.then(|| quote!(impl __class::Extensible for #ty {}));
-    let (conversions, copy_checks) = (conversions(class), copy_checks(class));
+    let (conversions, (read_fields, copy_checks)) = (conversions(class), read_fields(class));
     let items = quote! {
         impl __class::OneClassAttributeForEachType_MergeTheBlocks_OrOnAnEnumUseTheAttributeMethods for #ty {}
 
@@ -129,6 +135,7 @@ pub fn class(class: &Class) -> TokenStream {
                 exception: #exception,
             };
             const FIELDS: ::core::option::Option<__class::Fields<Self>> = #fields;
+            const READ_FIELDS: &'static [(&'static ::core::primitive::str, __runtime::TypeHint)] = &[#(#read_fields),*];
             const MEMBERS: &'static [__class::Member] = #list;
             const SPECIALS: &'static [__class::Special] = #specials;
 
@@ -192,20 +199,21 @@ fn conversions(class: &Class) -> TokenStream {
     }
 }
 
-fn copy_checks(class: &Class) -> TokenStream {
+/// The name and the hint of each field that `get` reads, and the checks that none copies a mutable class.
+fn read_fields(class: &Class) -> (Vec<TokenStream>, TokenStream) {
     let ty = &class.ty;
-    let getters = class
-        .members
-        .iter()
-        .filter(|it| it.is_field && it.role == Role::Getter);
-    TokenStream::from_iter(getters.map(|Member { ident, .. }| {
-        let message = format!(
-            "`get({ident})` would copy a class that is not frozen, and a change to the copy would be lost; keep it in an `Instance<T>`, or make it `frozen`"
-        );
-        quote_spanned! {ident.span()=>
-            const _: () = ::core::assert!(!__class::copies_mutable_class(__class::field_hint(|__this: &#ty| &__this.#ident)), #message);
-        }
-    }))
+    let getters = (class.members.iter()).filter(|it| it.is_field && it.role == Role::Getter);
+    let entries = getters.map(|Member { ident, name, .. }| {
+        let hint = quote_spanned!(ident.span()=> __class::field_hint(|__this: &#ty| &__this.#ident));
+        let (name, message) = (&name.text, format!(
+            "`get({ident})` would copy a class that Python can change, and a change to the copy would be lost; keep it in an `Instance<T>`, or make it `frozen` with no `dict`"
+        ));
+        let check = quote_spanned! {ident.span()=>
+            const _: () = ::core::assert!(!__class::copies_mutable_class(#hint), #message);
+        };
+        (quote!((#name, #hint)), check)
+    });
+    entries.unzip()
 }
 
 /// A pattern finds the fields. It cannot go through `Deref` or name one twice, which would mislead the collector.
@@ -222,8 +230,9 @@ fn fields(
             .enumerate()
             .map(|(index, field)| format_ident!("__field{index}", span = field.span())),
     );
+    let walk = quote!(__walk);
     let walks = (names.iter())
-        .map(|name| quote_spanned!(name.span()=> __class::Traverse::walk(#name, __walk);));
+        .map(|name| quote_spanned!(name.span()=> __class::Traverse::walk(#name, #walk);));
     let drops = (fields.iter()).map(|field| quote_spanned!(field.span()=> __class::field_has_drop(|__this: &Self| &__this.#field)));
     option((!fields.is_empty()).then(|| {
         quote! {

@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
 use super::body::Owner;
+use super::token;
 use crate::class::model::{Input, Member, Role};
 use crate::class::special_methods::Expected;
 use crate::class::types;
@@ -57,7 +58,8 @@ pub fn of(owner: &Owner<'_>, member: &Member, expected: Option<Expected>, local:
     } else if expected == Some(Expected::Hash) && types::is_one_of(success, &INTEGERS) {
         integer(success.to_token_stream())
     } else {
-        quote_spanned!(span=> __class::#conversion::#method(#local, __call.py()))
+        let py = token();
+        quote_spanned!(span=> __class::#conversion::#method(#local, #py))
     };
     let output = types::without_lifetimes(&member.output);
     let hint = match types::is_opaque(&member.output) {
@@ -107,7 +109,7 @@ fn instance(
 
 /// A getter's result is what it read, and a setter's is the old value.
 fn field(member: &Member, local: &Ident) -> Output {
-    let field = &member.ident;
+    let (field, py) = (&member.ident, token());
     match member.role {
         Role::Setter => Output {
             hint: quote!(__runtime::TypeHint::new("None")),
@@ -115,7 +117,7 @@ fn field(member: &Member, local: &Ident) -> Output {
         },
         _ => Output {
             hint: quote_spanned!(field.span()=> __class::field_hint(|__this: &Self| &__this.#field)),
-            reply: quote_spanned!(field.span()=> __class::Outcome::into_reply(#local, __call.py())),
+            reply: quote_spanned!(field.span()=> __class::Outcome::into_reply(#local, #py)),
         },
     }
 }

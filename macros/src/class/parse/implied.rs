@@ -36,7 +36,6 @@ fn field(ident: &Ident, role: Role) -> Member {
         name: Options::default().name(ident, ""),
         ident: ident.clone(),
         doc: quote!(""),
-        conditions: Vec::new(),
         role,
         is_async: false,
         is_field: true,

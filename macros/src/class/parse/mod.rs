@@ -202,7 +202,6 @@ fn constant(item: &mut ImplItemConst, faults: &mut Faults) -> Member {
         name: Options::take(&mut item.attrs, &["name"], faults).name(&item.ident, ""),
         ident: item.ident.clone(),
         doc: doc(&item.attrs),
-        conditions: conditions(&item.attrs),
         role: Role::Constant,
         is_async: false,
         is_field: false,
@@ -269,7 +268,6 @@ fn callable(
         is_async: signature.asyncness.is_some(),
         is_field: false,
         doc: doc(attributes),
-        conditions: conditions(attributes),
         name,
         role,
     }

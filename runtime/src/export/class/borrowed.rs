@@ -10,6 +10,7 @@ use super::borrow::{Claim, has_value, refusal};
 use super::definition::{Mutable, class_hint, class_object};
 use super::level::Described;
 use super::lock::{Lock, Section};
+use super::peer;
 use crate::api::TypeHint;
 use crate::error::{Error, Result};
 use crate::object::Object;
@@ -118,6 +119,28 @@ impl<'a, 'o, 'py, B: Borrowed<'a, 'py>> Checked<'o, 'py, B> {
         // SAFETY: the object's type is checked, and it outlives the claim.
         let outcome = unsafe { B::borrow(self.0, claim) };
         outcome.map_err(|state| refusal(B::Class::LEVEL.identity.name, state))
+    }
+
+    /// Gives `f` the borrow, inside a lock on the instance.
+    ///
+    /// # Safety
+    /// The object outlives the claim, and the borrow is not used once `f` has returned.
+    #[inline]
+    pub(super) unsafe fn borrow_during<R>(
+        self,
+        claim: &'a Claim,
+        f: impl FnOnce(B) -> R,
+    ) -> Result<R> {
+        let mut section = Section::uninit();
+        let instance = self.to_lock().filter(|it| !peer::is_locked(it));
+        // SAFETY: the object's type is checked, and it outlives the claim. A section that `f` begins
+        // ends within it, and so does the use of the borrow.
+        unsafe {
+            let _lock = Lock::new(&mut section, [instance]);
+            let result = f(self.borrow(claim)?);
+            claim.end();
+            Ok(result)
+        }
     }
 
     /// As [`borrow`](Self::borrow), for code that has no lock. It waits for a call that has one.

@@ -6,9 +6,10 @@ use super::borrow::Claim;
 use super::borrowed::{Borrowed, Checked};
 use super::definition::Definition;
 use super::level::Described;
+use super::lifetime;
 use super::reply::Reply;
+use super::slots::special::Inherited;
 use super::values::Values;
-use super::{lifetime, lock};
 use crate::error::{Error, Exception, Result};
 use crate::export::callable::arguments::Arguments;
 use crate::export::callable::binding::Variadics;
@@ -153,14 +154,13 @@ impl<'a, 'py> Call<'a, 'py> {
         unsafe { Checked::assume(self.receiver) }
     }
 
-    /// What to lock for a method of `T` that may borrow `object` by itself.
+    /// The result of a supplied `__iter__` or `__aiter__`: that of the base's, or else the instance.
     #[inline(always)]
-    pub fn to_lock<T: Definition>(
-        self,
-        object: Option<&'a Object<'py>>,
-    ) -> Option<&'a Object<'py>> {
-        let takes_turns = !T::OPTIONS.frozen && lock::is_needed();
-        object.filter(|object| takes_turns && T::LEVEL.has_instance(object))
+    pub fn iterator(self, inherited: Inherited) -> Result<Reply<'py>> {
+        match inherited.0 {
+            Some(method) => method(self.receiver, self.arguments),
+            None => self.bind::<0>(None).and(self.receiver()).map(Reply::Object),
+        }
     }
 
     /// The instance, for a method that returned `value`, a reference to `Self`.
@@ -179,7 +179,7 @@ impl<'a, 'py> Call<'a, 'py> {
     pub fn construct<V: Values>(self, values: V) -> Result<Object<'py>> {
         let (class, level) = (self.receiver, V::Class::LEVEL);
         if !level.cell().get(self.py()).is_some_and(|own| own.is(class)) {
-            level.require_subclass(class)?;
+            level.require_concrete_subclass(class)?;
         }
         // SAFETY: the class is that of the values, or derives from it.
         unsafe { lifetime::new(class, values, Some(self.arguments.positional)) }

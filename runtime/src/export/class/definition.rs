@@ -27,6 +27,8 @@ pub trait Definition: Send + Sync + Sized + 'static {
     const OPTIONS: Options;
     /// The fields through which the collector looks.
     const FIELDS: Option<Fields<Self>>;
+    /// The name and the hint of each field that `get` reads.
+    const READ_FIELDS: &'static [(&'static str, TypeHint)];
     /// Its members.
     const MEMBERS: &'static [Member];
     /// Those that have the name of a special method. Only constant code reads this.
@@ -241,7 +243,8 @@ pub const fn class_hint(class: fn(Python<'_>) -> Result<Object<'_>>) -> TypeHint
 
 /// The hint of a `T` that becomes a new instance.
 pub const fn value_hint<T: Definition>() -> TypeHint {
-    match T::OPTIONS.frozen {
+    let has_dict = T::OPTIONS.dict || T::OPTIONS.exception.is_some();
+    match T::OPTIONS.frozen && !has_dict {
         true => class_hint(class_object::<T>),
         false => TypeHint(Form::MutableValue(class_object::<T>)),
     }

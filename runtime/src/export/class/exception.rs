@@ -13,9 +13,10 @@ use crate::capi::catalog::offsets;
 use crate::capi::offsets::Offset;
 use crate::capi::wrapper::borrowed;
 use crate::error::{Error, Exception, Result};
+use crate::export::callable::arguments::lent;
 use crate::export::heap_type::class_of;
 use crate::ffi::{self, PyObject, visitproc};
-use crate::interpreter::trampoline::unraisable;
+use crate::interpreter::trampoline::{trampoline, unraisable};
 use crate::object::{Handle, Object, Python};
 use crate::symbol::guard::guarded;
 
@@ -103,26 +104,86 @@ pub(super) unsafe fn set_arguments<'py>(
     positional: Option<&[Object<'py>]>,
 ) -> Result<()> {
     let py = instance.py();
-    let arguments = match positional {
+    let arguments: Vec<Object<'py>> = match positional {
         None if level.has_member("__getnewargs__") => {
             let given = instance.call_method("__getnewargs__", ())?;
-            py.tuple(
-                given
-                    .extract::<Option<Vec<Object<'py>>>>()?
-                    .unwrap_or_default(),
-            )?
+            given.extract::<Option<_>>()?.unwrap_or_default()
         }
-        _ => py.tuple(positional.unwrap_or_default())?,
+        _ => positional.unwrap_or_default().to_vec(),
     };
-    let args = CApi::PyExc_BaseException(py)?.getattr("args")?;
-    args.call_method("__set__", (instance, &arguments))?;
     // The built-in class takes what it can from them, such as a `SystemExit`'s `code`.
-    // SAFETY: the instance derives from that class, and the arguments are a tuple.
-    unsafe { guarded(|| (builtin(level).init)(instance.as_ptr(), arguments.as_ptr(), null_mut())) };
-    match Error::take(py) {
-        Some(error) if !error.is(py, Exception::TypeError) => Err(error),
-        _ => Ok(()),
+    let its_own = py.tuple(&arguments[..count_for_builtin(instance, &arguments)?])?;
+    // SAFETY: the instance is of `level`, and the arguments are a tuple.
+    if let Err(error) = unsafe { initialize(level, instance, &its_own, null_mut()) }
+        && !error.is(py, Exception::TypeError)
+    {
+        return Err(error);
     }
+    let args = CApi::PyExc_BaseException(py)?.getattr("args")?;
+    (args.call_method("__set__", (instance, py.tuple(arguments)?))).map(drop)
+}
+
+/// How many of a constructor's arguments the built-in class cannot misread.
+fn count_for_builtin(instance: &Object<'_>, arguments: &[Object<'_>]) -> Result<usize> {
+    let (py, symbols) = (instance.py(), CApi::symbols());
+    let is_text = |it: &Object<'_>| it.is_a(symbols.PyUnicode_Type());
+    Ok(if instance.is_of(&CApi::PyExc_OSError(py)?) {
+        match arguments {
+            // `errno`, `strerror` and perhaps `filename`.
+            [code, text, rest @ ..] if code.is_a(symbols.PyLong_Type()) && is_text(text) => {
+                2 + usize::from(rest.first().is_some_and(is_text))
+            }
+            _ => 0,
+        }
+    } else if instance.is_of(&CApi::PyExc_SyntaxError(py)?) {
+        match arguments {
+            // It would unpack any iterable as the file, the line, the column and the text.
+            [_, place] if place.is_exactly(symbols.PyTuple_Type()) && place.len()? == 4 => 2,
+            _ => arguments.len().min(1),
+        }
+    } else {
+        arguments.len()
+    })
+}
+
+/// Does what the built-in class's `__init__` does.
+///
+/// # Safety
+/// `instance` is of `level`, which is an exception. `arguments` is a tuple, and `keywords` a dict or null.
+unsafe fn initialize(
+    level: &Level,
+    instance: &Object<'_>,
+    arguments: &Object<'_>,
+    keywords: Pointer,
+) -> Result<()> {
+    let py = instance.py();
+    let os_error = CApi::PyExc_OSError(py)?;
+    if !instance.is_of(&os_error) {
+        // SAFETY: the instance derives from that class, and the arguments have the types that it takes.
+        unsafe {
+            guarded(|| (builtin(level).init)(instance.as_ptr(), arguments.as_ptr(), keywords))
+        };
+        return Error::take(py).map_or(Ok(()), Err);
+    }
+    // The `__init__` of `OSError` does nothing for a class with another `__new__`, so a plain one reads them.
+    // SAFETY: `keywords` is a dict or null.
+    let keywords = unsafe { borrowed(py, keywords) };
+    let plain = CApi::PyObject_Call(py, &os_error, arguments, keywords.as_ref())?;
+    for name in [
+        "args",
+        "errno",
+        "strerror",
+        "filename",
+        "filename2",
+        "winerror",
+    ] {
+        if let Some(value) = plain.optional_attribute(name)?.filter(|it| !it.is_none()) {
+            os_error
+                .getattr(name)?
+                .call_method("__set__", (instance, value))?;
+        }
+    }
+    Ok(())
 }
 
 /// The class's `tp_init`. The constructor has done the work, and has taken keywords that the built-in
@@ -132,14 +193,23 @@ pub(super) unsafe extern "C" fn init<T: Definition>(
     arguments: Pointer,
     keywords: Pointer,
 ) -> c_int {
-    // SAFETY: Python calls this attached, with an instance of `T`. Both classes are heap types.
+    // SAFETY: Python calls this attached, and lends an instance of `T`, a tuple, and a dict or null.
+    // Both classes are heap types.
     unsafe {
         let init_of = |class: Pointer| raw!(PyType_GetSlot(class.cast(), ffi::Py_tp_init));
         let own = T::cell().get(Python::assume_attached());
         if own.is_some_and(|own| init_of(own.as_ptr()) == init_of(class_of(instance))) {
             return 0;
         }
-        guarded(|| (builtin(T::LEVEL).init)(instance, arguments, keywords))
+        trampoline(-1, |py| {
+            initialize(
+                T::LEVEL,
+                lent(py, &instance),
+                lent(py, &arguments),
+                keywords,
+            )
+            .map(|()| 0)
+        })
     }
 }
 

@@ -90,3 +90,29 @@ pub const fn copies_mutable_class(hint: TypeHint) -> bool {
     }
     false
 }
+
+/// The same check for a class's `fields`, through derived types too, whose hints no constant can read.
+#[cfg(feature = "derive")]
+pub(super) fn refuse_copies(class: &str, fields: &[(&str, TypeHint)]) -> Result<()> {
+    fn copies(hint: TypeHint, seen: &mut Vec<&'static str>) -> bool {
+        match hint.0 {
+            Form::Derived(describe) => {
+                let (name, hint) = describe();
+                let is_new = !seen.contains(&name);
+                seen.extend(is_new.then_some(name));
+                is_new && copies(hint, seen)
+            }
+            Form::Record(_, _, fields) => fields.iter().any(|it| copies(it.1, seen)),
+            Form::Generic(_, parts) | Form::Union(parts) => {
+                parts.iter().any(|it| copies(*it, seen))
+            }
+            _ => copies_mutable_class(hint),
+        }
+    }
+    match fields.iter().find(|it| copies(it.1, &mut Vec::new())) {
+        Some((field, _)) => Err(crate::error::Error::type_error(format!(
+            "`get({field})` of {class} would copy a class that Python can change, and a change to the copy would be lost; keep it in an `Instance<T>`, or make it `frozen` with no `dict`"
+        ))),
+        None => Ok(()),
+    }
+}

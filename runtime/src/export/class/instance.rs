@@ -4,10 +4,12 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use super::borrow::Claim;
+use super::borrowed::Checked;
 use super::definition::{Mutable, class_hint, class_object, instantiate};
 use super::level::Described;
 use super::values::Values;
-use super::{Class, Ref, RefMut, lifetime};
+use super::{Class, lifetime};
 use crate::api::{FromPython, IntoPython, TypeHint};
 use crate::error::{Error, Result};
 use crate::export::callable::record;
@@ -40,7 +42,7 @@ use crate::object::{Handle, Object, Python};
 ///     let car = Car { engine: engine.clone_ref(py) };
 ///     py.import("__main__")?.setattr("car", car)?;
 ///     py.run("car.engine.speed += 5")?;
-///     assert_eq!(engine.borrow(py)?.speed, 6);
+///     assert_eq!(engine.with_borrow(py, |engine| engine.speed)?, 6);
 ///     Ok(())
 /// })?;
 /// # Ok::<(), python_capi::Error>(())
@@ -62,7 +64,7 @@ impl<T: Class> Instance<T> {
     /// `TypeError` for any other class. One that Rust derives from `T` needs a value of its own.
     pub fn of_class(class: &Object<'_>, values: impl Values<Class = T>) -> Result<Self> {
         let (own, name) = (T::LEVEL.class(class.py())?, T::LEVEL.identity.name);
-        T::LEVEL.require_subclass(class)?;
+        T::LEVEL.require_concrete_subclass(class)?;
         if !record::nearest(class)?.is(&record::nearest(own)?) {
             let message = format!("an instance of {class:?} holds more Rust values than a {name}");
             return Err(Error::type_error(message));
@@ -75,19 +77,30 @@ impl<T: Class> Instance<T> {
         Self(instance.unbind(), PhantomData)
     }
 
-    /// Borrows the value, as extracting a [`Ref`] does.
+    /// Calls `f` with a shared borrow of the value. Without the GIL, other threads wait meanwhile,
+    /// as they do for a method.
+    ///
+    /// # Errors
+    /// `RuntimeError` while the value is borrowed mutably.
     #[inline]
-    pub fn borrow<'py>(&self, py: Python<'py>) -> Result<Ref<'py, T>> {
-        self.bind(py).extract()
+    pub fn with_borrow<R>(&self, py: Python<'_>, f: impl FnOnce(&T) -> R) -> Result<R> {
+        let claim = Claim::new();
+        // SAFETY: `self` keeps the instance alive, and the type of `f` lets it keep no reference.
+        unsafe { Checked::<&T>::require(self.bind(py))?.borrow_during(&claim, f) }
     }
 
-    /// Borrows the value mutably, as extracting a [`RefMut`] does.
+    /// As [`with_borrow`](Self::with_borrow), with the exclusive borrow.
+    ///
+    /// # Errors
+    /// `RuntimeError` while there is any other borrow.
     #[inline]
-    pub fn borrow_mut<'py>(&self, py: Python<'py>) -> Result<RefMut<'py, T>>
+    pub fn with_borrow_mut<R>(&self, py: Python<'_>, f: impl FnOnce(&mut T) -> R) -> Result<R>
     where
         T: Mutable,
     {
-        self.bind(py).extract()
+        let claim = Claim::new();
+        // SAFETY: `self` keeps the instance alive, and the type of `f` lets it keep no reference.
+        unsafe { Checked::<&mut T>::require(self.bind(py))?.borrow_during(&claim, f) }
     }
 
     /// Another reference to the same instance.

@@ -18,11 +18,12 @@ use super::definition::{Base, ClassCell, Definition, Identity, Options};
 use super::member::Member;
 use super::slots::special::Specials;
 use super::{collector, lifetime, slots};
+use crate::api::TypeHint;
 use crate::capi::CApi;
 use crate::error::{Builtin, Error, Result};
 use crate::export::heap_type::{TypeSlot, WORD, aligned, room_for};
 use crate::export::traverse::Action;
-use crate::ffi::PyObject;
+use crate::ffi::{Py_TPFLAGS_IS_ABSTRACT, PyObject};
 use crate::object::Object;
 
 type Pointer = *mut PyObject;
@@ -42,6 +43,11 @@ pub struct Level {
     pub(super) is_traversed: bool,
     /// Whether it or a base gives instances a `__dict__`.
     pub(super) has_dict: bool,
+    /// Whether it or a base is not frozen.
+    pub(super) can_change: bool,
+    /// The name and the hint of each field that `get` reads.
+    #[cfg_attr(not(feature = "derive"), allow(dead_code))]
+    pub(super) read_fields: &'static [(&'static str, TypeHint)],
     /// Whether the Rust type has no size.
     pub(super) is_empty: bool,
     /// The slots that allocate, traverse and free an instance. One that the class lacks is null.
@@ -130,6 +136,8 @@ impl Level {
             },
             is_traversed,
             has_dict,
+            can_change: !options.frozen || matches!(base, Some(base) if base.can_change),
+            read_fields: T::READ_FIELDS,
             is_empty: size_of::<T>() == 0,
             lifetime_slots: match (is_traversed || has_dict, exception.is_some()) {
                 (false, _) => const { &lifetime::slots::<T>(false, false) },
@@ -184,15 +192,29 @@ impl Level {
         (self.cell().get(object.py())).is_some_and(|class| object.is_of(class))
     }
 
-    /// An error unless `class` is this level's, or derives from it.
-    pub(super) fn require_subclass(&self, class: &Object<'_>) -> Result<()> {
-        match self.cell().get(class.py()) {
-            Some(own) if CApi::PyType_IsSubtype(class.py(), class, own)? => Ok(()),
-            _ => Err(Error::type_error(format!(
-                "{class:?} is no subclass of {}",
-                self.identity.name
-            ))),
+    /// An error unless `class` is this level's or derives from it, and has no abstract method.
+    pub(super) fn require_concrete_subclass(&self, class: &Object<'_>) -> Result<()> {
+        let py = class.py();
+        let is_subclass = |own| CApi::PyType_IsSubtype(py, class, own);
+        if !self.cell().get(py).map_or(Ok(false), is_subclass)? {
+            let name = self.identity.name;
+            return Err(Error::type_error(format!(
+                "{class:?} is no subclass of {name}"
+            )));
         }
+        // It is `object.__new__` that checks this, so Python's exceptions are exempt too.
+        if self.exception.is_none()
+            && CApi::PyType_GetFlags(py, class)? & Py_TPFLAGS_IS_ABSTRACT != 0
+        {
+            let methods = py
+                .import("builtins")?
+                .call_method("sorted", (class.getattr("__abstractmethods__")?,))?;
+            return Err(Error::type_error(format!(
+                "cannot instantiate the abstract class {}, which does not implement {methods}",
+                class.class_name()
+            )));
+        }
+        Ok(())
     }
 
     /// Where an instance has this level.

@@ -49,6 +49,22 @@ pub(super) fn is_needed() -> bool {
     !FUNCTIONS[0].load(Relaxed).is_null()
 }
 
+/// The first two of the `instances` that differ.
+#[inline(always)]
+pub(super) fn first_two<'a, 'py, const N: usize>(
+    instances: [Option<&'a Object<'py>>; N],
+) -> [Option<&'a Object<'py>>; 2] {
+    let [mut first, mut second] = [None::<&Object<'py>>; 2];
+    for instance in instances {
+        match (first, instance) {
+            (None, _) => first = instance,
+            (Some(first), Some(other)) if second.is_none() && !other.is(first) => second = instance,
+            _ => {}
+        }
+    }
+    [first, second]
+}
+
 /// A critical section on up to two instances, until this is dropped.
 pub struct Lock<'a> {
     section: *mut Section,
@@ -66,16 +82,7 @@ impl<'a> Lock<'a> {
         section: &'a mut Section,
         instances: [Option<&'a Object<'_>>; N],
     ) -> Self {
-        let (mut first, mut second) = (None::<&Object<'_>>, None);
-        for instance in instances {
-            match (first, instance) {
-                (None, _) => first = instance,
-                (Some(first), Some(other)) if second.is_none() && !other.is(first) => {
-                    second = instance
-                }
-                _ => {}
-            }
-        }
+        let [first, second] = first_two(instances);
         let function = |index: usize| FUNCTIONS[index].load(Relaxed);
         let section = std::ptr::from_mut(section);
         // SAFETY: each function is null or has that type, and they were stored before any instance

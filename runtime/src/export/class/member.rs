@@ -229,6 +229,13 @@ pub(super) unsafe fn tuple_call(
 fn names_and_values<'py>(dict: &Object<'py>) -> Result<(Object<'py>, Vec<Object<'py>>)> {
     let items: Vec<(Object<'py>, Object<'py>)> = CApi::PyDict_Items(dict.py(), dict)?.extract()?;
     let (names, values): (Vec<_>, _) = items.into_iter().unzip();
+    // Python checks this only for a vector call.
+    if !names
+        .iter()
+        .all(|it| it.is_a(CApi::symbols().PyUnicode_Type()))
+    {
+        return Err(Error::type_error("keywords must be strings"));
+    }
     Ok((plain::tuple_of(dict.py(), names.into_iter())?, values))
 }
 

@@ -19,6 +19,7 @@ mod lifetime;
 pub(crate) mod lock;
 pub(crate) mod member;
 pub(crate) mod parameter;
+pub(crate) mod peer;
 mod pickling;
 mod reference;
 pub(crate) mod reply;

@@ -9,7 +9,8 @@ use std::task::Poll;
 use super::borrow::Claim;
 use super::borrowed::{Borrowed, Checked};
 use super::call::Call;
-use super::lock::{self, Lock, Section};
+use super::lock::{self, Section};
+use super::peer::PeerLock;
 use super::reply::Reply;
 use crate::error::Result;
 use crate::export::callable::arguments::Arguments;
@@ -86,7 +87,7 @@ pub async fn in_turns<const N: usize>(
                 .map(|it| it.as_ref().map(|it| it.bind(py)));
             let mut section = Section::uninit();
             // SAFETY: they are instances, and any section that the future begins ends within its poll.
-            let _lock = unsafe { Lock::new(&mut section, objects) };
+            let _lock = unsafe { PeerLock::new(&mut section, objects) };
             Ok(future.as_mut().poll(context))
         });
         polled.unwrap_or_else(|error| Poll::Ready(Err(error)))

@@ -26,6 +26,8 @@ pub(super) fn new<'py>(
     module: &str,
 ) -> Result<Object<'py>> {
     let (cell, minor) = (level.cell(), py.library().version().minor());
+    #[cfg(feature = "derive")]
+    super::field::refuse_copies(level.identity.name, level.read_fields)?;
     let full_name = leak_text(&format!("{module}.{}", level.identity.name))?;
     let builtin = level.exception.map(|class| class(py)).transpose()?;
     if let Some(builtin) = &builtin {
@@ -178,8 +180,11 @@ fn add_members<'py>(
             namespace.set_item(key, source.getattr(name)?)?;
         }
     }
-    // A base's way of pickling would lose this level's value.
-    let reduce = (level.base.is_none() || !level.is_empty).then_some(&pickling::REDUCE);
+    let needs_own_pickling = pickling::needs_its_own(level);
+    if let Some(base) = level.base.filter(|_| needs_own_pickling) {
+        pickling::hide_inherited(base, namespace)?;
+    }
+    let reduce = needs_own_pickling.then_some(&pickling::REDUCE);
     for member in reduce.into_iter().chain(level.members) {
         if let Some(descriptor) = member.descriptor(class, level.members)? {
             namespace.set_item(member.interned_name(py)?, descriptor)?;

@@ -31,10 +31,9 @@ VALUE_HINTS: dict[type, str] = {
 }
 TPFLAGS_BASETYPE = 1 << 10
 COLLECTION_METHODS = {*dir(Mapping), *dir(Sequence)} - {*dir(object)}
-PICKLING_METHODS = {"__getnewargs__", "__getnewargs_ex__", "__getstate__", "__setstate__"}
-# Such a method need not have the type of the one that it overrides: it may take no slice, or
-# describe another constructor.
-MAY_DIFFER = "  # type: ignore[override, unused-ignore]"
+# Such a member need not have the type of the one that it overrides: it may take no slice, take
+# only its own class, describe another constructor, or be `None`.
+MAY_DIFFER = "  # type: ignore[{}, unused-ignore]"
 
 
 class Member(NamedTuple):
@@ -64,6 +63,11 @@ def is_importable(cls: type) -> bool:
     module = sys.modules.get(cls.__module__)
     names = [*cls.__module__.split("."), cls.__name__]
     return all(map(is_name, names)) and getattr(module, cls.__name__, None) is cls
+
+
+def is_text_enum(cls: type) -> bool:
+    """Such a class is spelt out, since a stub serves every version and `StrEnum` is new in 3.11."""
+    return cls.__bases__ in ((str, enum.Enum), (getattr(enum, "StrEnum", None),))
 
 
 def omitted(name: object) -> list[str]:
@@ -131,9 +135,13 @@ def supplied_members(cls: type, members: list[Member]) -> Iterator[Member]:
         if any(each is function for each in vars(cls).values()):
             named = [(each[0], POSITIONAL_OR_KEYWORD, each[1], each[2]) for each in parameters]
             yield Member(function.__name__, "", "Method", False, named, returns)
-    is_declared = any(member.name == "__reversed__" for member in members)
-    if vars(cls).get("__reversed__", True) is None and not is_declared:
-        yield Member("__reversed__", "", "Constant", False, [], "None")
+    is_unset = {
+        "__reversed__": vars(cls).get("__reversed__", True) is None,
+        "__hash__": cls.__hash__ is None and cls.__mro__[1].__hash__ is not None,
+    }
+    for name in is_unset:
+        if is_unset[name] and all(member.name != name for member in members):
+            yield Member(name, "", "Constant", False, [], "None")
 
 
 class Writer:
@@ -330,17 +338,20 @@ class Writer:
             if not is_name(member.name):
                 yield from omitted(member.name)
             elif member.role != "Setter":
+                is_special = member.name[:2] == "__" and member.role != "Constructor"
                 may_differ = is_collection and member.name in COLLECTION_METHODS
-                may_differ |= member.name in PICKLING_METHODS and is_derived
+                may_differ |= is_special and is_derived
                 for line in self.method(member):
-                    yield line + MAY_DIFFER * (may_differ and line.startswith("def "))
+                    if is_special and member.role == "Constant":
+                        line += MAY_DIFFER.format("assignment")
+                    elif may_differ and line.startswith(("def ", "async def ")):
+                        line += MAY_DIFFER.format("override")
+                    yield line
                 # A setter must follow its getter directly.
                 if member.name in setters:
                     yield from self.method(setters[member.name])
             elif member.name not in getters:
                 yield f"{member.name}: {self.spell(member.parameters[0][3])}"
-        if cls.__hash__ is None and cls.__mro__[1].__hash__ is not None:
-            yield f"__hash__: {self.spell('typing.ClassVar[None]')}  # type: ignore[assignment]"
 
     def class_body(self, cls: type, members: list[Member]) -> Iterator[str]:
         # Python before 3.11 gives this text to an enum that has none.
@@ -352,6 +363,10 @@ class Writer:
                     yield from docstring(vars(variant).get("__doc__"))
                 else:
                     yield from omitted(name)
+            if is_text_enum(cls):
+                value = ("value", POSITIONAL_OR_KEYWORD, None, "str")
+                yield from self.method(Member("__new__", "", "Constructor", False, [value], SELF))
+                yield from self.method(Member("value", "", "Getter", False, [], "str"))
         if self.members_of(cls) is not None:
             yield from self.methods(cls, members)
         if issubclass(cls, enum.Enum):
@@ -373,7 +388,8 @@ class Writer:
             decorators.append("typing_extensions.disjoint_base")
         lines = [f"@{self.spell(decorator)}" for decorator in decorators]
         abstract = abstract_base(cls, recorded) if recorded else None
-        hints = [base for base in (*cls.__bases__, abstract) if base not in (object, None)]
+        own_bases = (str, enum.Enum) if is_text_enum(cls) else cls.__bases__
+        hints = [base for base in (*own_bases, abstract) if base not in (object, None)]
         bases = ", ".join(map(self.spell, hints))
         self.class_scope = {*vars(cls), *getattr(cls, "__members__", ())}
         body = list(self.class_body(cls, recorded or []))

@@ -2,6 +2,7 @@
 
 use crate::export::callable::description::Role;
 use crate::export::class::call::Body;
+use crate::export::class::definition::Base;
 use crate::export::class::member::{Run, run};
 
 /// A member whose name begins and ends with two underscores.
@@ -19,6 +20,19 @@ impl Special {
             _ => None,
         };
         Self { name, run }
+    }
+}
+
+/// A special method of a Rust base, if it has one.
+pub struct Inherited(pub(in super::super) Option<Run>);
+
+impl Inherited {
+    /// The one of this name in `B`.
+    pub const fn from_base<B: Base>(name: &str) -> Self {
+        match B::BASE_SPECIALS {
+            Some(specials) => Self(specials.method(name)),
+            None => Self(None),
+        }
     }
 }
 
