@@ -132,6 +132,8 @@ inner = [open(f'packed{number}', 'wb') for number in range(40)]
 outer = [io.TextIOWrapper(gzip.GzipFile(fileobj=file, mode='wb')) for file in inner]
 for file in outer: file.write('ro')
 notes = Notes()
+class Unrelated(io.StringIO): pass
+log = Unrelated()
 toolbox.set_format(function)
 ";
     let read = "import gzip; print({gzip.open(f'packed{it}').read() for it in range(40)})";
@@ -139,6 +141,38 @@ toolbox.set_format(function)
         let folder = folder();
         python(folder.path(), &[write, thread].concat());
         assert_eq!(python(folder.path(), read), "{b'row'}\n", "{thread}");
+    }
+}
+
+#[test]
+fn a_file_that_is_closed_by_other_modules_finds_them_whole() {
+    let store = "import os\ndef save(name, data):\n    os.write(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, 'O_BINARY', 0)), data)";
+    let upload = "
+import io, store
+class Upload(io.BytesIO):
+    def close(self): store.save('text', self.getvalue()), super().close()
+";
+    let sink = "
+from store import save
+class Sink:
+    def write(self, data): save('packed', data)
+    def flush(self): pass
+";
+    let write = "
+import gzip, io, sink, toolbox, upload
+def function(line): return line
+text, packed = upload.Upload(), io.TextIOWrapper(gzip.GzipFile(fileobj=sink.Sink(), mode='wb'))
+text.write(b'row'), packed.write('row')
+toolbox.set_format(function)
+";
+    let read = "import gzip; print(open('text').read(), gzip.open('packed').read())";
+    for thread in ["", IDLE_THREADS[0], IDLE_THREADS[1]] {
+        let folder = folder();
+        for (name, source) in [("store", store), ("upload", upload), ("sink", sink)] {
+            fs::write(folder.path().join(format!("{name}.py")), source).unwrap();
+        }
+        python(folder.path(), &[write, thread].concat());
+        assert_eq!(python(folder.path(), read), "row b'row'\n", "{thread}");
     }
 }
 

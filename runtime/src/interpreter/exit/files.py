@@ -114,15 +114,25 @@ class Files:
             key=lambda file: (-len(below[id(file)]), issubclass(type(file), _io._RawIOBase)),
         )
 
-    def hold_all(self) -> bool:
-        """Hold every file without touching it. False if there is none."""
+    def hold_all(self) -> None:
+        """Hold every file without touching it."""
         self.open = list(all_files().values())
-        return bool(self.open)
 
-    def packages(self) -> set[str]:
-        """Name the top packages whose code closes these files."""
-        classes = {id(cls): cls for file in self.open for cls in type(file).__mro__}
-        return {str(cls.__module__).partition(".")[0] for cls in classes.values()}
+    def release_outermost(self) -> bool:
+        """Let go of the files that no other is built on. False if none was held."""
+        files = {id(file): file for file in self.open}
+        below = {key: layers(file, files) for key, file in files.items()}
+        inner = {part for key in files for part in below[key] if key not in below[part]}
+        self.open = [files[key] for key in inner]
+        return bool(files)
+
+    def code(self) -> list[Any]:
+        """Give the classes and the attributes of these files, which closing them may call."""
+        found: list[Any] = []
+        for file in self.open:
+            found += [*type(file).__mro__, *gc.get_referents(file)]
+            found += getattr(file, "__dict__", {}).values()
+        return found
 
     def sync_shelves(self) -> None:
         """Write back what each shelf has in its cache."""

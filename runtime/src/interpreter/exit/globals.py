@@ -9,11 +9,12 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Container
+    from typing import Any, Callable, Sequence
 
     Namespace = dict[Any, Any]
 
 Module = type(sys)
+Function, Method = type(lambda: None), type(os.environ.get)
 # The finalisers of `threading` need a lock that a stopped thread may keep for good.
 LEFT_ALONE = {*sys.builtin_module_names, "threading"}
 STANDARD_LIBRARY = os.path.dirname(getattr(os, "__file__", ""))
@@ -72,14 +73,33 @@ def is_standard(package: str, namespace: Namespace) -> bool:
     return str(namespace.get("__file__")).startswith((start + ".", start + os.sep))
 
 
-def clear(spared: Container[str]) -> None:
+def packages_of(value: Any) -> set[str]:
+    """Name the top packages that define a module, a function, a class or an object's class."""
+    kind = type(value)
+    if issubclass(kind, Module):
+        names = [Module.__getattribute__(value, "__dict__").get("__name__")]
+    elif kind is Function or kind is Method:
+        names = [getattr(value, "__module__", None)]
+    else:
+        classes = (value if issubclass(kind, type) else kind).__mro__
+        names = [getattr(cls, "__module__", None) for cls in classes]
+    return {str(name).partition(".")[0] for name in names}
+
+
+def clear(code: Sequence[object]) -> bool:
     """Free what has a destructor and no finaliser, such as a database's connection.
 
-    The standard library stays whole, and so do the `spared` packages.
+    The standard library stays whole. So do the packages of `code` and those that they import, and
+    the result says whether there are any.
     """
-    for package, namespace in namespaces():
-        if package not in spared and not is_standard(package, namespace):
-            for name in list(namespace)[::-1]:
-                if not is_special(name):
-                    namespace[name] = None
+    left = everything = [it for it in namespaces() if not is_standard(*it)]
+    while code:
+        spared = {package for value in code for package in packages_of(value)}
+        code = [value for it in left if it[0] in spared for value in list(it[1].values())]
+        left = [it for it in left if it[0] not in spared]
+    for _, namespace in left:
+        for name in list(namespace)[::-1]:
+            if not is_special(name):
+                namespace[name] = None
     gc.collect()
+    return len(left) < len(everything)

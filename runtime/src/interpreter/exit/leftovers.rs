@@ -71,20 +71,16 @@ fn after_the_collection(py: Python<'_>) -> Result<()> {
 }
 
 /// The collector would close a file before a destructor writes to it, or before the file on top of
-/// it. So files are held until their globals are gone, and reference counts then free them in order.
+/// it. So files are held at first, and then given to it one layer at a time.
 fn finalize_unused_globals(py: Python<'_>) -> Result<()> {
-    let globals = objects::globals(py)?;
-    let clear = globals.get_item("clear")?;
-    let files = objects::files(py)?;
-    let has_files = files.call_method("hold_all", ())?.is_truthy()?;
+    let (globals, files) = (objects::globals(py)?, objects::files(py)?);
+    files.call_method("hold_all", ())?;
     let close_shelves = function(py, "spare_what_threads_hold")?.call(())?;
     objects::run_finalizers(py, globals)?;
     close_shelves.call(())?;
-    if has_files {
-        clear.call((files.call_method("packages", ())?,))?;
-        drop(files);
-        // For the files in a cycle, or in the globals of a spared package.
+    while files.call_method("release_outermost", ())?.is_truthy()? {
         objects::run_finalizers(py, globals)?;
     }
-    clear.call((py.tuple::<()>([])?,)).map(drop)
+    let still_needed = py.tuple::<()>([])?;
+    globals.get_item("clear")?.call((still_needed,)).map(drop)
 }

@@ -39,20 +39,21 @@ pub(super) fn globals(py: Python<'_>) -> Result<&Object<'_>> {
 pub(super) fn tear_down(py: Python<'_>) -> Result<()> {
     let files = files(py)?;
     let globals = globals(py)?;
-    let clear = |spared: Object<'_>| {
+    let clear = |still_needed: Object<'_>| {
         release::drain(py);
-        let spared = spared.unbind();
-        globals.get_item("clear")?.call((spared,)).map(drop)
+        let still_needed = still_needed.unbind();
+        globals
+            .get_item("clear")?
+            .call((still_needed,))?
+            .is_truthy()
     };
     files.call_method("find", ())?;
     let can_collect = run_finalizers(py, globals)?;
     // A shelf pickles by the names that are about to go.
     files.call_method("sync_shelves", ())?;
-    if can_collect {
-        clear(files.call_method("packages", ())?)?;
-    }
+    let has_spared_any = can_collect && clear(files.call_method("code", ())?)?;
     files.call_method("close", ())?;
-    if can_collect && files.getattr("has_closed_any")?.is_truthy()? {
+    if has_spared_any || can_collect && files.getattr("has_closed_any")?.is_truthy()? {
         clear(py.tuple::<()>([])?)?;
         files.call_method("close", ())?;
     }
