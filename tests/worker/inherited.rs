@@ -3,6 +3,7 @@
 mod once {
     use std::io::Read;
     use std::os::fd::AsRawFd;
+    use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
     use crate::setup::*;
 
@@ -20,6 +21,24 @@ mod once {
             drop(writer);
             assert_eq!(reader.read(&mut [0]).unwrap(), 0);
         });
+    }
+
+    #[test]
+    fn a_descriptor_that_the_worker_opened_before_serve_stays_open() {
+        static OWN: AtomicI32 = AtomicI32::new(-1);
+        static IS_OPEN: Job<(), bool> = Job::new("is_open", |_, ()| {
+            // SAFETY: it only asks.
+            Ok(unsafe { libc::fcntl(OWN.load(Relaxed), libc::F_GETFD) } == 0)
+        });
+        if std::env::var_os("PYTHON_CAPI_WORKER").is_some() {
+            // SAFETY: the path is a C string. A C library would open its log in this way.
+            OWN.store(
+                unsafe { libc::open(c"/dev/null".as_ptr(), libc::O_WRONLY) },
+                Relaxed,
+            );
+        }
+        let pool = builder_with(&[&IS_OPEN]).build().unwrap();
+        assert!(pool.run(&IS_OPEN, ()).unwrap());
     }
 
     #[test]

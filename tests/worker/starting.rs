@@ -115,6 +115,20 @@ mod once {
     }
 
     #[test]
+    fn no_job_fails_while_the_first_worker_of_a_mended_pool_starts() {
+        let (pool, folder) = breakable(2);
+        while folder.read("log").len() < 3 {
+            run(&pool, "os._exit(1)").unwrap_err();
+        }
+        fs::remove_file(folder.0.path().join("broken")).unwrap();
+        // The pause began before the last failure was reported.
+        thread::sleep(Duration::from_millis(1100));
+        for outcome in pool.map(&PID, [(); 20]) {
+            outcome.unwrap();
+        }
+    }
+
+    #[test]
     fn forgetting_serve_starts_no_process() {
         support::in_fresh_process(|| {
             fails(

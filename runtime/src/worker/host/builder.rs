@@ -176,6 +176,7 @@ impl PoolBuilder {
                 memory_limit: self.memory_limit,
                 message_limit: self.message_limit.unwrap_or(256 << 20).min(GREATEST_LIMIT),
                 grace_period: self.grace_period.unwrap_or(Duration::from_secs(5)),
+                inherited: Vec::new(),
                 crash_log: None,
                 is_test: program.is_test(),
             },

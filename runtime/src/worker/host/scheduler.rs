@@ -67,9 +67,11 @@ impl State {
         }
     }
 
-    /// Whether there is a worker, for a caller whose own slot has none.
-    fn has_worker_elsewhere(&self) -> bool {
-        !self.idle.is_empty() || self.busy > self.starting + self.waiting + 1
+    /// Whether a caller whose own slot has no worker may hope for another's. One that has failed to
+    /// start its own counts on no other start, or two could take turns at failing for ever.
+    fn has_worker_elsewhere(&self, has_tried: bool) -> bool {
+        let hopeless = self.waiting + if has_tried { self.starting } else { 0 };
+        !self.idle.is_empty() || self.busy > hopeless + 1
     }
 
     fn take_slot(&mut self, size: usize) -> Option<Slot> {
@@ -214,7 +216,7 @@ impl Scheduler {
     /// A worker for an empty slot, and whether it is new. While none can start, this waits for one
     /// that another job gives back, and fails only if there is none.
     fn find_worker(self: &Arc<Self>, stop: Stop<'_>) -> Result<(Worker, bool), Failure> {
-        let mut state = lock(&self.state);
+        let (mut state, mut has_tried) = (lock(&self.state), false);
         loop {
             if let Some(worker) = state.idle.pop() {
                 drop(state);
@@ -225,6 +227,7 @@ impl Scheduler {
             let failure = match state.refuse_start() {
                 Some(failure) => failure,
                 None => {
+                    has_tried = true;
                     state.starting += 1;
                     drop(state);
                     let started = Worker::start(&self.plan, &|| self.is_closed());
@@ -237,7 +240,7 @@ impl Scheduler {
                     }
                 }
             };
-            if stop() || !state.has_worker_elsewhere() {
+            if stop() || !state.has_worker_elsewhere(has_tried) {
                 return Err(failure);
             }
             state.waiting += 1;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::builder::Plan;
 use super::crash_log::CrashLog;
 use super::deadline::Deadline;
-use super::os::{Channel, Process};
+use super::os::{self, Channel, Process};
 use super::request::{Outcome, Request};
 use super::watch::{Stop, Watch, Watched, is_closed, stopped};
 use crate::error::ErrorKind;
@@ -42,6 +42,7 @@ impl Worker {
     /// Gives a worker that has started Python and run the set-up job.
     pub fn start(plan: &Plan, stop: Stop<'_>) -> Result<Self, Failure> {
         let deadline = Deadline::after(plan.start_timeout);
+        let inherited = os::inheritable_descriptors();
         let (process, channel) = plan
             .program
             .spawn(plan.settings.memory_limit)
@@ -54,7 +55,7 @@ impl Worker {
             number: FIRST_NUMBER,
             jobs_run: 0,
         };
-        let prepared = worker.prepare(plan, deadline, stop);
+        let prepared = worker.prepare(plan, inherited, deadline, stop);
         prepared.map(|()| worker).map_err(|failure| {
             let remedy = match failure.kind {
                 ErrorKind::TimedOut => "; `PoolBuilder::start_timeout` sets that limit",
@@ -71,13 +72,20 @@ impl Worker {
         })
     }
 
-    fn prepare(&mut self, plan: &Plan, deadline: Deadline, stop: Stop<'_>) -> Result<(), Failure> {
+    fn prepare(
+        &mut self,
+        plan: &Plan,
+        inherited: Vec<i32>,
+        deadline: Deadline,
+        stop: Stop<'_>,
+    ) -> Result<(), Failure> {
         let greeting = message::receive(&mut self.watched(deadline, stop), FIRST_NUMBER, 0);
         let when = "before it called `worker::serve`, which must come first in its `main` or test";
         let (_, greeting) = greeting.map_err(|error| self.explain(&error, when, deadline))?;
         plan.program.check_greeting(&greeting).map_err(other)?;
 
         let settings = Start {
+            inherited,
             crash_log: self.crash_log.as_ref().and_then(CrashLog::path),
             ..plan.settings.clone()
         };

@@ -22,6 +22,8 @@ pub struct Start {
     pub memory_limit: Option<u64>,
     pub message_limit: usize,
     pub grace_period: Duration,
+    /// The host's descriptors that it has inherited, on Unix.
+    pub inherited: Vec<i32>,
     /// The file for `faulthandler`.
     pub crash_log: Option<OsString>,
     /// Standard output was closed to a test harness's banner, so jobs print to standard error.

@@ -23,6 +23,18 @@ pub fn spawn(mut command: Command, _: Option<u64>) -> io::Result<(Process, Chann
     Ok((Process(Some(child)), Channel(ours)))
 }
 
+/// Those that C code opened without `FD_CLOEXEC`. `posix_spawn` leaves them open, so the worker closes them.
+pub fn inheritable_descriptors() -> Vec<i32> {
+    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let numbers = entries.filter_map(|it| it.file_name().to_str()?.parse().ok());
+    // SAFETY: the call only asks.
+    let is_inherited = |&number: &i32| unsafe { libc::fcntl(number, libc::F_GETFD) } == 0;
+    numbers
+        .filter(|&it| it > libc::STDERR_FILENO)
+        .filter(is_inherited)
+        .collect()
+}
+
 /// It is not waited for until its group is killed, so that no other process can have its id by then.
 pub struct Process(Option<Child>);
 

@@ -48,6 +48,11 @@ pub fn spawn(mut command: Command, memory_limit: Option<u64>) -> io::Result<(Pro
     }
 }
 
+/// A handle is inherited only if its owner asks for that.
+pub fn inheritable_descriptors() -> Vec<i32> {
+    Vec::new()
+}
+
 /// Its processes die when the host does, and show no dialog when they crash.
 fn job_object(memory_limit: Option<u64>) -> io::Result<OwnedHandle> {
     let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();

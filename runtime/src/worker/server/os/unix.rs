@@ -1,7 +1,7 @@
 //! On Unix the channel is a socket that arrives as standard input, and a thread watches the host.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd};
 use std::os::unix::net::UnixStream;
@@ -58,7 +58,7 @@ pub fn prepare(settings: &Start) -> io::Result<()> {
         }
     }
     reset_signals();
-    close_inherited_descriptors();
+    close_inherited(&settings.inherited);
     leave_terminal();
     // SAFETY: the handler lives as long as the program.
     unsafe { libc::atexit(after_exit) };
@@ -86,13 +86,11 @@ fn reset_signals() {
     }
 }
 
-/// A worker would keep the host's sockets open, and its files locked. Those that it inherited are
-/// the ones without `FD_CLOEXEC`, which Rust sets on all that it opens.
-fn close_inherited_descriptors() {
-    let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let numbers = entries.filter_map(|it| it.file_name().to_str()?.parse().ok());
-    for number in Vec::from_iter(numbers.filter(|&number| number > libc::STDERR_FILENO)) {
-        // SAFETY: neither call touches memory, and `serve` comes before any code that could adopt it.
+/// A worker would keep the host's sockets open, and its files locked.
+fn close_inherited(descriptors: &[i32]) {
+    for &number in descriptors {
+        // SAFETY: the descriptor is the host's, so nothing here owns it. If the host closed it just
+        // before the spawn, and Rust has used its number here, it has `FD_CLOEXEC`.
         unsafe {
             if libc::fcntl(number, libc::F_GETFD) == 0 {
                 libc::close(number);
