@@ -224,6 +224,9 @@ names = 'errno', 'strerror', 'filename', 'filename2'
 same(fields(OnOSError(2, 'gone'), *names), fields(Twin(2, 'gone'), *names))
 same(fields(OnOSError(2, 'gone', 'f'), *names)[::2], fields(Twin(2, 'gone', 'f'), *names)[::2])
 same(fields(Later(), *names), fields(Twin(2, 'gone', 'f'), *names))
+class Worded(OnOSError):
+    def __init__(self, status, reason): super().__init__(f'status {status}')
+same(fields(Worded(404, 'absent'), *names), fields(Twin('status 404'), *names))
 same(fields(OnOSError('path', 7), *names), ([None] * 4, ('path', 7), repr(('path', 7))))
 same(OnOSError(2, 'gone', 3).filename, None)
 

@@ -85,6 +85,10 @@ impl Table {
     fn __iter__(&self) -> Keys {
         Keys(Vec::from_iter(self.0.keys().cloned()).into_iter())
     }
+    /// A comparison of its own must not hide the `==` that it gains.
+    fn __lt__(&self, other: &Self) -> bool {
+        self.0 < other.0
+    }
 }
 
 struct Keys(std::vec::IntoIter<String>);
@@ -149,12 +153,15 @@ def matched(value, cls):
 def of_table(cls):
     table = cls(a=1, b=2)
     raises(TypeError, 'not reversible', reversed, table)
-    return (isinstance(table, Mapping), isinstance(table, Sequence), matched(table, cls), dict(table), {**table},
+    raises(TypeError, 'unhashable', hash, table)
+    equal = [(table == it, it == table, table != it) for it in (cls(a=1, b=2), {'a': 1, 'b': 2}, cls(), 3)]
+    return (equal, isinstance(table, Mapping), isinstance(table, Sequence), matched(table, cls), dict(table), {**table},
         table.get('c', 0), list(table.items()), list(table.values()), 'a' in table, 'c' in table)
 def of_pair(cls):
     pair = cls(4, 5)
     return (isinstance(pair, Mapping), isinstance(pair, Sequence), matched(pair, cls), list(pair), list(reversed(pair)),
-        pair.index(5), pair.count(4), 5 in pair)
+        pair.index(5), pair.count(4), 5 in pair, pair == cls(4, 5),
+        list(pair.__iter__()), list(pair.__reversed__()), pair.__contains__(6))
 for facts, cls, twin in [(of_table, Table, TwinTable), (of_pair, Pair, TwinPair)]:
     same(facts(cls), facts(twin))
     same(facts(type('Sub', (cls,), {})), facts(twin))

@@ -129,6 +129,7 @@ class Lengths(Mapping[int, str]):
     def __contains__(self, _number: int, /) -> bool: ...  # type: ignore[override, unused-ignore]
     def get(self, key: int, default: Any = None) -> str | Any: ...  # type: ignore[override, unused-ignore]
     __reversed__: ClassVar[None]  # type: ignore[assignment, unused-ignore]
+    __hash__: ClassVar[None]  # type: ignore[assignment, unused-ignore]
 
 @final
 class Guard:

@@ -43,4 +43,10 @@ enum Shape {
 #[class]
 enum Never {}
 
+#[python_capi::class]
+#[repr(u128)]
+enum Wide {
+    Top = 1 << 127,
+}
+
 fn main() {}

@@ -144,6 +144,14 @@ pub fn enumeration(options: TokenStream, item: &mut ItemEnum, faults: &mut Fault
             "an exported enum cannot have generic parameters",
         );
     }
+    let is_repr = |it: &&Attribute| it.path().is_ident("repr");
+    let is_too_wide = |it: &&Attribute| it.parse_args().is_ok_and(|ty: Ident| ty == "u128");
+    if let Some(repr) = item.attrs.iter().filter(is_repr).find(is_too_wide) {
+        faults.add(
+            repr,
+            "the values of an exported enum must fit in an `i128`; use that or a narrower type",
+        );
+    }
     if item.variants.is_empty() {
         faults.add(&item.ident, "an exported enum needs a variant");
     }

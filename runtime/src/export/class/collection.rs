@@ -37,8 +37,7 @@ impl Collection {
         self == Self::Mapping && [ffi::Py_sq_item, ffi::Py_sq_ass_item].contains(&slot)
     }
 
-    /// What the abstract class would give a subclass, and the interpreter does not supply by itself.
-    /// A mapping's `__reversed__` is `None`.
+    /// What the abstract class would give a subclass. A mapping's `__hash__` and `__reversed__` are `None`.
     fn mixins(self) -> &'static [&'static str] {
         match self {
             Self::Mapping => &[
@@ -47,9 +46,11 @@ impl Collection {
                 "items",
                 "values",
                 "__contains__",
+                "__eq__",
+                "__hash__",
                 "__reversed__",
             ],
-            Self::Sequence => &["index", "count"],
+            Self::Sequence => &["index", "count", "__contains__", "__iter__", "__reversed__"],
         }
     }
 }

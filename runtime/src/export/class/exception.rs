@@ -177,11 +177,14 @@ unsafe fn initialize(
         "filename2",
         "winerror",
     ] {
-        if let Some(value) = plain.optional_attribute(name)?.filter(|it| !it.is_none()) {
-            os_error
-                .getattr(name)?
-                .call_method("__set__", (instance, value))?;
-        }
+        let Some(field) = os_error.optional_attribute(name)? else {
+            continue;
+        };
+        match plain.getattr(name)? {
+            // `str()` would show a `None` that is stored.
+            value if value.is_none() => field.call_method("__delete__", (instance,))?,
+            value => field.call_method("__set__", (instance, value))?,
+        };
     }
     Ok(())
 }

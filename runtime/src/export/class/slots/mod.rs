@@ -37,6 +37,11 @@ pub(super) fn of(py: Python<'_>, level: &'static Level) -> Result<Vec<TypeSlot>>
         return Ok(Vec::new());
     };
     let mut slots = Vec::new();
+    // A direct slot knows only of Rust methods.
+    let gains_equality = level
+        .lineage()
+        .flat_map(Level::mixins)
+        .any(|name| name == "__eq__");
     let is_lacking = |slot| level.collection.is_some_and(|it| it.lacks(slot));
     for slot in SLOTS
         .into_iter()
@@ -47,6 +52,7 @@ pub(super) fn of(py: Python<'_>, level: &'static Level) -> Result<Vec<TypeSlot>>
             .direct_slots
             .iter()
             .find(|it| it.0 == slot && !it.1.is_null())
+            .filter(|_| slot != ffi::Py_tp_richcompare || !gains_equality)
         {
             Some(&(_, direct)) => direct,
             None if buffer::is_supplied(py, slot) => buffer::slot(level, slot),
