@@ -3,7 +3,7 @@
 use std::{process, thread};
 
 use python_capi::future::Task;
-use python_capi::{ErrorKind, Python};
+use python_capi::{ErrorKind, Object, Python};
 
 use crate::awaitables::{define_never, from_a_thread};
 use crate::support::{self, block_on};
@@ -47,15 +47,14 @@ while alive():
 fn the_end_of_asyncio_run_cancels_a_task() {
     let (script, (sender, receiver)) = (Script::new(""), std::sync::mpsc::channel());
     script.with(|scope| {
-        let start =
-            scope
-                .py
-                .function("start")
-                .build(move |_, (it,): (python_capi::Object<'_>,)| {
-                    sender
-                        .send(it.into_future()?)
-                        .map_err(python_capi::Error::other)
-                })?;
+        let start = scope
+            .py
+            .function("start")
+            .build(move |_, (it,): (Object<'_>,)| {
+                sender
+                    .send(it.into_future()?)
+                    .map_err(python_capi::Error::other)
+            })?;
         scope.set("start", start)
     });
     script
@@ -143,6 +142,47 @@ async def slow():
         output.stdout.is_empty() && output.stderr.contains(gave_up),
         "{output}"
     );
+}
+
+/// A task that another thread starts during exit is still pending as our own loop closes. The relay,
+/// if it is slow to stop, then finds that loop closed.
+#[test]
+fn a_late_look_for_closed_loops_destroys_no_task_at_exit() {
+    ends(None, || {
+        let script = Script::new(
+            "
+import atexit, sys
+is_looking, has_looked, own = threading.Event(), threading.Event(), []
+class Slow(asyncio.SelectorEventLoop):
+    def is_closed(self):
+        if own and threading.get_ident() != exiting and not has_looked.is_set():
+            is_looking.set()
+            while not own[0].is_closed(): time.sleep(0.01)
+            has_looked.set()
+            return True
+        return super().is_closed()
+class Output:
+    def flush(self):
+        if own and own[0].is_closed(): has_looked.wait(), time.sleep(0.5)
+async def restart():
+    try: started.set(); await asyncio.sleep(600)
+    finally:
+        start(asyncio.sleep(600))
+        own.append(asyncio.get_running_loop())
+        is_looking.wait()
+idle, exiting, sys.stdout = Slow(), threading.get_ident(), Output()
+warnings.filterwarnings('ignore', 'unclosed')",
+        );
+        script.with(|scope| {
+            let start =
+                |_: Python<'_>, (it,): (Object<'_>,)| it.into_future().map(std::mem::forget);
+            scope.set("start", scope.py.function("start").build(start)?)
+        });
+        let _idle = script.with(|it| it.eval("echo(1)")?.into_future_on(&it.eval("idle")?));
+        let _task = script.task("restart()");
+        script.wait_for("started");
+        process::exit(7)
+    });
 }
 
 /// A loop that is slow to get the GIL looks just the same.

@@ -93,8 +93,8 @@ inherited: list[object] = []
 # The links of the job that the running code is part of, and of the jobs that started that one.
 current_links: contextvars.ContextVar[tuple[object, ...]]
 current_links = contextvars.ContextVar("python_capi.task", default=())
-# Whether exit has begun to cancel tasks.
-is_exiting = False
+# Whether exit has begun to cancel tasks, and whether it has given up on those that are left.
+is_exiting = has_exited = False
 
 
 def add_pending(key: int, entry: Job | Waiter) -> None:
@@ -153,7 +153,8 @@ def check_loops() -> bool:
     closed = {ref for ref in loops.copy() if getattr(ref(), "is_closed", lambda: True)()}
     if closed:
         loops.difference_update(closed)
-        release(lambda loop: loop.is_closed())
+        # Exit closes our own loop, perhaps before a slow relay stops. A freed task would warn.
+        release(lambda loop: loop.is_closed() and not has_exited)
     return not pending
 
 
@@ -165,6 +166,8 @@ def begin_exit() -> None:
 
 def end_exit(own_loop: Loop | None) -> None:
     """Tell Rust that no job will end, and let Python free the tasks, with the files they reach."""
+    global has_exited
+    has_exited = True
     for entry in pending.copy().values():
         if isinstance(entry, Job):
             rust.abandon(entry.link)
