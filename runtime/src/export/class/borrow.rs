@@ -43,6 +43,12 @@ impl Flag {
         self.0.store(DROPPED, Release);
     }
 
+    /// Takes an unborrowed value for good, so that it can be dropped. It is one step, so no other
+    /// thread finds the value borrowed meanwhile. The error is the state that prevents it.
+    pub fn give_up_value(&self) -> Result<usize, usize> {
+        (self.0).compare_exchange(UNBORROWED, DROPPED, Acquire, Relaxed)
+    }
+
     /// Adds a shared borrow to any that there are.
     #[cold]
     fn share_again(&self) -> Result<usize, usize> {
@@ -131,12 +137,6 @@ impl Claim {
             Some(flag) => _ = flag.0.fetch_sub(1, Release),
             None => {}
         }
-    }
-
-    /// Makes the exclusive borrow last for good, so that the value can be dropped.
-    pub(super) fn give_up_value(&self) {
-        // SAFETY: the instance outlives the claim.
-        (self.flag.take()).inspect(|flag| unsafe { flag.as_ref() }.set_dropped());
     }
 }
 

@@ -12,7 +12,7 @@ use std::mem::transmute;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-use super::borrow::{Claim, has_value};
+use super::borrow::has_value;
 use super::definition::Definition;
 use super::level::{Described, Level};
 use super::{collector, lifetime, type_object};
@@ -114,21 +114,21 @@ pub(super) unsafe extern "C" fn finalize<T: Definition>(instance: Pointer) {
 /// The thread is attached, and keeps this instance of `level` alive.
 unsafe fn drop_values(level: &'static Level, instance: Pointer) {
     for level in level.lineage().take_while(|level| level.finalizes()) {
-        let claim = Claim::new();
-        // SAFETY: the instance has this level, and outlives the claim. That makes this the only
-        // borrow of the value, and `give_up_value` lets no other begin.
+        // SAFETY: the instance is alive and has this level, which counts its borrows since it is
+        // traversed. `give_up_value` finds none, and lets no other begin.
         unsafe {
-            match (claim.take(level, level.part(instance)), level.drop_value) {
-                (Ok(()), Some(drop_value)) => unraisable(|_| {
-                    claim.give_up_value();
+            let Some(flag) = level.flag(level.part(instance)) else {
+                continue;
+            };
+            match (flag.give_up_value(), level.drop_value) {
+                (Ok(_), Some(drop_value)) => unraisable(|_| {
                     drop_value(instance);
                     Ok(())
                 }),
-                (Ok(()), None) => claim.give_up_value(),
                 (Err(state), _) if has_value(state) => {
                     return unraisable(|py| retry(level, Object::from_borrowed_ptr(py, instance)?));
                 }
-                (Err(_), _) => {}
+                _ => {}
             }
         }
     }
