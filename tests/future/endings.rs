@@ -144,6 +144,31 @@ async def slow():
     );
 }
 
+/// The task ends just after exit has given up on it, and the loop stops before exit's own task resumes.
+#[test]
+fn the_task_that_exit_waits_with_is_given_up_in_silence() {
+    ends(
+        Some("python-capi: exiting before these tasks have ended: slow"),
+        || {
+            let builder = Python::builder().exit_wait_limit(std::time::Duration::ZERO);
+            builder.start().unwrap();
+            let script = Script::new(
+                "
+# On a slow machine, exit's task may not even begin.
+warnings.filterwarnings('ignore', 'coroutine .* was never awaited')
+async def slow():
+    loop = asyncio.get_running_loop()
+    try: started.set(); await asyncio.sleep(600)
+    finally:
+        while not any(it._callback == loop.stop for it in list(loop._ready)): time.sleep(0.005)",
+            );
+            let _task = script.task("slow()");
+            script.wait_for("started");
+            process::exit(7)
+        },
+    );
+}
+
 /// A task that another thread starts during exit is still pending as our own loop closes. The relay,
 /// if it is slow to stop, then finds that loop closed.
 #[test]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import atexit
-import concurrent.futures
 import contextlib
 import logging
 import os
@@ -52,7 +51,7 @@ def make_task(loop: asyncio.AbstractEventLoop, coroutine: Any, **options: Any) -
 
 # Imported now, since a fork must not find it half imported. It is refused once exit has begun.
 with contextlib.suppress(RuntimeError):
-    import concurrent.futures.thread
+    import concurrent.futures.thread  # noqa: F401
 
 
 class OwnLoop:
@@ -119,8 +118,16 @@ class OwnLoop:
         if self.loop.is_closed() or asyncio._get_running_loop() is self.loop:
             coroutine.close()
             return False
-        ended = asyncio.run_coroutine_threadsafe(coroutine, self.loop)
-        return bool(concurrent.futures.wait([ended], LIMIT).done)
+        ended = threading.Event()
+
+        def start() -> None:
+            task: Any = self.loop.create_task(coroutine)
+            # If the time runs out, it is the user's tasks that are reported.
+            task._log_destroy_pending = False
+            task.add_done_callback(lambda _: ended.set())
+
+        self.loop.call_soon_threadsafe(start)
+        return ended.wait(LIMIT)
 
     def stop(self, limit: float) -> None:
         """Stop between two callbacks. Python aborts if it ends a thread that is inside `print`."""
